@@ -1,0 +1,15 @@
+import { InvalidArgumentError, Option } from "@commander-js/extra-typings";
+
+export const rootOption = (): Option<"--root <dir>"> =>
+  new Option("--root <dir>", "the repository (default: the git root, else this folder)");
+
+export const RUN_ARGUMENT = "an id, a unique prefix, or `last`";
+
+/** A parser for a flag that takes a whole number. */
+export const wholeNumber = (min: number, max: number) => (text: string): number => {
+  if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
+  throw new InvalidArgumentError(`It must be a whole number from ${min} to ${max}.`);
+};
+
+/** A parser for a flag that may be given several times. */
+export const repeated = (value: string, earlier: string[] | undefined): string[] => [...earlier ?? [], value];

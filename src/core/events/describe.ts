@@ -1,0 +1,45 @@
+import { plural } from "../text.ts";
+import { describeAgentEvent } from "./agent.ts";
+import type { Description } from "./description.ts";
+import type { LexEvent } from "./event.ts";
+import { describeSetupEvent } from "./setup.ts";
+
+const STAGES = {
+  before: "Testing before the change",
+  change: "Testing the change",
+  broken: "Testing with the target broken",
+  holdout: "Running the holdout",
+  format: "Formatting",
+} as const;
+
+/** An event in a few words, for every front that shows progress as text; undefined when there is nothing to say. */
+export function describe(event: LexEvent): Description | undefined {
+  switch (event.type) {
+    case "run_started":
+      return { text: `Run ${event.run}: ${event.files.join(", ")}`, passing: true };
+    case "warning":
+      return { text: `Warning: ${event.message}` };
+    case "waiting":
+      return { text: `Waiting for ${event.for}` };
+    case "testing":
+      return { text: `${STAGES[event.stage]}: ${event.command}`, passing: true };
+    case "tested":
+      return { text: event.passed ? "Tests passed" : "Tests failed", passing: true };
+    case "attempt_started":
+      return {
+        text:
+          `Attempt ${event.attempt} of ${event.of}: ${event.model} reads about ${event.promptTokens} tokens`,
+      };
+    case "generating":
+      return { text: `${plural(event.outputTokens, "token")}, ${Math.round(event.seconds)}s`, passing: true };
+    case "reply_unusable":
+      return { text: `No usable edit: ${event.problem.split("\n")[0]}`, passing: true };
+    case "auditing":
+      return { text: `Auditing with ${event.auditor}` };
+    case "setup_step":
+    case "transfer":
+      return describeSetupEvent(event);
+    default:
+      return describeAgentEvent(event);
+  }
+}

@@ -1,0 +1,23 @@
+import { dirname } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+
+const POLL_MS = 50;
+
+/** Takes the lock, or returns null when it is held. The system frees it when its holder dies. */
+export async function tryLock(path: string): Promise<Disposable | null> {
+  await Deno.mkdir(dirname(path), { recursive: true });
+  const file = await Deno.open(path, { create: true, write: true });
+  if (await file.tryLock(true)) return file;
+  file.close();
+  return null;
+}
+
+/** Waits for the lock. `onWait` is called once, if it is held. */
+export async function lock(path: string, signal?: AbortSignal, onWait?: () => void): Promise<Disposable> {
+  for (let tries = 0;; tries++) {
+    const held = await tryLock(path);
+    if (held) return held;
+    if (tries === 0) onWait?.();
+    await sleep(POLL_MS, undefined, { signal });
+  }
+}

@@ -1,0 +1,93 @@
+/** Where the model server is. Plain data, so that it can cross into the Worker. */
+export interface Endpoint {
+  api: "ollama" | "openai";
+  /** With no final slash; for `openai`, without `/v1`. */
+  url: string;
+  /** Never written to a record, a log or a test's environment. */
+  token?: string;
+}
+
+export interface ToolSpec {
+  name: string;
+  description: string;
+  /** A JSON schema. */
+  parameters: Record<string, unknown>;
+}
+
+export interface ToolCall {
+  id: string;
+  name: string;
+  /** As the model sent them: an object, or the raw text when that was not JSON. */
+  arguments: unknown;
+}
+
+export type Message =
+  | { role: "system" | "user"; content: string }
+  | { role: "assistant"; content: string; thinking?: string; toolCalls?: ToolCall[] }
+  | { role: "tool"; content: string; toolName: string; toolCallId: string };
+
+export interface ModelInfo {
+  name: string;
+  sizeBytes: number;
+  /** Such as completion, tools, thinking and embedding. */
+  capabilities: string[];
+  /** The longest context that it can take, when the server says. */
+  contextTokens?: number;
+  /** Whether the server forwards it to a cloud. */
+  cloud: boolean;
+}
+
+/** A model, checked against the server and ready to be asked. Plain data. */
+export interface Model {
+  endpoint: Endpoint;
+  name: string;
+  capabilities: string[];
+  /** The smaller of `num_ctx` and what the model can take. */
+  contextTokens: number;
+  temperature: number;
+  think: boolean | "low" | "medium" | "high" | "max";
+  keepAlive: string | number;
+  /** The longest silence that is put up with. */
+  timeoutSeconds: number;
+}
+
+export interface ChatRequest {
+  messages: Message[];
+  maxOutputTokens: number;
+  tools?: ToolSpec[];
+  /** A JSON schema that the reply is held to. */
+  format?: Record<string, unknown>;
+  temperature?: number;
+  seed?: number;
+  onDelta?(delta: { content: string; thinking: string }): void;
+  /** Asked at each line end; true ends the reply there, as finished. */
+  isComplete?(content: string): boolean;
+}
+
+export interface Usage {
+  prompt: number;
+  output: number;
+}
+
+export interface Reply {
+  content: string;
+  thinking: string;
+  toolCalls: ToolCall[];
+  /** Only `stop` is a whole reply. `length` hit the output cap, and `loop` was ended for repeating itself. */
+  stopReason: "stop" | "length" | "loop";
+  /** The server's counts, or estimates where the reply was ended early. */
+  tokens: Usage;
+  seconds: number;
+  /** The part of `seconds` before the first token: loading, and reading the prompt. */
+  readSeconds: number;
+}
+
+/** The `code` of a `LexError` from this folder, for callers that recover. */
+export type ModelErrorCode =
+  | "server_down"
+  | "model_missing"
+  | "model_unloadable"
+  | "context_overflow"
+  | "tool_parse"
+  | "stream_cut"
+  | "stalled";

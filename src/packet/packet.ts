@@ -1,0 +1,72 @@
+/** A file, or a part of one. */
+export interface Target {
+  path: string;
+  /** `name` or `Class.method`. */
+  symbol?: string;
+  /** First and last line, counted from 1. */
+  lines?: [number, number];
+  /** What the long form says beside the path. */
+  note?: string;
+}
+
+/** The commands that judge a change. */
+export interface Checks {
+  test: string[];
+  /** Must pass too, but the model never sees their files or output. */
+  holdout: string[];
+  /** Run before the tests; their changes are kept for the packet's files alone. */
+  format: string[];
+  /** From the root. */
+  cwd: string;
+  timeoutSeconds: number;
+}
+
+export interface PastedFile {
+  path: string;
+  text: string;
+}
+
+/** One task, whichever form it was written in. */
+export interface Packet {
+  goal: string;
+  files: Target[];
+  read: Target[];
+  checks: Checks;
+  each?: string;
+  testAfter: string[];
+  model?: string;
+  attempts?: number;
+  /** Code that the long form pasted. The disk wins over it. */
+  pastedCode: PastedFile[];
+  /** Tests that the long form pasted. One that is not on disk goes into the candidate only. */
+  pastedTests: PastedFile[];
+}
+
+export const DEFAULT_TEST_TIMEOUT_SECONDS = 300;
+
+/** A packet with every key at its default, besides those given. */
+export function packetWith(keys: Partial<Omit<Packet, "checks">>, checks: Partial<Checks> = {}): Packet {
+  return {
+    goal: "",
+    files: [],
+    read: [],
+    testAfter: [],
+    pastedCode: [],
+    pastedTests: [],
+    ...keys,
+    checks: {
+      test: [],
+      holdout: [],
+      format: [],
+      cwd: ".",
+      timeoutSeconds: DEFAULT_TEST_TIMEOUT_SECONDS,
+      ...checks,
+    },
+  };
+}
+
+export const hasTests = (checks: Checks): boolean => checks.test.length + checks.holdout.length > 0;
+
+export const pathsOf = (
+  targets: readonly Target[],
+): string[] => [...new Set(targets.map((target) => target.path))];

@@ -1,0 +1,18 @@
+import { loadConfig } from "../core/config/load.ts";
+import type { Settings } from "../core/config/settings.ts";
+import type { Job } from "../core/job.ts";
+import { findRoot } from "../workspace/root.ts";
+
+export interface JobRequest extends Pick<Job, "env" | "signal" | "emit"> {
+  cwd: string;
+  root?: string;
+  flags?: Partial<Settings>;
+}
+
+/** Where every front starts: finds the repository and loads its configuration. */
+export async function openJob({ cwd, root: named, flags, env, signal, emit }: JobRequest): Promise<Job> {
+  const root = await findRoot(cwd, named);
+  const config = await loadConfig(root, env, flags);
+  for (const message of config.warnings) emit({ type: "warning", message });
+  return { root, config, env, signal, emit };
+}
