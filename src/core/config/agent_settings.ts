@@ -1,1 +1,51 @@
-export const AGENT_SETTINGS = {};
+import { z } from "zod";
+import { IN_REPOSITORY, setting } from "./setting.ts";
+
+export const MODES = ["ask", "plan", "build"] as const;
+/** Only `build` may change anything. */
+export type Mode = (typeof MODES)[number];
+
+export const MAX_STEPS = 1000;
+export const MAX_SECONDS = 86400;
+
+/** One name, or a list of them. */
+export const names = z.union([z.string().min(1).transform((name) => [name]), z.array(z.string().min(1))]);
+
+const texts = z.record(z.string(), z.coerce.string()).default({});
+
+/** The keys are those of the `mcp.json` that other agents read, whose further keys are passed over. */
+export const mcpServer = z.object({
+  command: z.string().min(1).optional(),
+  args: z.array(z.coerce.string()).default([]),
+  env: texts,
+  cwd: z.string().optional(),
+  url: z.url({ protocol: /^https?$/ }).optional(),
+  type: z.string().optional(),
+  headers: texts,
+  allow_remote: z.boolean().default(false),
+  disabled: z.boolean().default(false),
+}).refine(({ command, url }) => (command === undefined) !== (url === undefined));
+
+export type McpServer = z.infer<typeof mcpServer>;
+
+export const AGENT_SETTINGS = {
+  max_steps: setting(
+    z.int().min(1).max(MAX_STEPS),
+    30,
+    `a whole number from 1 to ${MAX_STEPS}`,
+    IN_REPOSITORY,
+  ),
+  max_seconds: setting(
+    z.int().min(1).max(MAX_SECONDS),
+    1800,
+    `a whole number from 1 to ${MAX_SECONDS}`,
+    IN_REPOSITORY,
+  ),
+  routes: setting(
+    z.partialRecord(z.enum(MODES), names),
+    {},
+    "ask, plan or build, each with a list of model tags",
+    IN_REPOSITORY,
+  ),
+  mcp_servers: setting(z.record(z.string(), mcpServer), {}, "names, each with either a `command` or a `url`"),
+};
