@@ -91,3 +91,20 @@ export type ModelErrorCode =
   | "tool_parse"
   | "stream_cut"
   | "stalled";
+
+/** One piece of a streamed reply, whichever API sent it. */
+export interface ReplyPart {
+  content?: string;
+  thinking?: string;
+  toolCalls?: ToolCall[];
+  /** Set by the closing record. */
+  end?: "stop" | "length";
+  tokens?: Usage;
+}
+
+/** What lex needs from a kind of server. */
+export interface Api {
+  listModels(endpoint: Endpoint, signal?: AbortSignal): Promise<ModelInfo[]>;
+  describeModel(endpoint: Endpoint, name: string, signal?: AbortSignal): Promise<ModelInfo>;
+  streamChat(model: Model, request: ChatRequest, signal: AbortSignal): AsyncGenerator<ReplyPart>;
+}

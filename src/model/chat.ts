@@ -1,0 +1,76 @@
+import { estimateTokens } from "../core/text.ts";
+import { streamCut } from "./errors.ts";
+import { apiOf } from "./installed.ts";
+import type { ChatRequest, Message, Model, Reply, ToolCall, Usage } from "./model.ts";
+import { repeatingTail } from "./repetition.ts";
+import { Watchdog } from "./watchdog.ts";
+
+/** Holds even against a server that ignores the output cap. */
+export const MAX_REPLY_CHARS = 1024 * 1024;
+const LOOP_CHECK_CHARS = 100;
+const TOKENS_PER_MESSAGE = 5;
+/** Ollama ends the stream, with no closing record, after this many identical tokens. */
+const OLLAMA_REPEAT_LIMIT = 30;
+
+export const estimatePrompt = (messages: readonly Message[]): number =>
+  messages.reduce((total, message) => total + estimateTokens(message.content) + TOKENS_PER_MESSAGE, 0);
+
+/** Text that arrives in pieces, and notices when it starts going round in circles. */
+class Transcript {
+  text = "";
+  #checkedLength = 0;
+
+  /** Repetition that the prompt holds too is a copy, not a loop. */
+  isLooping(prompt: readonly Message[]): boolean {
+    if (this.text.length - this.#checkedLength < Math.max(LOOP_CHECK_CHARS, this.text.length / 64)) {
+      return false;
+    }
+    this.#checkedLength = this.text.length;
+    const tail = repeatingTail(this.text);
+    return tail !== undefined &&
+      !prompt.some(({ role, content }) => role !== "assistant" && content.includes(tail));
+  }
+}
+
+/** Streams one reply. Throws unless the server closes it properly, or lex ends it on purpose. */
+export async function chat(model: Model, request: ChatRequest, signal?: AbortSignal): Promise<Reply> {
+  using watchdog = new Watchdog(model.endpoint, model.timeoutSeconds, signal);
+  const startedAt = performance.now();
+  const [content, thinking] = [new Transcript(), new Transcript()];
+  const toolCalls: ToolCall[] = [];
+  let firstTokenAt: number | undefined;
+  const reply = (stopReason: Reply["stopReason"], counted?: Usage): Reply => ({
+    content: content.text,
+    thinking: thinking.text,
+    toolCalls,
+    stopReason,
+    tokens: {
+      prompt: counted?.prompt || estimatePrompt(request.messages),
+      output: counted?.output || estimateTokens(thinking.text + content.text),
+    },
+    seconds: (performance.now() - startedAt) / 1000,
+    readSeconds: ((firstTokenAt ?? performance.now()) - startedAt) / 1000,
+  });
+
+  for await (const part of apiOf(model.endpoint).streamChat(model, request, watchdog.signal)) {
+    watchdog.heard();
+    const delta = { content: part.content ?? "", thinking: part.thinking ?? "" };
+    content.text += delta.content;
+    thinking.text += delta.thinking;
+    for (const { id, name, arguments: given } of part.toolCalls ?? []) {
+      toolCalls.push({ id: id || `call_${crypto.randomUUID().slice(0, 8)}`, name, arguments: given });
+    }
+    if (delta.content || delta.thinking) {
+      firstTokenAt ??= performance.now();
+      request.onDelta?.(delta);
+    }
+    if (part.end) return reply(part.end, part.tokens);
+    if (content.text.length + thinking.text.length > MAX_REPLY_CHARS) return reply("length");
+    if (delta.content.includes("\n") && request.isComplete?.(content.text)) return reply("stop");
+    if (content.isLooping(request.messages) || thinking.isLooping(request.messages)) return reply("loop");
+  }
+  if (repeatingTail(thinking.text + content.text, OLLAMA_REPEAT_LIMIT, OLLAMA_REPEAT_LIMIT)) {
+    return reply("loop");
+  }
+  throw streamCut(model.endpoint);
+}

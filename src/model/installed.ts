@@ -1,0 +1,14 @@
+import type { Api, Endpoint, ModelInfo } from "./model.ts";
+import { ollama } from "./ollama.ts";
+import { openai } from "./openai.ts";
+
+export const apiOf = (endpoint: Endpoint): Api => ({ ollama, openai })[endpoint.api];
+
+export const listModels = (endpoint: Endpoint, signal?: AbortSignal): Promise<ModelInfo[]> =>
+  apiOf(endpoint).listModels(endpoint, signal);
+
+/** Throws `model_missing` when the server does not have it. */
+export const describeModel = (endpoint: Endpoint, name: string, signal?: AbortSignal): Promise<ModelInfo> =>
+  apiOf(endpoint).describeModel(endpoint, name, signal);
+
+export const canChat = (info: ModelInfo): boolean => !info.cloud && info.capabilities.includes("completion");
