@@ -29,6 +29,8 @@ export interface PastedFile {
 /** One task, whichever form it was written in. */
 export interface Packet {
   goal: string;
+  /** The long form's other sections, such as conventions and prohibitions. */
+  notes?: string;
   files: Target[];
   read: Target[];
   checks: Checks;

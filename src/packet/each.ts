@@ -1,0 +1,54 @@
+import { posix } from "node:path";
+import { type Os, shellQuote } from "../core/platform.ts";
+import type { Packet, Target } from "./packet.ts";
+
+const PLACEHOLDER = /\{(file|stem)\}/g;
+
+/** Fills a command so that each name stays one word, also where the placeholder stands inside quotes. */
+function fillCommand(command: string, fill: (name: string) => string, os: Os): string {
+  let quote = "";
+  const marks = os === "windows" ? /\{(file|stem)\}|"/g : /\{(file|stem)\}|\\["'\\]|["']/g;
+  return command.replace(marks, (mark, name: string | undefined) => {
+    if (name !== undefined) {
+      const value = name === "file" && fill(name).startsWith("-") ? `./${fill(name)}` : fill(name);
+      const word = shellQuote(value, os);
+      return word === value ? value : quote + word + quote;
+    }
+    if (quote === "'" ? mark.endsWith("'") : mark === quote) quote = "";
+    else if (quote === "" && mark.length === 1) quote = mark;
+    return mark;
+  });
+}
+
+/**
+ * The packet for one match of `each`. `{file}` is its path: from the root, or in a command from `cwd`.
+ * `{stem}` is its name without folder or extension.
+ */
+export function packetFor(packet: Packet, file: string, os: Os = Deno.build.os): Packet {
+  const value = (path: string) => (name: string): string => name === "file" ? path : posix.parse(file).name;
+  const inText = (text: string): string => text.replace(PLACEHOLDER, (_, name: string) => value(file)(name));
+  const inTarget = (target: Target): Target => ({
+    ...target,
+    path: inText(target.path),
+    symbol: target.symbol && inText(target.symbol),
+  });
+  const cwd = inText(packet.checks.cwd);
+  const inCommand = (command: string): string =>
+    fillCommand(command, value(posix.relative(`/${cwd}`, `/${file}`)), os);
+  const { test, holdout, format } = packet.checks;
+  return {
+    ...packet,
+    each: undefined,
+    goal: inText(packet.goal),
+    files: packet.files.map(inTarget),
+    read: packet.read.map(inTarget),
+    testAfter: packet.testAfter.map(inCommand),
+    checks: {
+      ...packet.checks,
+      cwd,
+      test: test.map(inCommand),
+      holdout: holdout.map(inCommand),
+      format: format.map(inCommand),
+    },
+  };
+}

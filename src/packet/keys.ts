@@ -1,0 +1,118 @@
+import { MAX_ATTEMPTS } from "../core/config/settings.ts";
+import { invalid } from "../core/errors.ts";
+import { nearest } from "../core/nearest.ts";
+import { clip } from "../core/text.ts";
+import { DEFAULT_TEST_TIMEOUT_SECONDS, type Packet, packetWith, type Target } from "./packet.ts";
+import { parseTarget } from "./target.ts";
+
+export const MAX_PACKET_BYTES = 1024 * 1024;
+const MAX_ENTRIES = 200;
+const MAX_TEST_TIMEOUT_SECONDS = 86400;
+
+export const COMMAND_KEYS = ["test", "holdout", "format", "test_after"];
+const KEYS = ["files", "read", ...COMMAND_KEYS, "each", "cwd", "test_timeout", "model", "attempts"];
+
+/** Reads the values of a packet's keys, and says where a wrong one stands. */
+class KeyReader {
+  constructor(
+    private readonly values: Record<string, unknown>,
+    private readonly locate: (key: string) => string,
+  ) {}
+
+  #wrong(key: string, wanted: string): Error {
+    const value = clip(JSON.stringify(this.values[key]), 80);
+    return invalid(`${this.locate(key)}: ${key} cannot be ${value}`, `It must be ${wanted}.`);
+  }
+
+  list(key: string): string[] {
+    const entries = [this.values[key] ?? []].flat();
+    if (!entries.every((entry) => typeof entry === "string" && !entry.includes("\0"))) {
+      throw this.#wrong(key, "text, or a list of texts; put quotes around one that holds `: `");
+    }
+    if (entries.length > MAX_ENTRIES) {
+      throw this.#wrong(key, `at most ${MAX_ENTRIES} entries; use \`each\` for more`);
+    }
+    return (entries as string[]).map((entry) => entry.trim()).filter(Boolean);
+  }
+
+  text(key: string): string | undefined {
+    const entries = this.list(key);
+    if (entries.length > 1) throw this.#wrong(key, "one value");
+    return entries[0];
+  }
+
+  targets(key: string): Target[] {
+    const value = this.values[key];
+    if (typeof value === "string" && /\.\w+(#\S+|:[\d-]+)?\s*,\s*\S+\.\w/.test(value)) {
+      throw this.#wrong(key, `a list in brackets, such as [${clip(value, 80)}]`);
+    }
+    return this.list(key).map((entry) => parseTarget(entry, `${this.locate(key)}: ${key}`));
+  }
+
+  number(key: string, wanted: string, allowed: (value: number) => boolean): number | undefined {
+    const value = this.values[key];
+    if (value === undefined || value === null || value === "") return undefined;
+    const number = typeof value === "number" || /^\d+(\.\d+)?$/.test(String(value)) ? Number(value) : NaN;
+    if (!allowed(number)) throw this.#wrong(key, wanted);
+    return number;
+  }
+}
+
+/** A packet from its keys, whether they came from front matter, flags or a tool call. */
+export function packetFromKeys(
+  given: Record<string, unknown>,
+  goal: string,
+  source: string,
+  locate: (key: string) => string = () => source,
+): Packet {
+  const spelled = new Map<string, string>();
+  for (const written of Object.keys(given).filter((key) => given[key] !== undefined)) {
+    const key = written.toLowerCase().replaceAll("-", "_");
+    if (spelled.has(key)) throw invalid(`${locate(written)}: ${key} is given twice`, "Keep one of them.");
+    if (!KEYS.includes(key)) {
+      const fix = key === "goal"
+        ? "Write the goal below the closing `---`."
+        : `Did you mean "${nearest(key, KEYS)}"?`;
+      throw invalid(`${locate(written)}: unknown key "${clip(written, 60)}"`, fix);
+    }
+    spelled.set(key, written);
+  }
+  const values = Object.fromEntries([...spelled].map(([key, written]) => [key, given[written]]));
+  const keys = new KeyReader(values, (key) => locate(spelled.get(key) ?? key));
+
+  const each = keys.text("each");
+  const files = keys.targets("files");
+  if (files.length === 0 && each === undefined) {
+    throw invalid(
+      `${source}: no files are named`,
+      "List all that may change in `files`, such as [src/a.py#name].",
+    );
+  }
+  if (goal.trim() === "") throw invalid(`${source}: there is no goal`, "Say what the change should do.");
+  if (goal.length > MAX_PACKET_BYTES) {
+    throw invalid(`${source}: the goal is over 1 MB`, "Name files; do not paste them.");
+  }
+  return packetWith({
+    goal: goal.trim(),
+    files: files.length > 0 ? files : [{ path: "{file}" }],
+    read: keys.targets("read"),
+    each,
+    testAfter: keys.list("test_after"),
+    model: keys.text("model"),
+    attempts: keys.number(
+      "attempts",
+      `a whole number from 1 to ${MAX_ATTEMPTS}`,
+      (count) => Number.isInteger(count) && count >= 1 && count <= MAX_ATTEMPTS,
+    ),
+  }, {
+    test: keys.list("test"),
+    holdout: keys.list("holdout"),
+    format: keys.list("format"),
+    cwd: keys.text("cwd") ?? ".",
+    timeoutSeconds: keys.number(
+      "test_timeout",
+      `seconds, above 0 and up to ${MAX_TEST_TIMEOUT_SECONDS}`,
+      (seconds) => seconds > 0 && seconds <= MAX_TEST_TIMEOUT_SECONDS,
+    ) ?? DEFAULT_TEST_TIMEOUT_SECONDS,
+  });
+}
