@@ -1,0 +1,94 @@
+import { dirname, join } from "node:path";
+import { invalid } from "../../core/errors.ts";
+import type { Job } from "../../core/job.ts";
+import { assetUrl, readAsset } from "../../core/runtime.ts";
+import {
+  AUDITOR_NAME,
+  type HostId,
+  HOSTS,
+  type Launch,
+  type Layout,
+  placesOf,
+  type Scope,
+  SKILL_NAME,
+} from "./hosts.ts";
+import type { Part } from "./part.ts";
+
+const AUDITOR_DESCRIPTION =
+  "Reviews a change that lex's local model wrote. Give it the path of the audit prompt.";
+
+export type Role = "skill" | "auditor" | "server" | "instructions" | "superseded";
+
+/** One thing that a host needs on disk: a whole file, a part of a shared one, or the absence of an old one. */
+export type Piece =
+  & { path: string; role: Role }
+  & ({ kind: "file"; text: string } | { kind: "part"; part: Part; value: unknown } | { kind: "absent" });
+
+export const exists = (path: string): Promise<boolean> => Deno.lstat(path).then(() => true, () => false);
+
+async function inUse(names: string[]): Promise<string> {
+  for (const name of names) if (await exists(name)) return name;
+  for (const name of names.toReversed()) if (await exists(dirname(name))) return name;
+  return names.at(-1)!;
+}
+
+async function assetsUnder(folder: string): Promise<string[]> {
+  const paths: string[] = [];
+  for await (const { name, isDirectory } of Deno.readDir(assetUrl(folder))) {
+    paths.push(...isDirectory ? await assetsUnder(`${folder}/${name}`) : [`${folder}/${name}`]);
+  }
+  return paths.sort();
+}
+
+export function layoutOf(job: Job, id: HostId, scope: Scope): Layout {
+  if (scope === "user") {
+    const places = placesOf(job.env);
+    if (!places) throw invalid("No home folder is set", "Set HOME, or install with --project.");
+    return HOSTS[id].user(places);
+  }
+  const { skills, servers, auditor, instructions, superseded } = HOSTS[id].project;
+  const rooted = (path: string): string => join(job.root, path);
+  return {
+    skills: rooted(skills),
+    servers: servers.map(rooted),
+    auditor: auditor && rooted(auditor),
+    instructions: instructions?.map(rooted),
+    superseded: superseded?.map(rooted),
+  };
+}
+
+export async function serverPlace(id: HostId, layout: Layout): Promise<{ path: string; part: Part }> {
+  const path = await inUse(layout.servers);
+  return { path, part: { kind: path.endsWith(".toml") ? "toml" : "json", section: HOSTS[id].serversKey } };
+}
+
+export async function piecesFor(id: HostId, layout: Layout, launch: Launch): Promise<Piece[]> {
+  const host = HOSTS[id];
+  const pieces: Piece[] = [];
+  for (const asset of await assetsUnder(`skill/${SKILL_NAME}`)) {
+    const path = join(layout.skills, asset.slice("skill/".length));
+    pieces.push({ path, role: "skill", kind: "file", text: await readAsset(asset) });
+  }
+  if (layout.auditor && host.auditor) {
+    const head = [
+      "---",
+      `name: ${AUDITOR_NAME}`,
+      `description: ${AUDITOR_DESCRIPTION}`,
+      ...host.auditor,
+      "---",
+    ];
+    const text = `${head.join("\n")}\n\n${await readAsset("skill/auditor.md")}`;
+    pieces.push({ path: layout.auditor, role: "auditor", kind: "file", text });
+  }
+  const entry = JSON.parse(JSON.stringify(host.server(launch)));
+  pieces.push({ ...await serverPlace(id, layout), role: "server", kind: "part", value: entry });
+  if (layout.instructions) {
+    const [path, value] = [
+      await inUse(layout.instructions),
+      (await readAsset("skill/instructions.md")).trim(),
+    ];
+    pieces.push({ path, role: "instructions", kind: "part", part: { kind: "block" }, value });
+  }
+  for (const path of layout.superseded ?? []) pieces.push({ path, role: "superseded", kind: "absent" });
+  return pieces;
+}
