@@ -42,13 +42,16 @@ const render = (text: string, value: unknown, indent: string): string =>
   JSON.stringify(value, null, indentUnit(text)).replaceAll("\n", lineEnd(text) + indent);
 
 function append(text: string, object: Node, key: string, value: unknown): string {
+  const last = object.children!.at(-1);
+  if (last && !text.slice(object.offset, endOf(object)).includes("\n")) {
+    return splice(text, endOf(last), endOf(last), `,${JSON.stringify(key)}:${JSON.stringify(value)}`);
+  }
   const outer = indentAt(text, object.offset);
   const indent = outer + indentUnit(text);
   const close = endOf(object) - 1;
   const at = text.slice(0, close).trimEnd().length;
   const added = `${lineEnd(text)}${indent}${JSON.stringify(key)}: ${render(text, value, indent)}` +
     (text.slice(at, close).includes("\n") ? "" : lineEnd(text) + outer);
-  const last = object.children!.at(-1);
   const appended = splice(text, at, at, added);
   return last && commaAfter(text, last) === undefined
     ? splice(appended, endOf(last), endOf(last), ",")
