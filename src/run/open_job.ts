@@ -2,6 +2,7 @@ import { loadConfig } from "../core/config/load.ts";
 import type { Settings } from "../core/config/settings.ts";
 import type { Job } from "../core/job.ts";
 import { findRoot } from "../workspace/root.ts";
+import { journalPath } from "./journal/journal.ts";
 
 export interface JobRequest extends Pick<Job, "env" | "signal" | "emit"> {
   cwd: string;
@@ -9,10 +10,15 @@ export interface JobRequest extends Pick<Job, "env" | "signal" | "emit"> {
   flags?: Partial<Settings>;
 }
 
-/** Where every front starts: finds the repository and loads its configuration. */
+/** Where every front starts: finds the repository, loads its configuration, and settles a cut-off write. */
 export async function openJob({ cwd, root: named, flags, env, signal, emit }: JobRequest): Promise<Job> {
   const root = await findRoot(cwd, named);
   const config = await loadConfig(root, env, flags);
   for (const message of config.warnings) emit({ type: "warning", message });
-  return { root, config, env, signal, emit };
+  const job = { root, config, env, signal, emit };
+  // Loaded only when there is a journal, which keeps start-up short.
+  if (await Deno.lstat(journalPath(root)).catch(() => null)) {
+    await (await import("./transaction.ts")).transact(job);
+  }
+  return job;
 }

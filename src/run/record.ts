@@ -1,6 +1,7 @@
 import type { Status } from "../core/status.ts";
 import type { Usage } from "../model/model.ts";
 import type { Packet } from "../packet/packet.ts";
+import { hashOf } from "../workspace/change.ts";
 
 export const RECORD_VERSION = 1;
 
@@ -28,22 +29,31 @@ export interface FileRecord {
   mode?: number;
 }
 
+export const SEVERITIES = ["blocker", "major", "minor"] as const;
+export type Severity = (typeof SEVERITIES)[number];
+
 export interface AuditRecord {
   /** The program that was run, or `verdict` for an answer that was handed in. */
   auditor: string;
   accepted: boolean;
-  issues: { severity: "blocker" | "major" | "minor"; text: string }[];
+  /** The answer held no verdict: it cost tokens, and decided nothing. */
+  unreadable?: boolean;
+  /** In a run's record: the `changeDigest` of what was judged, and the status that the run had. */
+  judged?: { change: string; status: Status };
+  issues: { severity: Severity; text: string }[];
   missingTests: string[];
+  /** In a run's record: that run's share, when several were audited together. */
   tokens: Usage;
 }
 
-/** Estimated tokens that the planner wrote (packets, feedback) and read (receipts, diffs), and its turns. */
-export interface PlannerLedger {
-  written: number;
-  read: number;
-  turns: number;
-  /** The planner's own count, from `lex finish --planner-tokens`. */
-  reported?: number;
+/** What undo needs besides the original bytes, as apply found it. */
+export interface Restore {
+  /** Permission bits of the files that were replaced or removed. */
+  modes: { path: string; mode: number }[];
+  /** The folders that apply made. */
+  folders: string[];
+  /** Of a batch: the runs that were applied with it. */
+  members: string[];
 }
 
 /** `run.json`. A batch is a run too: its change is the sum of its members' changes. */
@@ -72,11 +82,23 @@ export interface RunRecord {
   watched: Record<string, string | null>;
   tests: { before: TestResult; after: TestResult };
   applied: boolean;
+  restore?: Restore;
   /** Whether the proposed files were corrected by hand. */
   corrected?: boolean;
   audits: AuditRecord[];
   outcome?: { outcome: Outcome; reason: string; at: string };
-  planner: PlannerLedger;
+  /** The planner's own count of the tokens that it wrote for this run. */
+  plannerTokens?: number;
   /** The agent's final answer. */
   answer?: string;
 }
+
+export const isAccepted = ({ outcome }: RunRecord): boolean =>
+  outcome?.outcome === "accepted" || outcome?.outcome === "accepted_with_changes";
+
+export const changeDigest = ({ files }: RunRecord): string =>
+  hashOf(JSON.stringify(files.map(({ path, after }) => [path, after])));
+
+/** The latest verdict on the change as it is now. */
+export const standingAudit = (record: RunRecord): AuditRecord | undefined =>
+  record.audits.findLast((audit) => !audit.unreadable && audit.judged?.change === changeDigest(record));

@@ -59,7 +59,6 @@ export class Run {
       tests: { before: "not_run", after: "not_run" },
       applied: false,
       audits: [],
-      planner: { written: 0, read: 0, turns: 0 },
       ...fields,
     });
     try {

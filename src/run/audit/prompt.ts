@@ -1,0 +1,65 @@
+import { invalid } from "../../core/errors.ts";
+import { readAsset } from "../../core/runtime.ts";
+import { clip, stripAnsi } from "../../core/text.ts";
+import { unifiedPatch } from "../../edit/patch.ts";
+import type { Packet } from "../../packet/packet.ts";
+import { hashOf } from "../../workspace/change.ts";
+import { verifiedChanges } from "../apply.ts";
+import type { Run } from "../run.ts";
+import { membersOf } from "../store.ts";
+
+const MAX_LOG_CHARS = 3000;
+const MAX_PROMPT_CHARS = 400_000;
+
+type Block = [kind: "task" | "diff" | "test output", text: string];
+
+function describePacket({ goal, notes, files, checks, testAfter, pastedTests }: Packet): string {
+  const targets = files.map(({ path, symbol, lines }) =>
+    path + (symbol ? `#${symbol}` : "") + (lines ? `:${lines.join("-")}` : "")
+  );
+  const commands = [...checks.test, ...testAfter];
+  return [
+    goal,
+    notes,
+    targets.length > 0 && `May change: ${targets.join(", ")}`,
+    commands.length > 0 && `Tested with: ${commands.join("; ")}`,
+    ...pastedTests.map(({ path, text }) => `${path}:\n${text}`),
+  ].filter(Boolean).join("\n");
+}
+
+async function blocksFor(run: Run): Promise<Block[]> {
+  if (run.record.files.length === 0) {
+    throw invalid(`Run ${run.id} has no change to audit`, `See \`lex show ${run.id}\`.`);
+  }
+  const members = (await membersOf(run)).filter((member) => member.record.files.length > 0);
+  // One packet that ran on many files is said once.
+  const packets = members.length === 0 || run.record.packet.each ? [run] : members;
+  const log = await run.read("test.log") ?? await members.at(-1)?.read("test.log");
+  return [
+    ...packets.map(({ record }): Block => ["task", describePacket(record.packet)]),
+    ["diff", new TextDecoder().decode(unifiedPatch(await verifiedChanges(run)))],
+    ["test output", log ? clip(stripAnsi(log), MAX_LOG_CHARS) : "No test output was recorded."],
+  ];
+}
+
+/** One prompt for all the runs. A diff is never cut short: an auditor cannot accept what it has not seen. */
+export async function auditPrompt(runs: readonly Run[]): Promise<string> {
+  const sections = await Promise.all(runs.map(blocksFor));
+  // Named after a hash of the data, so that nothing in the data can close it.
+  const tag = `data-${hashOf(JSON.stringify(sections)).slice(0, 12)}`;
+  const material = runs.map(({ id, record }, index) =>
+    [
+      `## Run ${id} (tests before: ${record.tests.before}, after: ${record.tests.after})`,
+      ...sections[index]!.map(([kind, text]) =>
+        `<${tag} kind="${kind}">\n${text.replace(/\n$/, "")}\n</${tag}>`
+      ),
+    ].join("\n\n")
+  ).join("\n\n");
+  if (material.length > MAX_PROMPT_CHARS) {
+    throw invalid(
+      `The audit would be ${material.length} characters long, over the limit of ${MAX_PROMPT_CHARS}`,
+      "Audit fewer runs at a time; `lex show BATCH` lists a batch's runs.",
+    );
+  }
+  return (await readAsset("prompts/audit.md")).replaceAll("{tag}", tag).replace("{material}", () => material);
+}
