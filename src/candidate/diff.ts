@@ -1,0 +1,107 @@
+import { Buffer } from "node:buffer";
+import { join } from "node:path";
+import ignore from "ignore";
+import type { FileChange } from "../workspace/change.ts";
+import { PathGuard } from "../workspace/guard.ts";
+import { listFiles } from "../workspace/list.ts";
+import { ancestors, isCovered } from "./paths.ts";
+import { inspectOriginal, type PlainFile, readInspected, textOf } from "./plain_files.ts";
+import type { Survey } from "./survey.ts";
+import type { ChangeSearch } from "./tree/tree.ts";
+
+const TOOL_FOLDER =
+  /(^|\/)(node_modules|__pycache__|\.?venv|\.tox|\.(pytest|mypy|ruff)_cache|\.hypothesis|\.gradle|[^/]+\.egg-info)$/;
+const TOOL_FILE = /\.(py[co]|o|class|tsbuildinfo)$|(^|\/)(\.coverage|\.DS_Store|nohup\.out|core(\.\d+)?)$/;
+
+export interface DiffSource {
+  changed(search: Omit<ChangeSearch, "missing">): Promise<string[]>;
+  read(path: string): Promise<PlainFile | null>;
+}
+
+/** Remembers what a candidate began from, so that an edit which the user makes meanwhile shows as drift. */
+export class Baseline {
+  readonly #startedAt = Date.now();
+  readonly #originals = new Map<string, PlainFile | null>();
+  /** Written on purpose, and so part of the change even where git ignores them. */
+  readonly #written = new Set<string>();
+
+  constructor(private readonly root: string, readonly survey: Survey) {}
+
+  /** Call before lex writes to a file of the candidate. */
+  noteWrite(path: string): void {
+    this.#written.add(path);
+    this.#original(path);
+  }
+
+  #original(path: string): PlainFile | null {
+    if (!this.#originals.has(path)) {
+      this.#originals.set(path, readInspected(this.root, path, inspectOriginal(this.root, path)));
+    }
+    return this.#originals.get(path)!;
+  }
+
+  /** Call before `#original`. Whether the user has changed a file whose earlier text lex never saw. */
+  #wasLost(path: string): boolean {
+    const changedAt = inspectOriginal(this.root, path)?.ctime?.getTime() ?? 0;
+    return !this.#originals.has(path) && changedAt > this.#startedAt;
+  }
+
+  async diff(source: DiffSource): Promise<FileChange[]> {
+    const { absent, standIns, buildFolders, virtualenvs } = this.survey;
+    const guard = await PathGuard.open(this.root);
+    const excluded = new Set([...absent, ...standIns.keys(), ...buildFolders, ...virtualenvs]);
+    const enter = (folder: string): boolean =>
+      !excluded.has(folder) && !TOOL_FOLDER.test(folder) && !guard.hides(`${folder}/`);
+    const listed = await Array.fromAsync(listFiles(guard, (folder) => enter(folder.slice(0, -1))));
+    const known = new Set(listed.filter((path) => !excluded.has(path)));
+    const isIgnored = gitIgnores(this.root, source);
+    const changes: FileChange[] = [];
+    for (
+      const path of [...new Set([...await source.changed({ known: [...known], enter }), ...this.#written])]
+        .sort()
+    ) {
+      const isByproduct = !known.has(path) && !this.#written.has(path) &&
+        (isCovered(excluded, path) || guard.hides(path) || TOOL_FILE.test(path) || await isIgnored(path));
+      const change = isByproduct ? undefined : this.#compare(path, await source.read(path));
+      if (change) changes.push(change);
+    }
+    return changes;
+  }
+
+  #compare(path: string, after: PlainFile | null): FileChange | undefined {
+    // No text that the user has now can be the one it began from: an empty one makes `apply` hold back.
+    if (this.#wasLost(path)) this.#originals.set(path, { content: new Uint8Array(), mode: after?.mode });
+    const before = this.#original(path);
+    const isExecutable = (file: PlainFile | null): boolean => ((file?.mode ?? 0) & 0o100) !== 0;
+    const modeChanged = after !== null && isExecutable(before) !== isExecutable(after);
+    const same = before && after ? Buffer.compare(before.content, after.content) === 0 : before === after;
+    if (same && !modeChanged) return undefined;
+    return {
+      path,
+      before: before?.content ?? null,
+      after: after?.content ?? null,
+      ...modeChanged && { mode: after.mode },
+    };
+  }
+}
+
+/** Tests a path against the candidate's `.gitignore` files, and the repository's private exclusions. */
+function gitIgnores(root: string, source: DiffSource): (path: string) => Promise<boolean> {
+  const matchers = new Map<string, ReturnType<typeof ignore>>();
+  return async (path) => {
+    let verdict = false;
+    for (const prefix of ["", ...ancestors(path).map((folder) => `${folder}/`)]) {
+      if (!matchers.has(prefix)) {
+        const rules = new TextDecoder().decode((await source.read(`${prefix}.gitignore`))?.content);
+        const exclusions = prefix ? "" : textOf(join(root, ".git/info/exclude"));
+        matchers.set(
+          prefix,
+          ignore({ ignorecase: false, allowRelativePaths: true }).add(exclusions).add(rules),
+        );
+      }
+      const { ignored, unignored } = matchers.get(prefix)!.test(path.slice(prefix.length));
+      if (ignored || unignored) verdict = ignored;
+    }
+    return verdict;
+  };
+}

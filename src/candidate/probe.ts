@@ -1,0 +1,91 @@
+import { join } from "node:path";
+import type { Job } from "../core/job.ts";
+import { findProgram, runProcess } from "../core/process.ts";
+import type { Sandbox } from "./candidate.ts";
+import { inspect, textOf } from "./plain_files.ts";
+import { ISOLATION } from "./sandbox/bubblewrap.ts";
+import { SANDBOX_EXEC } from "./sandbox/seatbelt.ts";
+
+const PROBE_TIMEOUT_MS = 60_000;
+const APPARMOR_SOURCE = "/usr/share/apparmor/extra-profiles/bwrap-userns-restrict";
+const APPARMOR_PROFILE = "/etc/apparmor.d/bwrap-userns-restrict";
+const INSTALLERS = [
+  ["apt-get", "install", "-y"],
+  ["dnf", "install", "-y"],
+  ["pacman", "-S", "--noconfirm"],
+  ["zypper", "install", "-y"],
+  ["apk", "add"],
+];
+
+export interface SandboxProbe {
+  sandbox: Sandbox;
+  /** The sandbox's program, by absolute path. */
+  program?: string;
+  /** Why there is none. */
+  problem?: string;
+  /** Commands to run once, in order, that would give this machine a sandbox. */
+  cure: string[][];
+}
+
+type Machine = Pick<Job, "env"> & Partial<Job>;
+
+const asAdministrator = (argv: string[]): string[] => Deno.uid() === 0 ? argv : ["sudo", ...argv];
+
+const unavailable = (problem: string, cure: string[][] = []): SandboxProbe => ({
+  sandbox: "none",
+  problem,
+  cure: cure.map(asAdministrator),
+});
+
+/** The commands that let bubblewrap make namespaces, given a reader of the kernel's settings. */
+export function namespaceCure(setting: (name: string) => string, hasProfile: boolean): string[][] {
+  if (setting("kernel/apparmor_restrict_unprivileged_userns") === "1") {
+    return [
+      ...hasProfile ? [] : [["apt-get", "install", "-y", "apparmor-profiles"]],
+      ["install", "-m", "644", APPARMOR_SOURCE, APPARMOR_PROFILE],
+      ["apparmor_parser", "-r", APPARMOR_PROFILE],
+    ];
+  }
+  if (setting("kernel/unprivileged_userns_clone") === "0") {
+    return [["sysctl", "-w", "kernel.unprivileged_userns_clone=1"]];
+  }
+  return setting("user/max_user_namespaces") === "0"
+    ? [["sysctl", "-w", "user.max_user_namespaces=15000"]]
+    : [];
+}
+
+async function failureOf(argv: string[], signal?: AbortSignal): Promise<string | undefined> {
+  const { code, output } = await runProcess(argv, { env: {}, cwd: "/", timeoutMs: PROBE_TIMEOUT_MS, signal });
+  return code === 0 ? undefined : output.trim().split("\n")[0] || `exit code ${code}`;
+}
+
+async function probeBubblewrap({ env, signal, config }: Machine): Promise<SandboxProbe> {
+  const installedBySetup = config && join(config.folders.data, "tools", "bubblewrap", "bin");
+  const program = await findProgram("bwrap", { PATH: `${env.PATH}:${installedBySetup}` });
+  if (!program) {
+    const found = await Promise.all(INSTALLERS.map(([name]) => findProgram(name!, env)));
+    const installer = INSTALLERS[found.findIndex(Boolean)];
+    return unavailable("bubblewrap is not installed", installer ? [[...installer, "bubblewrap"]] : []);
+  }
+  const failure = await failureOf([program, ...ISOLATION, "/bin/sh", "-c", ":"], signal);
+  if (!failure) return { sandbox: "bubblewrap", program, cure: [] };
+  const cure = namespaceCure((name) => textOf(`/proc/sys/${name}`).trim(), inspect(APPARMOR_SOURCE) !== null);
+  return unavailable(`bubblewrap cannot start (${failure})`, cure);
+}
+
+/** Finds the sandbox that works here by starting it, whatever the `sandbox` setting says. */
+export async function probeSandbox(job: Machine): Promise<SandboxProbe> {
+  if (Deno.build.os === "linux") return await probeBubblewrap(job);
+  if (Deno.build.os !== "darwin") {
+    return unavailable(
+      `lex has no sandbox for ${Deno.build.os === "windows" ? "Windows; WSL2 has one" : Deno.build.os}`,
+    );
+  }
+  const failure = await failureOf(
+    [SANDBOX_EXEC, "-p", "(version 1)(allow default)", "/usr/bin/true"],
+    job.signal,
+  );
+  return failure
+    ? unavailable(`sandbox-exec cannot start (${failure})`)
+    : { sandbox: "sandbox-exec", program: SANDBOX_EXEC, cure: [] };
+}

@@ -1,0 +1,97 @@
+import { join } from "node:path";
+import type { Job } from "../../core/job.ts";
+import { type Env, homeFolder } from "../../core/platform.ts";
+import { runProcess } from "../../core/process.ts";
+import { commandEnvironment, GIT_CONFIG, OFFLINE } from "../environment.ts";
+import { grantsFor } from "../grants.ts";
+import { emptyFolder, realPath, writePlain } from "../plain_files.ts";
+import type { SandboxProbe } from "../probe.ts";
+import type { Slot } from "../slot.ts";
+import type { Survey } from "../survey.ts";
+import type { Tree } from "../tree/tree.ts";
+import { bubblewrapArguments } from "./bubblewrap.ts";
+import { canOverlay, hostRules, socketRules } from "./host_rules.ts";
+import { INSIDE, type Rule } from "./rules.ts";
+import { listeningPorts, seatbeltProfile } from "./seatbelt.ts";
+import { userCaches } from "./toolchains.ts";
+
+/** Ends the process group within a second of lex's death, as bubblewrap does at once. */
+const WATCHDOG =
+  '(while kill -0 $PPID; do sleep 1; done; kill -KILL 0) </dev/null >/dev/null 2>&1 & exec "$@"';
+
+export interface Launch {
+  argv: string[];
+  cwd: string;
+}
+
+/** Turns a command into the one that runs it confined, for one state of a candidate. */
+export class Launcher {
+  readonly env: Env;
+  readonly #rules: Rule[] = [];
+
+  /** Empties the temp folder. */
+  constructor(
+    private readonly job: Job,
+    private readonly probe: SandboxProbe,
+    private readonly tree: Tree,
+    slot: Slot,
+    survey: Survey,
+  ) {
+    const [temp, standIns] = [join(slot.scratch, "tmp"), join(slot.scratch, "stand-ins")];
+    [temp, standIns].forEach(emptyFolder);
+    writePlain(temp, GIT_CONFIG.name, new TextEncoder().encode(GIT_CONFIG.text));
+    const mounts = probe.sandbox === "bubblewrap";
+    const scratch = mounts ? { temp: "/tmp", cache: `${INSIDE}/cache` } : { temp, cache: slot.cache };
+    const overlays = tree.kind === "overlay";
+    const goCache = overlays ? warmGoCache(job, slot, survey) : undefined;
+    this.env = commandEnvironment(job, scratch, {
+      ...probe.sandbox !== "none" && OFFLINE,
+      ...goCache && { GOCACHE: goCache.path },
+      ...tree.redirect(job.env),
+    });
+    if (probe.sandbox === "none") return;
+    const host = hostRules(job, survey, { overlays, folder: standIns });
+    this.#rules = [
+      ...host,
+      { access: "write", path: scratch.temp, from: temp },
+      { access: "write", path: scratch.cache, from: slot.cache },
+      ...goCache ? [goCache] : [],
+      ...tree.rules(),
+    ];
+  }
+
+  /** `cwd` starts at the root. `extra` rules apply to this command alone. */
+  async launch(argv: readonly string[], cwd = ".", extra: readonly Rule[] = []): Promise<Launch> {
+    const { sandbox, program } = this.probe;
+    const folder = join(this.tree.path, cwd);
+    if (sandbox === "bubblewrap") {
+      const rules = [...socketRules(this.job), ...this.#rules, ...extra];
+      return { argv: [program!, ...bubblewrapArguments(rules, folder), ...argv], cwd: "/" };
+    }
+    if (Deno.build.os === "windows") return { argv: [...argv], cwd: folder };
+    const confine = sandbox === "none"
+      ? []
+      : [program!, "-p", seatbeltProfile(this.#rules, await this.#closedPorts())];
+    return { argv: ["/bin/sh", "-c", WATCHDOG, "sh", ...confine, ...argv], cwd: folder };
+  }
+
+  #hostPorts: Promise<number[]> | undefined;
+
+  /** Listed once, before any command runs, so that the candidate's own servers are never among them. */
+  async #closedPorts(): Promise<number[]> {
+    this.#hostPorts ??= runProcess(["/usr/sbin/netstat", "-an", "-p", "tcp"], { env: {} })
+      .then(({ stdout }) => listeningPorts(stdout));
+    return (await this.#hostPorts).filter((port) => !grantsFor(this.job).ports.includes(port));
+  }
+}
+
+/** Go's cache is keyed by content, so lex's own can lie over the user's, and the first build is already warm. */
+function warmGoCache(job: Job, slot: Slot, survey: Survey): Rule | undefined {
+  const home = homeFolder(job.env);
+  if (!home || !survey.manifests.some((path) => path.endsWith("go.mod"))) return undefined;
+  const users = realPath(job.env.GOCACHE ?? join(userCaches(job.env, home), "go-build"));
+  if (!users || !canOverlay(users)) return undefined;
+  const [upper, work] = [join(slot.folder, "go-build"), join(slot.scratch, "go-work")];
+  for (const folder of [upper, work]) Deno.mkdirSync(folder, { recursive: true });
+  return { access: "layers", path: `${INSIDE}/go-build`, lower: [users], upper, work };
+}

@@ -1,0 +1,65 @@
+import { basename, join } from "node:path";
+import type { Job } from "../core/job.ts";
+import { tryLock } from "../core/lock.ts";
+import { hashOf } from "../workspace/change.ts";
+import type { Candidate } from "./candidate.ts";
+import { emptyFolder, entriesOf, inspect, removeTree, textOf } from "./plain_files.ts";
+
+const KEEP_UNUSED_MS = 30 * 24 * 3600 * 1000;
+/** The file that names a repository's root. Its time is that of the last use. */
+const ROOT_FILE = "root";
+
+/** A folder in lex's cache that one candidate has to itself, and leaves warm for the next. */
+export interface Slot extends Disposable {
+  /** Kept between candidates. */
+  folder: string;
+  /** Emptied when the candidate closes, or by the next lex if this one is killed. */
+  scratch: string;
+  /** Build caches that all of the repository's candidates share. */
+  cache: string;
+}
+
+const lockPath = (slot: string): string => `${slot}.lock`;
+const scratchOf = (slot: string): string => join(slot, "scratch");
+
+/** Removes the scratch of killed processes, and all that is kept for a repository that is gone or long unused. */
+async function sweep(repository: string): Promise<void> {
+  const marker = join(repository, ROOT_FILE);
+  const idleMs = Date.now() - (inspect(marker)?.mtime?.getTime() ?? Date.now());
+  const root = textOf(marker);
+  const abandoned = root !== "" && (idleMs > KEEP_UNUSED_MS || !inspect(root));
+  using locks = new DisposableStack();
+  let busy = false;
+  for (const { name, isDirectory } of entriesOf(join(repository, "slots"))) {
+    const slot = join(repository, "slots", name);
+    if (!isDirectory || !(abandoned || inspect(scratchOf(slot)))) continue;
+    if (locks.use(await tryLock(lockPath(slot)))) removeTree(scratchOf(slot));
+    else busy = true;
+  }
+  if (abandoned && !busy) removeTree(repository);
+}
+
+/** Takes the first slot of this kind that no other candidate holds. */
+export async function takeSlot(job: Job, kind: Candidate["kind"]): Promise<Slot> {
+  await Deno.mkdir(job.config.folders.cache, { recursive: true });
+  const all = join(await Deno.realPath(job.config.folders.cache), "candidates");
+  const label = basename(job.root).replace(/[^\w-]/g, "_").slice(0, 24);
+  const repository = join(all, `${label}-${hashOf(job.root).slice(0, 12)}`);
+  const cache = join(repository, "cache");
+  await Deno.mkdir(cache, { recursive: true, mode: 0o700 });
+  await Deno.writeTextFile(join(repository, ROOT_FILE), job.root);
+  // What cannot be cleaned now does this candidate no harm, and the next one tries again.
+  for (const { name } of entriesOf(all)) await sweep(join(all, name)).catch(() => {});
+  for (let number = 0;; number++) {
+    const folder = join(repository, "slots", `${kind}-${number}`);
+    const lock = await tryLock(lockPath(folder));
+    if (!lock) continue;
+    using taken = new DisposableStack();
+    taken.use(lock);
+    const scratch = scratchOf(folder);
+    emptyFolder(scratch);
+    taken.defer(() => removeTree(scratch));
+    const held = taken.move();
+    return { folder, scratch, cache, [Symbol.dispose]: () => held.dispose() };
+  }
+}
