@@ -6,9 +6,9 @@ export type Auditor = (typeof AUDITORS)[number];
 
 const amount = z.number().nonnegative();
 
-export const PRICE = z.strictObject({
+const PRICE = z.strictObject({
   input: amount,
-  output: amount,
+  output: z.number().positive(),
   cached: amount,
   date: z.iso.date().optional(),
 });

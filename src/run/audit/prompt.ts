@@ -7,6 +7,7 @@ import { hashOf } from "../../workspace/change.ts";
 import { verifiedChanges } from "../apply.ts";
 import type { Run } from "../run.ts";
 import { membersOf } from "../store.ts";
+import { withoutHoldout } from "../verify/log.ts";
 
 const MAX_LOG_CHARS = 3000;
 const MAX_PROMPT_CHARS = 400_000;
@@ -38,7 +39,10 @@ async function blocksFor(run: Run): Promise<Block[]> {
   return [
     ...packets.map(({ record }): Block => ["task", describePacket(record.packet)]),
     ["diff", new TextDecoder().decode(unifiedPatch(await verifiedChanges(run)))],
-    ["test output", log ? clip(stripAnsi(log), MAX_LOG_CHARS) : "No test output was recorded."],
+    [
+      "test output",
+      log ? clip(stripAnsi(withoutHoldout(log)), MAX_LOG_CHARS) : "No test output was recorded.",
+    ],
   ];
 }
 

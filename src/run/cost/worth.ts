@@ -2,10 +2,10 @@ import type { Config } from "../../core/config/load.ts";
 import { LexError } from "../../core/errors.ts";
 import { costOf, type Price, priceOf } from "./prices.ts";
 
-const RECEIPT_TOKENS = 60;
+export const RECEIPT_TOKENS = 60;
 
 /** The size of change, in tokens, from which a packet that passes at once costs less than writing the change. */
-export const breakEvenTokens = (price: Price, packetTokens: number): number =>
+const breakEvenTokens = (price: Price, packetTokens: number): number =>
   Math.ceil(costOf({ output: packetTokens, input: RECEIPT_TOKENS }, price) / costOf({ output: 1 }, price));
 
 /** What to tell a planner whose packet costs more than the change would have. */
@@ -22,5 +22,5 @@ export function tooSmallNote(
   }
   const note =
     `Too small to be worth delegating: about ${changeTokens} tokens of code, against ${breakEven} to ask.`;
-  return Promise.resolve(Number.isFinite(breakEven) && changeTokens < breakEven ? note : undefined);
+  return Promise.resolve(changeTokens < breakEven ? note : undefined);
 }

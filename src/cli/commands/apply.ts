@@ -1,0 +1,20 @@
+import { presentRun } from "../../run/present.ts";
+import { acceptRun } from "../../run/review/accept.ts";
+import { withRun } from "../../run/store.ts";
+import type { DefineCommand } from "../context.ts";
+import { finishTurn } from "../finish_turn.ts";
+import { rootOption, RUN_ARGUMENT } from "../flags.ts";
+
+const define: DefineCommand = (command, context) => {
+  command.argument("<run>", RUN_ARGUMENT).addOption(rootOption()).action(async (ref, { root }) => {
+    const job = await context.job(root);
+    await withRun(job, ref, async (run) => {
+      await acceptRun(job, run);
+      const receipt = await presentRun(run);
+      // An unproven run stays unproven, but applying it has succeeded.
+      await finishTurn(context, run, run.record.applied ? { ...receipt, exitCode: 0 } : receipt);
+    });
+  });
+};
+
+export default define;

@@ -1,0 +1,61 @@
+import { Option } from "@commander-js/extra-typings";
+import { readAsset } from "../../core/runtime.ts";
+import { compare } from "../../run/cost/compare.ts";
+import { estimate } from "../../run/cost/estimate.ts";
+import { buildReport } from "../../run/cost/report.ts";
+import type { DefineCommand } from "../context.ts";
+import { rootOption } from "../flags.ts";
+import { readInput } from "../read_input.ts";
+import { comparisonText, estimateText, reportText } from "../report_text.ts";
+
+const define: DefineCommand = (command, context) => {
+  command
+    .addOption(
+      new Option("--all", "every repository in which lex has run").conflicts([
+        "compare",
+        "estimate",
+        "template",
+      ]),
+    )
+    .addOption(
+      new Option("--compare <file>", "compare your own measurements, with and without lex").conflicts([
+        "estimate",
+        "template",
+      ]),
+    )
+    .addOption(new Option("--estimate <file>", "work out a scenario").conflicts("template"))
+    .addOption(
+      new Option("--template <form>", "print a blank file for --compare or --estimate").choices(
+        ["compare", "estimate"] as const,
+      ),
+    )
+    .addOption(rootOption())
+    .action(async (flags) => {
+      if (flags.template) {
+        const template = await readAsset(`worksheets/${flags.template}.yaml`);
+        return context.finish({ json: { template }, text: template });
+      }
+      const job = await context.job(flags.root);
+      const { settings } = job.config;
+      if (flags.compare !== undefined) {
+        const json = compare(
+          await readInput(flags.compare, "measurements", job.signal),
+          flags.compare,
+          settings,
+        );
+        return context.finish({ json, text: comparisonText(json) });
+      }
+      if (flags.estimate !== undefined) {
+        const json = estimate(
+          await readInput(flags.estimate, "scenario", job.signal),
+          flags.estimate,
+          settings,
+        );
+        return context.finish({ json, text: estimateText(json) });
+      }
+      const json = await buildReport(job, { all: flags.all });
+      context.finish({ json, text: reportText(json) });
+    });
+};
+
+export default define;

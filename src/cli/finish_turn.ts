@@ -1,0 +1,15 @@
+import { chargePlanner } from "../run/cost/ledger.ts";
+import type { Presented } from "../run/present.ts";
+import type { Run } from "../run/run.ts";
+import type { Context } from "./context.ts";
+
+/** Prints a command's answer about a run, and enters the call in the planner's account. */
+export async function finishTurn(
+  context: Context,
+  run: Run,
+  result: Presented,
+  written?: string,
+): Promise<void> {
+  await chargePlanner(run, { written, read: context.json ? JSON.stringify(result.json) : result.text });
+  context.finish(result);
+}

@@ -1,0 +1,37 @@
+import { EXIT_CODES } from "../../core/status.ts";
+import type { Presented } from "../present.ts";
+import type { AuditRecord } from "../record.ts";
+import type { Run } from "../run.ts";
+import { auditFeedback } from "./audit.ts";
+
+function nextStep(runs: readonly Run[], accepted: boolean): string | undefined {
+  const [{ id, record }] = runs as [Run];
+  if (runs.length > 1) return undefined;
+  if (accepted) return record.applied || EXIT_CODES[record.status] !== 0 ? undefined : `lex apply ${id}`;
+  if (record.applied) return `lex undo ${id}`;
+  return `lex repair ${record.kind === "batch" ? "MEMBER" : id} --feedback TEXT, or take over`;
+}
+
+export function presentAudit(runs: readonly Run[], audit: AuditRecord): Presented {
+  const { auditor, accepted, issues, missingTests, tokens } = audit;
+  const ids = runs.map((run) => run.id);
+  const next = nextStep(runs, accepted);
+  return {
+    json: {
+      runs: ids,
+      verdict: accepted ? "accept" : "reject",
+      accepted,
+      auditor,
+      issues,
+      missingTests,
+      tokens,
+    },
+    text: [
+      `${accepted ? "accepted" : "rejected"}: ${ids.length > 1 ? "runs" : "run"} ${ids.join(", ")}`,
+      auditFeedback(audit),
+      ...missingTests.map((test) => `Missing test: ${test}`),
+      next && `Next: ${next}`,
+    ].filter(Boolean).join("\n"),
+    exitCode: accepted ? 0 : EXIT_CODES.rejected,
+  };
+}

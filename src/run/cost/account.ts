@@ -1,0 +1,86 @@
+import type { Settings } from "../../core/config/settings.ts";
+import { costOf, electricityCost, type Price, type Tokens } from "./prices.ts";
+
+/** What delegating took from the planner and gave back, in tokens, and the local time that it needed. */
+export interface Activity {
+  written: number;
+  read: number;
+  extraTurns: number;
+  /** What each extra turn rereads from the cache. */
+  contextTokens: number;
+  auditInput: number;
+  auditOutput: number;
+  spared: number;
+  localSeconds: number;
+}
+
+export interface Entry extends Tokens {
+  item: string;
+  /** Null under a subscription, where tokens are not cash. */
+  usd: number | null;
+}
+
+/** Positive: saved. Negative: lost. */
+export interface Net {
+  /** The balance in output tokens, the others weighed by their price: the measure of an allowance. */
+  tokens: number;
+  /** After electricity, where that is known. Null under a subscription. */
+  usd: number | null;
+  electricityUsd: number | null;
+}
+
+export interface Account {
+  price: Price;
+  subscription: boolean;
+  contextTokens: number;
+  extraTurns: number;
+  spent: Entry[];
+  spared: Entry;
+  net: Net;
+}
+
+export type Terms = Pick<Settings, "subscription" | "watts" | "tariff">;
+
+const rounded = (usd: number): number => Number(usd.toFixed(8));
+
+export function netOf(savedUsd: number, localSeconds: number, price: Price, terms: Terms): Net {
+  const electricity = electricityCost(terms, localSeconds);
+  return {
+    tokens: Math.round(savedUsd / costOf({ output: 1 }, price)),
+    usd: terms.subscription ? null : rounded(savedUsd - (electricity ?? 0)),
+    electricityUsd: electricity === null ? null : rounded(electricity),
+  };
+}
+
+export function accountOf(activity: Activity, price: Price, terms: Terms): Account {
+  const { written, read, extraTurns, contextTokens, auditInput, auditOutput, localSeconds } = activity;
+  const entry = (item: string, { input = 0, output = 0, cached = 0 }: Partial<Tokens>): Entry => {
+    const tokens = { input: Math.round(input), output: Math.round(output), cached: Math.round(cached) };
+    return { item, ...tokens, usd: terms.subscription ? null : rounded(costOf(tokens, price)) };
+  };
+  const spent = [
+    entry("packets and feedback", { output: written }),
+    entry("receipts, diffs and logs", { input: read }),
+    entry("extra turns", { cached: extraTurns * contextTokens }),
+    entry("audits", { input: auditInput, output: auditOutput }),
+  ];
+  const spared = entry("writing the accepted changes", { output: activity.spared });
+  const savedUsd = spent.reduce((balance, each) => balance - costOf(each, price), costOf(spared, price));
+  const net = netOf(savedUsd, localSeconds, price, terms);
+  return { price, subscription: terms.subscription, contextTokens, extraTurns, spent, spared, net };
+}
+
+export const count = (number: number): string => (Math.round(number) || 0).toLocaleString("en-US");
+
+export const dollars = (usd: number): string =>
+  `${usd < 0 ? "-" : ""}$${Math.abs(usd).toFixed(Math.abs(usd) < 1 ? 4 : 2)}`;
+
+/** A balance in words. A flat fee is the same whatever is used, so there it is allowance, and never cash. */
+export function describeNet({ tokens, usd }: Net): string {
+  if (usd === null) {
+    return `${count(tokens)} output tokens' worth of allowance${
+      tokens < 0 ? ", a loss" : tokens > 0 ? " saved" : ""
+    }`;
+  }
+  return `${dollars(usd)}${usd < 0 ? ", a loss" : usd > 0 ? " saved" : ""}`;
+}

@@ -1,0 +1,124 @@
+import { join } from "node:path";
+import { z } from "zod";
+import { ifExists } from "../../core/files.ts";
+import type { Status } from "../../core/status.ts";
+import { estimateTokens } from "../../core/text.ts";
+import { hasTests } from "../../packet/packet.ts";
+import { isAccepted } from "../record.ts";
+import type { Run } from "../run.ts";
+import { listRuns } from "../store.ts";
+import { appendLines, readLines } from "./json_lines.ts";
+import { readLedger } from "./ledger.ts";
+
+/** No test ever passed judgement on the model's work. */
+const UNJUDGED: readonly Status[] = [
+  "running",
+  "cancelled",
+  "invalid",
+  "server_error",
+  "drafted",
+  "answered",
+  "needs_review",
+];
+
+const amount = z.number().nonnegative();
+
+const TALLY = z.object({
+  version: z.literal(1),
+  id: z.string(),
+  startedAt: z.string(),
+  /** A batch carries only its own planner turns and audits; its members carry the work. */
+  batch: z.boolean(),
+  model: z.string(),
+  judged: z.boolean(),
+  passedFirst: z.boolean(),
+  passed: z.boolean(),
+  accepted: z.boolean(),
+  promptTokens: amount,
+  outputTokens: amount,
+  modelSeconds: amount,
+  testSeconds: amount,
+  written: amount,
+  read: amount,
+  extraTurns: amount,
+  auditInput: amount,
+  auditOutput: amount,
+  spared: amount,
+});
+
+/** All that the report needs of one run, and all that is left of it once it is pruned. */
+export type Tally = z.infer<typeof TALLY>;
+
+export const sumOf = <T>(items: readonly T[], amountOf: (item: T) => number): number =>
+  items.reduce((total, item) => total + amountOf(item), 0);
+
+/** The lines that the model added. Of a change that was corrected by hand, only those found in its replies. */
+async function sparedTokens(run: Run): Promise<number> {
+  const hunks = (await run.read("change.patch") ?? "").split(/^diff --git .*\n/m).map((file) =>
+    file.slice(Math.max(0, file.search(/^@@/m)))
+  );
+  let added = hunks.filter((hunk) => hunk.startsWith("@@")).flatMap((hunk) =>
+    hunk.match(/(?<=^\+).*/gm) ?? []
+  );
+  if (run.record.corrected) {
+    const replies = await Promise.all(
+      run.record.attempts.map((_, index) => run.read(`attempt-${index + 1}/reply.md`)),
+    );
+    const written = new Set(replies.join("\n").split("\n").map((line) => line.trim()));
+    added = added.filter((line) => written.has(line.trim()));
+  }
+  return estimateTokens(added.join("\n"));
+}
+
+async function tallyOf(run: Run): Promise<Tally> {
+  const { id, startedAt, kind, batch, model, status, packet, attempts, audits, plannerTokens, corrected } =
+    run.record;
+  const ledger = readLedger(run);
+  const accepted = isAccepted(run.record);
+  const passedAlone = !corrected &&
+    (status === "verified" ||
+      run.record.tests.after === "passed" && status !== "unproven" && status !== "failed");
+  const passed = passedAlone || attempts.some((attempt) => attempt.status === "verified");
+  // In a chat a person asks, and no planner is spared anything.
+  const spares = accepted && kind !== "batch" && kind !== "chat";
+  return {
+    version: 1,
+    id,
+    startedAt,
+    batch: kind === "batch",
+    model,
+    judged: attempts.length > 0 && hasTests(packet.checks) && (passed || !UNJUDGED.includes(status)),
+    passedFirst: attempts[0]?.status === "verified" || (passed && attempts.length === 1),
+    passed,
+    accepted,
+    promptTokens: sumOf(attempts, ({ tokens }) => tokens.prompt),
+    outputTokens: sumOf(attempts, ({ tokens }) => tokens.output),
+    modelSeconds: sumOf(attempts, ({ modelSeconds }) => modelSeconds),
+    testSeconds: sumOf(attempts, ({ testSeconds }) => testSeconds),
+    written: plannerTokens ?? ledger.written,
+    read: ledger.read,
+    // Writing an accepted change itself would have taken the planner one turn too.
+    extraTurns: Math.max(0, ledger.turns - (accepted && !batch ? 1 : 0)),
+    auditInput: sumOf(audits, ({ tokens }) => tokens.prompt),
+    auditOutput: sumOf(audits, ({ tokens }) => tokens.output),
+    spared: spares ? await sparedTokens(run) : 0,
+  };
+}
+
+const totalsPath = (root: string): string => join(root, ".lex", "pruned.jsonl");
+
+export async function keepTotals(root: string, runs: readonly Run[]): Promise<void> {
+  if (runs.length > 0) await appendLines(totalsPath(root), await Promise.all(runs.map(tallyOf)));
+}
+
+/** One for each run of the repository, pruned or not. A prune that was cut short counts none twice. */
+export async function talliesIn(root: string): Promise<{ tallies: Tally[]; unreadable: number }> {
+  const { runs, unreadable } = await listRuns(root);
+  const tallies = (await ifExists(Deno.lstat(join(root, ".lex"))))?.isDirectory
+    ? readLines(totalsPath(root), TALLY)
+    : [];
+  let lost = unreadable.length;
+  for (const run of runs) await tallyOf(run).then((tally) => tallies.push(tally), () => lost++);
+  const distinct = new Map(tallies.map((tally) => [`${tally.id} ${tally.startedAt}`, tally]));
+  return { tallies: [...distinct.values()], unreadable: lost };
+}

@@ -1,0 +1,27 @@
+import { invalid } from "../../core/errors.ts";
+import { APPLICABLE } from "../apply.ts";
+import type { Outcome } from "../record.ts";
+import type { Run } from "../run.ts";
+import { membersOf } from "../store.ts";
+
+export interface Ending {
+  outcome: Outcome;
+  reason: string;
+  plannerTokens?: number;
+}
+
+/** Records how a run ended. A batch's outcome goes to the members that passed, whose change it holds. */
+export async function finishRun(run: Run, { outcome, reason, plannerTokens }: Ending): Promise<void> {
+  if (outcome.startsWith("accepted") && run.record.files.length === 0 && run.record.status !== "answered") {
+    throw invalid(
+      `Run ${run.id} has no change to accept`,
+      "If you wrote it yourself, the outcome is `escalated`.",
+    );
+  }
+  const passed = (await membersOf(run)).filter(({ record }) => APPLICABLE.includes(record.status));
+  run.record.plannerTokens = plannerTokens ?? run.record.plannerTokens;
+  for (const each of [...passed, run]) {
+    each.record.outcome = { outcome, reason, at: new Date().toISOString() };
+    await each.save();
+  }
+}
