@@ -1,0 +1,42 @@
+import type { Task } from "../core/executor.ts";
+import { LexError } from "../core/errors.ts";
+import { resplice } from "../edit/resplice.ts";
+import { decodeSource, encodeSource } from "../edit/source_text.ts";
+import { Syntax } from "../edit/syntax.ts";
+import type { Target } from "../packet/packet.ts";
+
+interface Input {
+  path: string;
+  targets: Target[];
+  /** The file as the run read it, as the run would leave it, and as it is now. */
+  base: Uint8Array;
+  proposed: Uint8Array;
+  current: Uint8Array;
+}
+
+interface Host {
+  readGrammar(name: string): Promise<Uint8Array>;
+}
+
+/** The current file with the run's change spliced in again, or null when that cannot be done safely. */
+const respliceTask: Task<Input, Uint8Array | null, Host> = async (
+  { path, targets, base, proposed, current },
+  host,
+) => {
+  try {
+    const text = await resplice(new Syntax(host.readGrammar), {
+      path,
+      targets,
+      base: decodeSource(base, path),
+      proposed: decodeSource(proposed, path),
+      current: decodeSource(current, path),
+    });
+    return text === null ? null : encodeSource(text, current, path);
+  } catch (error) {
+    // The file has become binary, or its new encoding cannot hold the change.
+    if (error instanceof LexError) return null;
+    throw error;
+  }
+};
+
+export default respliceTask;

@@ -1,0 +1,59 @@
+import { countOf, type Runner, sections, without } from "./runner.ts";
+
+const PACKAGE_RESULT = /^(?:ok {2}|FAIL|\? {3})\t/m;
+const BOUNDARY = /^(?:ok {2}|FAIL|\? {3})\t|^(?:PASS|FAIL)$|^exit status /;
+
+/** Without `-v`, Go prints "ok" alike for tests that passed, were skipped, or were ended by `os.Exit(0)`. */
+export function verboseGo(command: string): string {
+  const unquoted = command.replace(/'[^']*'|"[^"]*"/g, "''");
+  if (/[|>`]|\$\(|\s-(?:v|json|list)\b/.test(unquoted)) return command;
+  return command.replace(/(^|&&|;)(\s*(?:\w+=\S*\s+)*go test)(?=\s|$)(?!\s+-C)/g, "$1$2 -v");
+}
+
+/** A test's log follows its result line, or with `-v` comes before it. */
+function failedTests(lines: readonly string[]): string[][] {
+  const logs = new Map<string, string[]>();
+  const failures: string[][] = [];
+  let current: string[] | undefined;
+  for (const line of lines) {
+    const [, mark, name] = /^\s*(?:===|---) ([A-Z]+):? +(\S+)/.exec(line) ?? [];
+    if (name === undefined) {
+      if (BOUNDARY.test(line)) current = undefined;
+      if (/^(?:panic|fatal error): /.test(line)) failures.push(current = []);
+      current?.push(line);
+      continue;
+    }
+    if (mark === "RUN" || !logs.has(name)) logs.set(name, []);
+    current = logs.get(name)!;
+    if (mark === "FAIL") failures.push(current = [`--- FAIL: ${name}`, ...current]);
+  }
+  return failures;
+}
+
+/** A frame is a call and then its place; the place alone says enough. */
+const CALL = /^(?:created by \S+.*|[\w./*()[\]{}-]+\(.*\)|goroutine \d+ .*|\[signal .*)$/;
+
+export const go: Runner = {
+  command: /\bgo test\b/,
+  tally(output) {
+    if (!PACKAGE_RESULT.test(output)) return undefined;
+    const verbose = /^=== RUN /m.test(output);
+    return {
+      passed: countOf(output, verbose ? /^--- PASS: /gm : /^ok {2}\t(?!.*\[no tests to run\])/gm),
+      failed: countOf(output, /^--- FAIL: /gm),
+      skipped: countOf(output, /^\s*--- SKIP: /gm),
+    };
+  },
+  failures: (lines) => [
+    ...sections(lines, /^(?:vet: )?\S+\.go:\d+:\d+: /, /^(?!\t)/),
+    ...failedTests(lines).map((failure) =>
+      without(failure, CALL).map((line) => line.replace(/ \+0x\w+$/, ""))
+    ),
+  ],
+};
+
+/** How many packages are "ok" although their tests never printed the closing PASS that `-v` shows. */
+export function packagesEndedEarly(command: string, output: string): number {
+  const verbose = /^=== RUN /m.test(output) || /\bgo test\b[^|>]* -v\b[^|>]*$/.test(command);
+  return verbose ? Math.max(0, countOf(output, /^ok {2}\t/gm) - countOf(output, /PASS$/gm)) : 0;
+}

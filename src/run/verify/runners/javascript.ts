@@ -1,0 +1,100 @@
+import { countOf, type Runner, sections, sumOf, tallyOfSummaries, without } from "./runner.ts";
+
+const NO_TESTS = { passed: 0, failed: 0, skipped: 0 };
+
+/** Node counts a file as one test when it reports none of its own: a plain script, a crash or an early exit. */
+export const NODE_FILE_PASSED = /^(?:ok \d+ -|✔) \S+\.[cm]?[jt]sx?(?: \(.*\))?$/m;
+const NODE_FILE_FAILED = /^(?:not ok \d+ -|✖) \S+\.[cm]?[jt]sx?(?: \(.*\))?$/gm;
+const TAP_NOISE =
+  /^\s*(?:---|(?:duration_ms|type|location|failureType|exitCode|signal|code|operator): .*|stack: \|-|error: (?:\|-|'test failed'))$/;
+const SPEC_NOISE = /^\s*(?:(?:generatedMessage|code|operator|diff): .*|'test failed'|\})$/;
+
+function tapFailures(lines: readonly string[]): string[][] {
+  const failures = sections(lines, /^\s*not ok \d+ - (?!.*# TODO)/, /^\s*\.\.\.$/)
+    .filter((failure) => !failure.some((line) => line.includes("'subtestsFailed'")));
+  if (!failures.some((failure) => failure.some((line) => /^\s*exitCode: /.test(line)))) {
+    return failures.map((failure) => without(failure, TAP_NOISE));
+  }
+  const printed = lines.filter((line) => /^# (?!Subtest: |\w+ [\d.]+$)/.test(line));
+  return [printed.map((line) => line.slice(2)), ...failures.map((failure) => without(failure, TAP_NOISE))];
+}
+
+function specFailures(lines: readonly string[]): string[][] {
+  const recap = lines.findIndex((line) => line.startsWith("✖ failing tests:"));
+  if (recap < 0) return [];
+  const failures = sections(lines.slice(recap + 1), /^✖ /, /^test at /);
+  const crashed = failures.some((failure) => failure.some((line) => line.trim() === "'test failed'"));
+  const printed = crashed ? [without(lines.slice(0, recap), /^\s*[✔✖▶ℹ﹣]/)] : [];
+  return [...printed, ...failures.map((failure) => without(failure, SPEC_NOISE))];
+}
+
+export const node: Runner = {
+  command: /\b(?:node|tsx)\b.* --test\b/,
+  tally(output) {
+    if (!/^[#ℹ] duration_ms /m.test(output)) return undefined;
+    const crashedFiles = countOf(output.split("✖ failing tests:")[0]!, NODE_FILE_FAILED);
+    return {
+      passed: sumOf(output, /^[#ℹ] pass (\d+)$/gm),
+      failed: Math.max(0, sumOf(output, /^[#ℹ] (?:fail|cancelled) (\d+)$/gm) - crashedFiles),
+      skipped: sumOf(output, /^[#ℹ] (?:skipped|todo) (\d+)$/gm),
+    };
+  },
+  failures: (lines) => [...tapFailures(lines), ...specFailures(lines)],
+};
+
+/** Of a code frame, the line that the caret points at. */
+const pointedAt = (lines: readonly string[]): string[] =>
+  lines.filter((line, index) =>
+    !/^\s*>?\s*\d*\s?\|/.test(line) || (/\d\s?\|/.test(line) && /^\s*\|\s*\^/.test(lines[index + 1] ?? ""))
+  );
+
+export const vitest: Runner = {
+  command: /\bvitest\b/,
+  tally: (output) =>
+    tallyOfSummaries(output, /^ +Tests {2}.*$/gm) ??
+      (/^No test files found/m.test(output) ? NO_TESTS : undefined),
+  failures: (lines) =>
+    sections(
+      lines,
+      /^ FAIL {2}|^⎯+ (?:Uncaught Exception|Unhandled Rejection|Startup Error)/,
+      /^⎯{3}|^ Test Files /,
+    )
+      .map(pointedAt),
+};
+
+export const jest: Runner = {
+  command: /\bjest\b/,
+  tally: (output) =>
+    tallyOfSummaries(output, /^Tests: +.*\d+ total$/gm) ??
+      (/^No tests found, exiting/m.test(output) ? NO_TESTS : undefined),
+  // Files report in the order that they finish.
+  failures: (lines) =>
+    sections(lines, /^ ?FAIL \S/, /^ ?PASS \S|^Test Suites: |^Summary of all failing/)
+      .sort((a, b) => a[0]! < b[0]! ? -1 : 1)
+      .flatMap((file) => sections(file, /^ {2}● (?!Console$)/, /^ {2}● Console$/))
+      .map(pointedAt),
+};
+
+export const deno: Runner = {
+  command: /\bdeno test\b/,
+  tally(output) {
+    const tally = tallyOfSummaries(output, /^(?:ok|FAILED) \| \d+ passed.*$/gm);
+    if (!tally) return /^error: No test modules found/m.test(output) ? NO_TESTS : undefined;
+    return { ...tally, failed: tally.failed - countOf(output, /^Uncaught error from .* FAILED$/gm) };
+  },
+  cutShort: (output) => /^note \S+ called `Deno\.exit\(0\)`/m.test(output),
+  failures: (lines) => [
+    ...sections(lines, /^TS\d+ \[ERROR\]/, /^error: Type checking failed|^Found \d+ errors/),
+    ...sections(lines, /^ ERRORS$/, /^ FAILURES$/)
+      .flatMap((errors) =>
+        sections(errors, /^\S.* => \S+:\d+:\d+$|^\S+ \(uncaught error\)$/, /^This error was not/)
+      ),
+  ],
+};
+
+export const tsc: Runner = {
+  command: /\btsc\b/,
+  tally: () => undefined,
+  failures: (lines) =>
+    sections(lines, /^(?:\S.*?[:-] )?error TS\d+: /, /^Found \d+ errors?|^npm |^ ?ELIFECYCLE/),
+};
