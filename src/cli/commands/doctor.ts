@@ -1,0 +1,19 @@
+import { diagnose } from "../../setup/doctor/diagnose.ts";
+import { failure } from "../../setup/finding.ts";
+import type { DefineCommand } from "../context.ts";
+import { presentFindings } from "../findings.ts";
+import { rootOption } from "../flags.ts";
+
+const define: DefineCommand = (command, context) =>
+  command
+    .option("--smoke", "also run one real packet")
+    .addOption(rootOption())
+    .action(async ({ root, smoke }) => {
+      const checks = await context.job(root).then(
+        (job) => diagnose(job, { smoke }),
+        (error) => [failure("configuration", error)],
+      );
+      context.finish(presentFindings(checks, { checks }));
+    });
+
+export default define;

@@ -1,0 +1,53 @@
+import { join } from "node:path";
+import { probeSandbox } from "../../candidate/probe.ts";
+import { proveSandbox } from "../../candidate/prove.ts";
+import { Executor } from "../../core/executor.ts";
+import type { Job } from "../../core/job.ts";
+import { type Finding, finding } from "../finding.ts";
+import { SANDBOX_OFF, withoutSandbox } from "../steps/sandbox.ts";
+import type { Claim, default as probe } from "./probe_task.ts";
+
+export function proofFinding(name: string, subject: string, claims: Claim[]): Finding & { claims: Claim[] } {
+  const broken = claims.filter(({ held }) => !held).map(({ claim }) => claim);
+  if (broken.length === 0) {
+    return { ...finding(name, "ok", `${subject}: confinement held in all ${claims.length} tries`), claims };
+  }
+  const fix = "Review each draft before its tests run, and please report this.";
+  return { ...finding(name, "failed", `${subject}: not true that ${broken.join("; ")}`, fix), claims };
+}
+
+const listen = (): Deno.HttpServer<Deno.NetAddr> =>
+  Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, () => new Response("reached"));
+
+/** Starts the Worker, and has it try folders and ports that are set up for the purpose. */
+export async function proveExecutor(job: Job): Promise<Finding> {
+  await using stack = new AsyncDisposableStack();
+  const folder = await Deno.realPath(await Deno.makeTempDir({ prefix: "lex-doctor-" }));
+  stack.defer(() => Deno.remove(folder, { recursive: true }));
+  const [root, outsidePath] = [join(folder, "repository"), join(folder, "outside.txt")];
+  await Deno.mkdir(root);
+  await Deno.writeTextFile(outsidePath, "untouched");
+  const [grantedUrl, otherUrl] = [listen(), listen()].map((server) =>
+    `http://127.0.0.1:${stack.use(server).addr.port}`
+  ) as [string, string];
+  const executor = stack.use(new Executor(root, grantedUrl));
+  const input = {
+    insidePath: join(root, "inside.txt"),
+    outsidePath,
+    grantedUrl,
+    otherUrl,
+    program: Deno.execPath(),
+  };
+  return proofFinding(
+    "executor",
+    "the Worker",
+    await executor.run<typeof probe>("probe", input, {}, job.signal),
+  );
+}
+
+export async function proveTestSandbox(job: Job): Promise<Finding> {
+  if (job.config.settings.sandbox === "off") return SANDBOX_OFF;
+  const found = await probeSandbox(job);
+  if (found.sandbox === "none") return withoutSandbox(found);
+  return proofFinding("sandbox", found.sandbox, await proveSandbox(job));
+}

@@ -1,0 +1,142 @@
+import { userConfigPath } from "../../core/config/load.ts";
+import { ifExists } from "../../core/files.ts";
+import type { Job } from "../../core/job.ts";
+import { formatBytes, formatMemory } from "../../core/units.ts";
+import { sameModel } from "../../model/catalog.ts";
+import { chooseModel } from "../../model/choose.ts";
+import { findEndpoint } from "../../model/endpoint.ts";
+import { getJsonIfServed } from "../../model/http.ts";
+import { describeModel } from "../../model/installed.ts";
+import { ollamaVersion } from "../../model/managed_server.ts";
+import type { Model } from "../../model/model.ts";
+import { failure, type Finding, finding } from "../finding.ts";
+import { describeHardware, type Hardware } from "../hardware/hardware.ts";
+import { hostStatus } from "../hosts/install.ts";
+import { thisMachine } from "../machine.ts";
+import { modelWarnings } from "../models/warnings.ts";
+import { usesGpu } from "../rank.ts";
+import { proveExecutor, proveTestSandbox } from "./confinement.ts";
+import { checkEmbedded } from "./embedded.ts";
+
+/** Less than one small model takes. */
+const LOW_DISK_BYTES = 5e9;
+
+export interface LoadedModel {
+  name: string;
+  size: number;
+  size_vram?: number;
+}
+
+export function spillFinding(loaded: LoadedModel | undefined, hasGpu: boolean): Finding {
+  if (!loaded) return finding("spill", "skipped", "the model is not loaded; `lex doctor --smoke` loads it");
+  const { size, size_vram: onGpu = 0 } = loaded;
+  if (onGpu >= size) return finding("spill", "ok", `none: all ${formatMemory(size)} is on the GPU`);
+  if (onGpu === 0 && !hasGpu) {
+    return finding("spill", "ok", `none: ${formatMemory(size)} in RAM, with no GPU to use`);
+  }
+  const detail = `${Math.ceil((1 - onGpu / size) * 100)}% of ${
+    formatMemory(size)
+  } spills from the GPU to the CPU`;
+  const fix = onGpu === 0
+    ? "Ollama does not use the GPU: check its driver, and Ollama's log."
+    : "If runs are slow, lower num_ctx or see `lex models`.";
+  return finding("spill", "warning", detail, fix);
+}
+
+async function checkConfiguration({ config }: Job): Promise<Finding[]> {
+  const path = userConfigPath(config.folders);
+  return [
+    finding(
+      "configuration",
+      "ok",
+      await ifExists(Deno.stat(path)) ? path : `defaults; ${path} does not exist`,
+    ),
+    ...config.warnings.map((warning) => finding("configuration", "warning", warning)),
+  ];
+}
+
+async function checkServer(job: Job): Promise<Finding> {
+  const { api, url } = await findEndpoint(job);
+  const version = api === "ollama" && await ollamaVersion(url, job.signal);
+  return finding("server", "ok", `${version ? `Ollama ${version}` : "a server"} at ${url}`);
+}
+
+async function describeChoice(
+  job: Job,
+  hardware: Hardware,
+  model: Model,
+  warnings: string[],
+): Promise<Finding[]> {
+  const { endpoint, name, contextTokens } = model;
+  const info = await describeModel(endpoint, name, job.signal);
+  const size = info.sizeBytes > 0 ? `, ${formatBytes(info.sizeBytes)}` : "";
+  const all = [...warnings, ...await modelWarnings(job, endpoint, hardware, name, info)];
+  return [
+    finding("model", "ok", `${name}${size}, ${contextTokens} tokens of context`),
+    ...all.map((warning) => finding("model", "warning", warning)),
+  ];
+}
+
+async function checkSpill(job: Job, hardware: Hardware, { endpoint, name }: Model): Promise<Finding> {
+  if (endpoint.api !== "ollama") return finding("spill", "skipped", "only Ollama reports it");
+  const running = await getJsonIfServed<{ models?: LoadedModel[] }>(endpoint, "/api/ps", job.signal);
+  return spillFinding(running?.models?.find((loaded) => sameModel(loaded.name, name)), usesGpu(hardware));
+}
+
+function checkDisk({ disk }: Hardware): Finding {
+  if (!disk) return finding("disk", "skipped", "the free space could not be read");
+  const detail = `${formatBytes(disk.freeBytes)} free for ${disk.path}`;
+  return disk.freeBytes >= LOW_DISK_BYTES
+    ? finding("disk", "ok", detail)
+    : finding("disk", "warning", detail, "Free some before you pull a model.");
+}
+
+async function checkAgents(job: Job): Promise<Finding[]> {
+  const statuses = await hostStatus(job);
+  if (statuses.length === 0) return [finding("agents", "skipped", "none found")];
+  return statuses.map(({ name, state, detail, fix }) =>
+    finding("agents", state === "installed" ? "ok" : "warning", `${name}: ${detail}`, fix)
+  );
+}
+
+/** Checks every part. One that fails hides only those that need it. */
+export async function diagnose(job: Job, { smoke = false } = {}): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  const check = async (
+    name: string,
+    checking: () => Finding | Promise<Finding | Finding[]>,
+  ): Promise<boolean> => {
+    findings.push(...[await Promise.try(checking).catch((error) => failure(name, error))].flat());
+    return findings.at(-1)?.state !== "failed";
+  };
+  const hardware = await thisMachine(job);
+  await check("configuration", () => checkConfiguration(job));
+  findings.push(finding("hardware", "ok", describeHardware(hardware), hardware.guesses.join(" ")));
+
+  let model: Model | undefined;
+  if (await check("server", () => checkServer(job))) {
+    await check("model", async () => {
+      const choice = await chooseModel(job);
+      return await describeChoice(job, hardware, model = choice.model, choice.warnings);
+    });
+  } else findings.push(finding("model", "skipped", "there is no server to ask"));
+  if (smoke) {
+    await check(
+      "packet",
+      async () =>
+        model
+          ? await (await import("../smoke.ts")).smokeTest(job)
+          : finding("packet", "skipped", "there is no model to run it"),
+    );
+  }
+  await check(
+    "spill",
+    () => model ? checkSpill(job, hardware, model) : finding("spill", "skipped", "there is no model"),
+  );
+  await check("disk", () => checkDisk(hardware));
+  await check("assets", checkEmbedded);
+  await check("executor", () => proveExecutor(job));
+  await check("sandbox", () => proveTestSandbox(job));
+  await check("agents", () => checkAgents(job));
+  return findings;
+}

@@ -1,0 +1,40 @@
+import { Language, Parser } from "web-tree-sitter";
+import { invalid, messageOf } from "../../core/errors.ts";
+import { assetUrl, readAsset, readGrammar } from "../../core/runtime.ts";
+import { plural } from "../../core/text.ts";
+import { GRAMMARS } from "../../edit/language.ts";
+import { type Finding, finding } from "../finding.ts";
+
+async function assetsUnder(folder: string): Promise<string[]> {
+  const paths: string[] = [];
+  for await (const { name, isDirectory } of Deno.readDir(assetUrl(folder))) {
+    paths.push(...isDirectory ? await assetsUnder(`${folder}${name}/`) : [folder + name]);
+  }
+  return paths;
+}
+
+async function load(name: string, loading: () => Promise<unknown>): Promise<void> {
+  await loading().catch((error) => {
+    throw invalid(`${name} does not load: ${messageOf(error)}`, "Install lex again.");
+  });
+}
+
+/** A compiled binary can lack a file that the source finds, so each one is loaded. */
+export async function checkEmbedded(): Promise<Finding> {
+  const assets = await assetsUnder("");
+  for (const path of assets) {
+    await load(
+      `The asset ${path}`,
+      () => readAsset(path).then((text) => path.endsWith(".json") && JSON.parse(text)),
+    );
+  }
+  await load("The parser", async () => Parser.init({ wasmBinary: await readGrammar("runtime") }));
+  for (const name of GRAMMARS) {
+    await load(`The grammar ${name}`, async () => Language.load(await readGrammar(name)));
+  }
+  return finding(
+    "assets",
+    "ok",
+    `${plural(assets.length, "file")} and ${plural(GRAMMARS.length, "grammar")} load`,
+  );
+}

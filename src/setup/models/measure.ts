@@ -1,0 +1,20 @@
+import type { Job } from "../../core/job.ts";
+import { chat } from "../../model/chat.ts";
+import type { Model } from "../../model/model.ts";
+import { loadModel } from "../../model/ollama.ts";
+import { takeTurn } from "../../model/turn.ts";
+
+const SAMPLE_TOKENS = 48;
+const PROMPT = "Write a Python function that merges two sorted lists, with a docstring.";
+
+/** Loads the model as a run would, and times how fast it writes. Undefined when it wrote too little to tell. */
+export async function measureSpeed(job: Job, model: Model): Promise<number | undefined> {
+  job.emit({ type: "setup_step", message: `Loading ${model.name} and measuring its speed` });
+  using _turn = await takeTurn(job, model.endpoint);
+  await loadModel(model, job.signal);
+  const request = { messages: [{ role: "user" as const, content: PROMPT }], maxOutputTokens: SAMPLE_TOKENS };
+  const { tokens, seconds, readSeconds } = await chat(model, request, job.signal);
+  // The clock starts at the first token.
+  const rate = (tokens.output - 1) / (seconds - readSeconds);
+  return rate > 0 && Number.isFinite(rate) ? Math.round(rate * 10) / 10 : undefined;
+}

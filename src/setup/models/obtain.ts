@@ -1,0 +1,72 @@
+import { isLoopback } from "../../core/config/address.ts";
+import { LexError } from "../../core/errors.ts";
+import type { Job } from "../../core/job.ts";
+import { formatBytes } from "../../core/units.ts";
+import { catalogEntry, installedName, isHuggingFace } from "../../model/catalog.ts";
+import { hasCode } from "../../model/errors.ts";
+import { describeModel } from "../../model/installed.ts";
+import { pullModel } from "../../model/library.ts";
+import type { Endpoint, ModelInfo } from "../../model/model.ts";
+import { updateFootprint } from "../footprint.ts";
+import { requireRoom } from "../hardware/disk.ts";
+import type { Disk, Hardware } from "../hardware/hardware.ts";
+import { transferMeter } from "../transfer_meter.ts";
+import { totalSize } from "./hub_files.ts";
+import { findHubModel, importHubModel } from "./hub_import.ts";
+
+/** This machine's memory and disk say nothing about a server elsewhere. */
+export const runsHere = (endpoint: Endpoint): boolean => isLoopback(new URL(endpoint.url).hostname);
+
+export const installedModel = (job: Job, endpoint: Endpoint, tag: string): Promise<ModelInfo | undefined> =>
+  describeModel(endpoint, installedName(tag), job.signal).catch((error) => {
+    if (hasCode(error, "model_missing") && endpoint.api === "ollama") return undefined;
+    throw error;
+  });
+
+/** The size is known, and the disk checked, as soon as Ollama names a layer. */
+async function pull(job: Job, endpoint: Endpoint, tag: string, disk: Disk | undefined): Promise<void> {
+  const show = transferMeter(job.emit, tag);
+  const layers = new Map<string, { total: number; completed: number; heldAtFirst: number }>();
+  const sum = (field: "total" | "completed" | "heldAtFirst"): number =>
+    layers.values().reduce((bytes, layer) => bytes + layer[field], 0);
+  const lines = pullModel(endpoint, tag, job.config.settings.ollama_library_url, job.signal);
+  for await (const { digest, total, completed = 0 } of lines) {
+    if (!digest || !total) continue;
+    const known = layers.get(digest);
+    layers.set(digest, { total, completed, heldAtFirst: known?.heldAtFirst ?? completed });
+    if (!known) requireRoom(disk, sum("total") - sum("heldAtFirst"), tag);
+    if (!known && layers.size === 1) {
+      job.emit({ type: "setup_step", message: `Pulling ${tag} (${formatBytes(total)})` });
+    }
+    show(sum("completed"), sum("total"));
+  }
+}
+
+/** Pulls a model, or imports one named `hf:OWNER/NAME`. `agree` is asked first, with the size where it is known. */
+export async function obtainModel(
+  job: Job,
+  endpoint: Endpoint,
+  wanted: string,
+  { hardware, agree }: { hardware: Hardware; agree?: (question: string) => Promise<boolean> },
+): Promise<ModelInfo> {
+  const entry = catalogEntry(wanted);
+  const tag = entry?.tag ?? wanted;
+  const disk = runsHere(endpoint) ? hardware.disk : undefined;
+  const hubModel = isHuggingFace(tag) ? await findHubModel(job, tag) : undefined;
+  const bytes = hubModel ? totalSize(hubModel.files) : entry && entry.sizeGb * 1e9;
+  if (agree && !await agree(`Download ${tag}${bytes ? ` (${formatBytes(bytes)})` : ""}?`)) {
+    throw new LexError(
+      "invalid",
+      `${tag} was not downloaded`,
+      "Choose another with `lex setup --model TAG`.",
+    );
+  }
+  if (hubModel) await importHubModel(job, endpoint, hubModel, disk);
+  else await pull(job, endpoint, tag, disk);
+  const name = installedName(tag);
+  await updateFootprint(
+    job.config.folders,
+    (footprint) => footprint.models = [...new Set([...footprint.models, name])],
+  );
+  return await describeModel(endpoint, name, job.signal);
+}

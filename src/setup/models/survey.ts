@@ -1,0 +1,69 @@
+import type { Job } from "../../core/job.ts";
+import { CATALOG_DATE, catalogEntry, isHuggingFace, sameModel } from "../../model/catalog.ts";
+import { configuredEndpoint } from "../../model/endpoint.ts";
+import { canChat, listModels } from "../../model/installed.ts";
+import type { Hardware } from "../hardware/hardware.ts";
+import { thisMachine } from "../machine.ts";
+import { place, type Placement, rankModels, shapeOf, whyFirst } from "../rank.ts";
+
+export interface SurveyedModel extends Placement {
+  tag: string;
+  sizeGb: number;
+  evidence?: string;
+  catalogued: boolean;
+  installed: boolean;
+  current: boolean;
+}
+
+export interface Survey {
+  catalogDate: string;
+  hardware: Hardware;
+  numCtx: number;
+  /** Whether the server could be asked what is installed. */
+  serverAnswered: boolean;
+  why: string;
+  /** The catalog in rank order, and then the other installed models. */
+  models: SurveyedModel[];
+}
+
+/** With `all`, also the models that do not fit, and those that setup imports from Hugging Face. */
+export async function surveyModels(job: Job, all: boolean): Promise<Survey> {
+  const { num_ctx: numCtx, model: current } = job.config.settings;
+  const [hardware, listed] = await Promise.all([
+    thisMachine(job),
+    listModels(configuredEndpoint(job), job.signal).catch(() => job.signal.throwIfAborted()),
+  ]);
+  const installed = listed?.filter(canChat) ?? [];
+  const ranked = rankModels(hardware, numCtx);
+  const others = installed.filter(({ name }) => !catalogEntry(name)).map(
+    ({ name, sizeBytes, contextTokens }) => {
+      const shape = shapeOf(name, sizeBytes);
+      return {
+        tag: name,
+        sizeGb: shape.sizeGb,
+        ...place(shape, hardware, Math.min(numCtx, contextTokens ?? numCtx)),
+      };
+    },
+  );
+  const models = [...ranked, ...rankModels(hardware, numCtx, "hugging_face"), ...others]
+    .map(({ tag, sizeGb, needBytes, fit, tokensPerSecond }): SurveyedModel => ({
+      tag,
+      sizeGb,
+      needBytes: Math.round(needBytes),
+      fit,
+      tokensPerSecond: Math.round(tokensPerSecond * 10) / 10,
+      evidence: catalogEntry(tag)?.evidence,
+      catalogued: catalogEntry(tag) !== undefined,
+      installed: installed.some(({ name }) => sameModel(name, tag)),
+      current: current !== undefined && sameModel(tag, current),
+    }))
+    .filter((model) => all || model.installed || (model.fit !== "too_big" && !isHuggingFace(model.tag)));
+  return {
+    catalogDate: CATALOG_DATE,
+    hardware,
+    numCtx,
+    serverAnswered: Boolean(listed),
+    why: whyFirst(ranked[0]!),
+    models,
+  };
+}

@@ -1,0 +1,41 @@
+import type { Job } from "../../core/job.ts";
+import { catalogEntry } from "../../model/catalog.ts";
+import { postJson } from "../../model/http.ts";
+import { ollamaVersion } from "../../model/managed_server.ts";
+import type { Endpoint, ModelInfo } from "../../model/model.ts";
+import type { Hardware } from "../hardware/hardware.ts";
+import { fitWarning, place, shapeOf } from "../rank.ts";
+import { runsHere } from "./obtain.ts";
+
+/** A build from source calls itself 0.0.0, and is taken to be new. */
+export function isOlder(version: string | undefined, required: string | undefined): boolean {
+  const release = version?.replace(/^v|-.*$/g, "");
+  if (!release || !required || release === "0.0.0") return false;
+  return release.localeCompare(required, "en", { numeric: true }) < 0;
+}
+
+/** What may go wrong with a model here: too little memory, or too old an Ollama. `info` is given once it is installed. */
+export async function modelWarnings(
+  job: Job,
+  endpoint: Endpoint,
+  hardware: Hardware,
+  tag: string,
+  info?: ModelInfo,
+): Promise<string[]> {
+  if (endpoint.api !== "ollama") return [];
+  const entry = catalogEntry(tag);
+  const warnings: string[] = [];
+  if (runsHere(endpoint) && (entry || info)) {
+    const numCtx = Math.min(job.config.settings.num_ctx, info?.contextTokens ?? Infinity);
+    const warning = fitWarning(tag, place(shapeOf(tag, info?.sizeBytes ?? 0), hardware, numCtx));
+    if (warning) warnings.push(warning);
+  }
+  const shown = info &&
+    await postJson<{ requires?: string }>(endpoint, "/api/show", { model: info.name }, job.signal);
+  const required = shown?.requires ?? entry?.minOllama;
+  const version = await ollamaVersion(endpoint.url, job.signal);
+  if (isOlder(version, required)) {
+    warnings.push(`${tag} needs Ollama ${required} or later, and ${version} is too old. Upgrade Ollama.`);
+  }
+  return warnings;
+}

@@ -1,0 +1,70 @@
+import { join } from "node:path";
+import { LexError, messageOf } from "../../core/errors.ts";
+import { ifExists } from "../../core/files.ts";
+import type { Job } from "../../core/job.ts";
+import { formatBytes } from "../../core/units.ts";
+import { bytesHeld, type Download, download, fetchSmall, unreachable } from "../download.ts";
+import { downloadsFolder, toolFolder } from "../footprint.ts";
+import { diskAt, requireRoom } from "../hardware/disk.ts";
+import type { Hardware } from "../hardware/hardware.ts";
+import { archivesFor, parseChecksums } from "./archives.ts";
+import { programIn } from "./locate.ts";
+
+/** An archive and its unpacked files lie side by side for a while. */
+const DISK_PER_ARCHIVE_BYTE = 4;
+
+export interface Release {
+  archives: Download[];
+  /** 0 when the server does not say. */
+  sizeBytes: number;
+}
+
+/** Looks up this machine's archives and their checksums. Throws `unreachable` when the host cannot supply them. */
+export async function findRelease(job: Job, hardware: Hardware): Promise<Release> {
+  const base = job.config.settings.ollama_download_url;
+  const listUrl = `${base}/sha256sum.txt`;
+  const list = await fetchSmall(listUrl, job.signal);
+  if (list.status !== 200) throw unreachable(listUrl, `HTTP ${list.status}`);
+  const checksums = parseChecksums(list.text);
+  const release: Release = { archives: [], sizeBytes: 0 };
+  for (const name of archivesFor(hardware)) {
+    const sha256 = checksums.get(name);
+    // A company's block page comes with a 200 too.
+    if (!sha256) throw unreachable(listUrl, `what came back lists no checksum for ${name}`);
+    const url = `${base}/${name}`;
+    const head = await fetchSmall(url, job.signal, { method: "HEAD" });
+    if (head.status === 200) release.sizeBytes += Number(head.headers.get("content-length"));
+    const path = join(downloadsFolder(job.config.folders), "ollama", `${sha256.slice(0, 16)}-${name}`);
+    release.archives.push({ url, name, sha256, path });
+  }
+  return release;
+}
+
+/** Downloads, checks and unpacks the release into lex's folder, which appears only once it is whole. */
+export async function installRelease(job: Job, { archives, sizeBytes }: Release): Promise<void> {
+  const folder = toolFolder(job.config.folders, "ollama");
+  const held = await bytesHeld(archives[0]!.path);
+  requireRoom(await diskAt(folder), sizeBytes * DISK_PER_ARCHIVE_BYTE - held, "Ollama");
+  const size = sizeBytes > 0 ? ` (${formatBytes(sizeBytes)})` : "";
+  job.emit({
+    type: "setup_step",
+    message: `${held > 0 ? "Resuming the download of" : "Downloading"} Ollama${size}`,
+  });
+  for (const archive of archives) await download(job, archive);
+
+  job.emit({ type: "setup_step", message: `The checksum matches. Unpacking into ${folder}` });
+  const staged = `${folder}.partial`;
+  await ifExists(Deno.remove(staged, { recursive: true }));
+  try {
+    await (await import("./unpack.ts")).unpack(archives.map(({ path }) => path), staged, job.signal);
+    if (!await programIn(staged)) throw new Error("it holds no ollama program");
+  } catch (error) {
+    await ifExists(Deno.remove(staged, { recursive: true }));
+    job.signal.throwIfAborted();
+    const message = `${archives[0]!.url} cannot be unpacked: ${messageOf(error)}`;
+    throw new LexError("server_error", message, "Check ollama_download_url, and the free disk space.");
+  }
+  await ifExists(Deno.remove(folder, { recursive: true }));
+  await Deno.rename(staged, folder);
+  await Deno.remove(join(downloadsFolder(job.config.folders), "ollama"), { recursive: true });
+}

@@ -1,0 +1,90 @@
+import type { Job } from "../core/job.ts";
+import { configuredEndpoint } from "../model/endpoint.ts";
+import type { Endpoint } from "../model/model.ts";
+import { failure, type Finding, finding } from "./finding.ts";
+import { beginChanges, remember } from "./footprint.ts";
+import { describeHardware, type Hardware } from "./hardware/hardware.ts";
+import { thisMachine } from "./machine.ts";
+import { type Adopted, checkTag } from "./models/adopt.ts";
+import { provideOllama } from "./ollama/provide.ts";
+import { agentsStep } from "./steps/agents.ts";
+import { modelStep } from "./steps/model.ts";
+import type { SetupOptions } from "./steps/options.ts";
+import { sandboxStep } from "./steps/sandbox.ts";
+import { takeOverSettings } from "./steps/takeover.ts";
+
+export interface SetupReport {
+  steps: Finding[];
+  hardware: Hardware;
+  url: string;
+  /** Missing when no model is ready to use. */
+  model?: string;
+  tokensPerSecond?: number;
+}
+
+async function ollamaStep(
+  job: Job,
+  endpoint: Endpoint,
+  hardware: Hardware,
+  options: SetupOptions,
+): Promise<Finding> {
+  if (endpoint.api === "openai") {
+    return finding("ollama", "skipped", `the server at ${endpoint.url} stands in for it`);
+  }
+  const step = options.skipOllama
+    ? finding("ollama", "skipped", `expected at ${endpoint.url}`)
+    : await provideOllama(job, endpoint, { hardware, ...options });
+  if (job.config.sources.ollama_url === "flag" && !options.dryRun) {
+    await remember(job, "ollama_url", endpoint.url);
+  }
+  return step;
+}
+
+async function packetStep(
+  job: Job,
+  adopted: Adopted | undefined,
+  { skipVerify, dryRun }: SetupOptions,
+): Promise<Finding> {
+  if (skipVerify) return finding("packet", "skipped", "`lex doctor --smoke` runs one");
+  if (dryRun) return finding("packet", "planned", "measure the model, and run one real packet");
+  if (!adopted) return finding("packet", "skipped", "there is no model to run it");
+  return await (await import("./smoke.ts")).smokeTest(job);
+}
+
+/** Each step finds what is there before it acts, so a second run changes nothing. The first that fails ends it. */
+export async function runSetup(job: Job, options: SetupOptions): Promise<SetupReport> {
+  if (options.model !== undefined) checkTag(options.model);
+  // A bad address is refused before anything is written.
+  configuredEndpoint(job);
+  using _changes = options.dryRun ? undefined : await beginChanges(job);
+  const steps = await takeOverSettings(job, options.dryRun);
+  const endpoint = configuredEndpoint(job);
+  const hardware = await thisMachine(job);
+  job.emit({ type: "setup_step", message: `This machine: ${describeHardware(hardware)}` });
+  steps.push(finding("hardware", "ok", describeHardware(hardware), hardware.guesses.join(" ")));
+
+  let adopted: Adopted | undefined;
+  const walk: Record<string, () => Promise<Finding | Finding[]>> = {
+    ollama: () => ollamaStep(job, endpoint, hardware, options),
+    async model() {
+      const step = await modelStep(job, endpoint, hardware, options);
+      adopted = step.adopted;
+      return step.findings;
+    },
+    sandbox: () => sandboxStep(job, options),
+    agents: () => agentsStep(job, options),
+    packet: () => packetStep(job, adopted, options),
+  };
+  for (const [name, step] of Object.entries(walk)) {
+    steps.push(...[await step().catch((error) => failure(name, error))].flat());
+    job.signal.throwIfAborted();
+    if (steps.at(-1)?.state === "failed") break;
+  }
+  return {
+    steps,
+    hardware,
+    url: endpoint.url,
+    model: adopted?.model,
+    tokensPerSecond: adopted?.tokensPerSecond,
+  };
+}

@@ -1,0 +1,168 @@
+import { LexError } from "../../core/errors.ts";
+import type { Job } from "../../core/job.ts";
+import { formatBytes } from "../../core/units.ts";
+import { byPreference, catalogEntry, installedName, sameModel } from "../../model/catalog.ts";
+import { chooseModel } from "../../model/choose.ts";
+import { hasCode, serverDown, serverError } from "../../model/errors.ts";
+import { canChat, listModels } from "../../model/installed.ts";
+import { LIBRARY_UNREACHABLE } from "../../model/library.ts";
+import { ollamaVersion } from "../../model/managed_server.ts";
+import type { Endpoint, ModelInfo } from "../../model/model.ts";
+import { type Finding, finding } from "../finding.ts";
+import { remember } from "../footprint.ts";
+import { hasRoom } from "../hardware/disk.ts";
+import type { Hardware } from "../hardware/hardware.ts";
+import { type Adopted, adoptModel } from "../models/adopt.ts";
+import { isOlder } from "../models/warnings.ts";
+import { overriddenWarning } from "../overriding.ts";
+import { FIT_WORDS, place, type Ranked, rankModels, shapeOf, whyFirst } from "../rank.ts";
+import type { SetupOptions } from "./options.ts";
+
+const CHOICES_SHOWN = 5;
+
+export interface ModelStep {
+  findings: Finding[];
+  /** Missing when no model is ready to use. */
+  adopted?: Adopted;
+}
+
+interface Scene {
+  job: Job;
+  endpoint: Endpoint;
+  hardware: Hardware;
+  options: SetupOptions;
+  /** Undefined when the server is down. */
+  version?: string;
+  /** Those that fit, best first, and then the rest. */
+  installed: ModelInfo[];
+  fits(model: ModelInfo): boolean;
+}
+
+const isInstalled = ({ installed }: Scene, tag: string): boolean =>
+  installed.some(({ name }) => sameModel(name, tag));
+
+/** The ranking, less what this disk or this Ollama cannot take. When that leaves none, the smallest. */
+function within(scene: Scene, source: "library" | "hugging_face"): Ranked[] {
+  const { job, hardware, version } = scene;
+  const ranked = rankModels(hardware, job.config.settings.num_ctx, source);
+  const possible = ranked.filter(({ tag, fit, sizeGb, minOllama }) =>
+    fit !== "too_big" && !isOlder(version, minOllama) &&
+    (isInstalled(scene, tag) || hasRoom(hardware.disk, sizeGb * 1e9))
+  );
+  return possible.length > 0 ? possible : ranked.sort((a, b) => a.needBytes - b.needBytes).slice(0, 1);
+}
+
+/** A catalogued model that is here and fits saves a download, so it is offered first. */
+async function pickModel(scene: Scene): Promise<{ tag: string; picked: boolean }> {
+  const ranked = within(scene, "library");
+  const atHand = scene.installed.find((model) =>
+    scene.fits(model) && catalogEntry(model.name) && !catalogEntry(model.name)?.lastResort
+  );
+  const offers = new Map<string, string>();
+  if (atHand) offers.set(atHand.name, "installed");
+  for (const { tag, sizeGb, fit, tokensPerSecond } of ranked.slice(0, CHOICES_SHOWN)) {
+    const cost = isInstalled(scene, tag) ? "installed" : `${formatBytes(sizeGb * 1e9)} download`;
+    offers.set(tag, `${cost}, ${FIT_WORDS[fit]}, about ${Math.round(tokensPerSecond)} tokens/s`);
+  }
+  for (const { name } of scene.installed.slice(0, CHOICES_SHOWN)) {
+    if (!offers.has(name)) offers.set(name, "installed");
+  }
+  const options = Array.from(offers, ([tag, hint]) => ({ value: tag, label: tag, hint }));
+  if (!atHand) scene.job.emit({ type: "setup_step", message: whyFirst(ranked[0]!) });
+  const picked = scene.options.dryRun
+    ? undefined
+    : await scene.options.asker.choose("Which model should write the code?", options);
+  return { tag: picked ?? options[0]!.value, picked: picked !== undefined };
+}
+
+function adopt({ job, endpoint, hardware, options }: Scene, tag: string, ask = true): Promise<Adopted> {
+  const agree = ask ? options.asker.agree : undefined;
+  return adoptModel(job, endpoint, tag, { hardware, measure: !options.skipVerify, agree });
+}
+
+/** When the library cannot supply the model that setup offered: what is installed, else an import from Hugging Face. */
+async function withoutLibrary(scene: Scene, cause: LexError): Promise<Adopted> {
+  const say = (message: string): void => scene.job.emit({ type: "setup_step", message });
+  say(cause.message);
+  if (scene.installed[0]) return await adopt(scene, scene.installed[0].name);
+  let last = cause;
+  for (const { tag } of within(scene, "hugging_face")) {
+    say(`Trying ${tag} from Hugging Face`);
+    try {
+      return await adopt(scene, tag);
+    } catch (error) {
+      if (!hasCode(error, "model_missing")) throw error;
+      say((last = error).message);
+    }
+  }
+  throw serverError("model_missing", `No model could be had. ${last.message}`, cause.fix);
+}
+
+async function settle(scene: Scene, named: string | undefined): Promise<Adopted> {
+  if (named) return await adopt(scene, named);
+  const { tag, picked } = await pickModel(scene);
+  try {
+    return await adopt(scene, tag, !picked);
+  } catch (error) {
+    const unavailable = error instanceof LexError &&
+      [LIBRARY_UNREACHABLE, "model_missing"].includes(error.code ?? "");
+    if (!unavailable || isInstalled(scene, tag)) throw error;
+    return await withoutLibrary(scene, error);
+  }
+}
+
+async function survey(
+  job: Job,
+  endpoint: Endpoint,
+  hardware: Hardware,
+  options: SetupOptions,
+): Promise<Scene> {
+  const version = await ollamaVersion(endpoint.url, job.signal);
+  const fits = ({ name, sizeBytes }: ModelInfo): boolean =>
+    place(shapeOf(name, sizeBytes), hardware, job.config.settings.num_ctx).fit !== "too_big";
+  const installed = version
+    ? byPreference((await listModels(endpoint, job.signal)).filter(canChat), fits)
+    : [];
+  return { job, endpoint, hardware, options, version, installed, fits };
+}
+
+/** The model named by the flag or the configuration, else one chosen for this machine, got and saved. */
+export async function modelStep(
+  job: Job,
+  endpoint: Endpoint,
+  hardware: Hardware,
+  options: SetupOptions,
+): Promise<ModelStep> {
+  const configured = job.config.settings.model;
+  const scene = await survey(job, endpoint, hardware, options);
+  let named = options.model ?? configured;
+  if (endpoint.api === "openai") named = (await chooseModel(job, named)).model.name;
+  else if (options.skipPull) named ??= scene.installed[0]?.name;
+  const present = endpoint.api === "openai" || (named !== undefined && isInstalled(scene, named));
+
+  if (options.skipPull && !present) {
+    if (options.model && !options.dryRun) await remember(job, "model", installedName(options.model));
+    const fix = `Run \`lex switch ${named ?? within(scene, "library")[0]!.tag}\` to get it.`;
+    return { findings: [finding("model", "skipped", `${named ?? "a model"} was not pulled`, fix)] };
+  }
+  if (options.dryRun) {
+    const tag = named ?? (await pickModel(scene)).tag;
+    const sizeGb = catalogEntry(tag)?.sizeGb;
+    const pull = `pull ${tag}${sizeGb ? ` (${formatBytes(sizeGb * 1e9)})` : ""}`;
+    return {
+      findings: [finding("model", "planned", present || isInstalled(scene, tag) ? `use ${tag}` : pull)],
+    };
+  }
+  if (endpoint.api === "ollama" && !scene.version) throw serverDown(endpoint);
+
+  const adopted = await settle(scene, named);
+  const warnings = [...adopted.warnings];
+  if (options.model || !configured) {
+    await remember(job, "model", adopted.model);
+    warnings.push(...[overriddenWarning(job.config, "model")].filter((warning) => warning !== undefined));
+  }
+  job.config.settings.model = adopted.model;
+  const speed = adopted.tokensPerSecond ? `, ${adopted.tokensPerSecond} tokens/s` : "";
+  const findings = warnings.map((warning) => finding("model", "warning", warning));
+  return { adopted, findings: [finding("model", "ok", adopted.model + speed), ...findings] };
+}

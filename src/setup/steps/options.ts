@@ -1,0 +1,18 @@
+import type { Asker } from "../asker.ts";
+import type { HostId } from "../hosts/install.ts";
+
+export interface SetupOptions {
+  asker: Asker;
+  /** Whether sudo has a terminal to ask for a password on. */
+  onTerminal?: boolean;
+  dryRun?: boolean;
+  model?: string;
+  agents?: HostId[];
+  /** Installs into the repository, not the home folder. */
+  project?: boolean;
+  skipOllama?: boolean;
+  skipPull?: boolean;
+  skipVerify?: boolean;
+  /** Where no sandbox works: stop each run for review, or run its tests unconfined. */
+  withoutSandbox?: "review" | "unconfined";
+}
