@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { AGENT_SETTINGS } from "./agent_settings.ts";
+import { CHAT_SETTINGS } from "./chat_settings.ts";
 import { REVIEW_SETTINGS } from "./review_settings.ts";
 import { IN_REPOSITORY, setting } from "./setting.ts";
 import { SETUP_SETTINGS } from "./setup_settings.ts";
@@ -69,6 +70,7 @@ export const SETTINGS = {
   ...REVIEW_SETTINGS,
   ...SETUP_SETTINGS,
   ...AGENT_SETTINGS,
+  ...CHAT_SETTINGS,
 };
 
 export type SettingKey = keyof typeof SETTINGS;
