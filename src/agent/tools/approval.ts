@@ -1,3 +1,7 @@
+import { invalid } from "../../core/errors.ts";
+import { type Call, summarize } from "./tool.ts";
+import { untilAborted } from "./until_aborted.ts";
+
 export interface ApprovalRequest {
   /** The tool call's id, as in its events. */
   id: string;
@@ -13,3 +17,28 @@ export interface ApprovalRequest {
 
 /** True lets the call go ahead. `signal` aborts when the answer is no longer wanted. */
 export type Approve = (request: ApprovalRequest, signal: AbortSignal) => Promise<boolean>;
+
+/** Returns when the call may go ahead, and otherwise throws what the model is told. */
+export type Permit = (call: Call, kind: ApprovalRequest["kind"], diff?: string) => Promise<void>;
+
+/** Asks about every kind of call but those that are `free`. */
+export function permitBy(
+  approve: Approve | undefined,
+  free: readonly ApprovalRequest["kind"][],
+  signal: AbortSignal,
+): Permit {
+  return async (call, kind, diff) => {
+    signal.throwIfAborted();
+    if (free.includes(kind)) return;
+    if (!approve) {
+      throw invalid(
+        `${call.tool} needs approval, and nobody is here to give it (--yolo gives it)`,
+        "Go on without it.",
+      );
+    }
+    const tool = kind === "git" ? kind : call.tool;
+    const asked = approve({ ...call, tool, kind, summary: summarize(call.arguments), diff }, signal);
+    const approved = await untilAborted(asked, signal);
+    if (!approved) throw invalid(`The user declined this ${call.tool} call`, "Do not try it again.");
+  };
+}

@@ -1,0 +1,49 @@
+import type { Message, ToolSpec } from "../../model/model.ts";
+import { parseJson, signature } from "../tools/check_arguments.ts";
+import { objectSchema, TEXT } from "../tools/tool.ts";
+
+// For a model without native tools: they are described in the prompt, and each reply is one call in JSON.
+
+export const FINISH: ToolSpec = {
+  name: "finish",
+  description: "End the task with your answer to the user.",
+  parameters: objectSchema({ summary: TEXT }),
+};
+
+const callText = (tool: string, args: unknown): string => JSON.stringify({ tool, arguments: args });
+
+export const describeTools = (tools: readonly ToolSpec[]): string =>
+  [
+    'Reply with one tool call as JSON: {"tool":"NAME","arguments":{...}}',
+    "Tools:",
+    ...tools.map((tool) => `- ${signature(tool)}: ${tool.description}`),
+  ].join("\n");
+
+/** A reference would point at the wrong place once its schema is nested, so such a schema is not held to. */
+const nestable = (schema: Record<string, unknown>): object =>
+  JSON.stringify(schema).includes('"$ref"') ? { type: "object" } : schema;
+
+export const replySchema = (tools: readonly ToolSpec[]): Record<string, unknown> => ({
+  anyOf: tools.map(({ name, parameters }) =>
+    objectSchema({ tool: { enum: [name] }, arguments: nestable(parameters) })
+  ),
+});
+
+/** The history as such a model would have written it, with the results as the user's words. */
+export function asPlainMessages(messages: readonly Message[]): Message[] {
+  return messages.map((message): Message => {
+    if (message.role === "tool") {
+      return { role: "user", content: `Result of ${message.toolName}:\n${message.content}` };
+    }
+    if (message.role !== "assistant") return message;
+    const calls = message.toolCalls?.map((call) => callText(call.name, call.arguments)).join("\n");
+    return { role: "assistant", content: calls || callText(FINISH.name, { summary: message.content }) };
+  });
+}
+
+const OPEN_ANSWER =
+  /^\s*\{\s*"tool"\s*:\s*"finish"[^]*?"summary"\s*:\s*"((?:[^"\\]|\\[^u]|\\u[\da-fA-F]{4})*)/;
+
+/** As much of the answer as an unfinished reply holds, so that it can be streamed. */
+export const answerSoFar = (content: string): string =>
+  String(parseJson(`"${OPEN_ANSWER.exec(content)?.[1] ?? ""}"`) ?? "").replace(/[\ud800-\udbff]$/, "");

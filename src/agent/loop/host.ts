@@ -1,0 +1,42 @@
+import type { Mode } from "../../core/config/agent_settings.ts";
+import type { AgentEvent } from "../../core/events/agent.ts";
+import type { Message, Model, Usage } from "../../model/model.ts";
+import type { Tree, WriteLimits } from "../tools/files.ts";
+import type { Call, ToolInfo, ToolResult } from "../tools/tool.ts";
+
+/** All that the confined loop knows at its start. */
+export interface LoopInput {
+  root: string;
+  model: Model;
+  mode: Mode;
+  /** The conversation so far, ending in the task or in the steps already taken for it. */
+  messages: Message[];
+  /** Paragraphs for the system prompt: instructions, skills and the like. */
+  guidance: string[];
+  limits: WriteLimits;
+  /** Whether edits go to the user's own files rather than to a candidate. */
+  inPlace: boolean;
+  maxSteps: number;
+}
+
+export interface LoopOutcome {
+  ending: "finished" | "out_of_steps" | "stuck";
+  /** The answer, or why there is none. */
+  text: string;
+}
+
+/** What the main thread lends the loop. */
+export interface LoopHost extends Tree {
+  emit(event: AgentEvent): void;
+  /** Adds a message to the conversation. The loop's corrections are no part of it. */
+  record(message: Message): Promise<void>;
+  /** The server is held for one reply at a time, so that other runs go on during a command or a question. */
+  takeServer(): Promise<void>;
+  releaseServer(): void;
+  countReply(tokens: Usage, seconds: number): void;
+  /** The tools that need more than the Worker may do, as they stand now. */
+  lentTools(): ToolInfo[];
+  runLent(call: Call): Promise<ToolResult>;
+  /** Why the task cannot finish yet, for the model. */
+  objection(): Promise<string | undefined>;
+}

@@ -1,0 +1,123 @@
+import type { Remote } from "../../core/executor.ts";
+import { plural } from "../../core/text.ts";
+import type { Message, ToolCall } from "../../model/model.ts";
+import { PathGuard } from "../../workspace/guard.ts";
+import { Files } from "../tools/files.ts";
+import { summarize } from "../tools/tool.ts";
+import { FINISH } from "./described_tools.ts";
+import { History } from "./history.ts";
+import type { LoopHost, LoopInput, LoopOutcome } from "./host.ts";
+import { Repeats } from "./repeats.ts";
+import { type Move, Speaker } from "./speaker.ts";
+import { systemPrompt } from "./system_prompt.ts";
+import { Toolbox } from "./toolbox.ts";
+
+/** How often the same call, or an unusable reply, is put up with. */
+const PATIENCE = 3;
+const REPEAT_NOTE = "\n[You have made this same call before. Do something else, or finish.]";
+
+const stuck = (text: string): LoopOutcome => ({ ending: "stuck", text });
+
+/** Asks the model for a move and makes it, until the task ends. */
+export class Loop {
+  readonly #history: History;
+  readonly #repeats = new Repeats();
+  #unusableInARow = 0;
+  #stalled = false;
+
+  private constructor(
+    input: LoopInput,
+    private readonly toolbox: Toolbox,
+    private readonly host: Remote<LoopHost>,
+    private readonly signal: AbortSignal,
+  ) {
+    this.#history = new History(input.messages);
+  }
+
+  static async run(input: LoopInput, host: Remote<LoopHost>, signal: AbortSignal): Promise<LoopOutcome> {
+    const files = new Files(await PathGuard.open(input.root), host, input.limits);
+    const speaker = new Speaker(input.model, await systemPrompt(input, files), host, signal);
+    const toolbox = new Toolbox(input, files, host);
+    const loop = new Loop(input, toolbox, host, signal);
+    for (let step = 1; step <= input.maxSteps; step++) {
+      signal.throwIfAborted();
+      await host.emit({ type: "step_started", step });
+      await toolbox.refresh();
+      const offer = { tools: toolbox.offered, known: toolbox.names, stalled: loop.#stalled };
+      const outcome = await loop.#make(await speaker.next(loop.#history, offer));
+      if (outcome) return outcome;
+    }
+    signal.throwIfAborted();
+    return { ending: "out_of_steps", text: `The task was not finished in ${plural(input.maxSteps, "step")}` };
+  }
+
+  async #make(move: Move): Promise<LoopOutcome | undefined> {
+    this.#stalled = false;
+    if (move.kind === "unusable") {
+      if (++this.#unusableInARow > PATIENCE) {
+        return stuck(`No reply was usable. Of the last: ${move.problem}`);
+      }
+      return void await this.#correct(move.problem);
+    }
+    this.#unusableInARow = 0;
+    const { text, thinking, calls, answer } = move;
+    if (calls.length === 0) return await this.#finish(answer!, thinking);
+    await this.host.emit({ type: "reply_finished", text, reasoning: thinking });
+    await this.#record({
+      role: "assistant",
+      content: text,
+      thinking: thinking || undefined,
+      toolCalls: calls,
+    });
+    let onlyEdited = true;
+    for (const call of calls) {
+      this.signal.throwIfAborted();
+      const times = this.#repeats.count(call);
+      if (times > PATIENCE) {
+        return stuck(`The model kept repeating ${call.name} ${summarize(call.arguments)}`);
+      }
+      const ok = await this.#call(call, times > 1);
+      onlyEdited &&= ok && this.toolbox.effectOf(call.name) === "edits";
+    }
+    // An answer written before any other kind of result was seen is a guess.
+    if (answer !== undefined && onlyEdited) return await this.#finish(answer, "");
+  }
+
+  async #call(call: ToolCall, repeated: boolean): Promise<boolean> {
+    const { id, name: tool, arguments: args } = call;
+    await this.host.emit({ type: "tool_started", id, tool, summary: summarize(args), arguments: args });
+    const result = await this.toolbox.run(call);
+    await this.host.emit({ type: "tool_finished", id, tool, ...result });
+    const content = result.output + (repeated ? REPEAT_NOTE : "");
+    await this.#record({ role: "tool", toolName: tool, toolCallId: id, content });
+    if (result.ok && this.toolbox.effectOf(tool) !== "reads") this.#repeats.changedBy(call);
+    this.#stalled ||= repeated;
+    return result.ok;
+  }
+
+  async #finish(answer: string, thinking: string): Promise<LoopOutcome | undefined> {
+    const message: Message = { role: "assistant", content: answer, thinking: thinking || undefined };
+    const objection = await this.host.objection();
+    if (objection === undefined) {
+      await this.host.emit({ type: "reply_finished", text: answer, reasoning: thinking });
+      await this.#record(message);
+      return { ending: "finished", text: answer };
+    }
+    if (this.#repeats.count({ name: FINISH.name, arguments: {} }) > PATIENCE) {
+      return stuck("The model kept finishing too soon");
+    }
+    this.#history.add(message);
+    await this.#correct(this.toolbox.bounded(objection));
+  }
+
+  async #correct(problem: string): Promise<void> {
+    this.#stalled = true;
+    this.#history.add({ role: "user", content: problem });
+    await this.host.emit({ type: "corrected", problem });
+  }
+
+  #record(message: Message): Promise<void> {
+    this.#history.add(message);
+    return this.host.record(message);
+  }
+}

@@ -1,0 +1,157 @@
+import type { Remote } from "../../core/executor.ts";
+import { clip, estimateTokens } from "../../core/text.ts";
+import { chat } from "../../model/chat.ts";
+import { hasCode } from "../../model/errors.ts";
+import type { ChatRequest, Model, Reply, ToolCall, ToolSpec } from "../../model/model.ts";
+import { unloadModel } from "../../model/ollama.ts";
+import { isRecord, parseJson } from "../tools/check_arguments.ts";
+import { answerSoFar, asPlainMessages, describeTools, FINISH, replySchema } from "./described_tools.ts";
+import { type History, messageTokens } from "./history.ts";
+import type { LoopHost } from "./host.ts";
+import { looksLikeCall, recoverCalls } from "./recover_calls.ts";
+
+const MAX_OUTPUT_TOKENS = 8192;
+const OUTPUT_SHARE = 0.3;
+const SHRINK_ON_OVERFLOW = 0.7;
+const MAX_CALLS_PER_REPLY = 12;
+/** After this many, the server's parser is given up, and the tools are described in the prompt. */
+const MAX_PARSE_ERRORS = 2;
+/** Asked again in the same way, a small model gives the same reply. */
+const UNSTICKING_TEMPERATURE = 0.6;
+
+export type Move =
+  | { kind: "move"; text: string; thinking: string; calls: ToolCall[]; answer?: string }
+  | { kind: "unusable"; problem: string };
+
+export interface Offer {
+  tools: ToolSpec[];
+  /** Every name that counts as a tool when it is printed as text. */
+  known: string[];
+  /** Whether the last step went nowhere. */
+  stalled: boolean;
+}
+
+const unusable = (problem: string): Move => ({ kind: "unusable", problem });
+
+function summaryOf({ arguments: args }: ToolCall): string {
+  const given = typeof args === "string" ? parseJson(args) ?? args : args;
+  const summary = isRecord(given) ? given.summary ?? Object.values(given)[0] : given;
+  return typeof summary === "string" ? summary.trim() : JSON.stringify(summary) ?? "";
+}
+
+function interpret(reply: Reply, known: readonly string[]): Move {
+  // A call that was cut off can still parse, and would write half a file.
+  if (reply.stopReason === "length") return unusable("Your reply was too long. Take a smaller step.");
+  if (reply.stopReason === "loop") return unusable("Your reply kept repeating itself. Take a smaller step.");
+  const { text, calls: found } = reply.toolCalls.length > 0
+    ? { text: reply.content.trim(), calls: reply.toolCalls }
+    : recoverCalls(reply.content, known);
+  if (found.length === 0 && looksLikeCall(text)) {
+    return unusable("That tool call is not valid JSON. Send it again.");
+  }
+  const all = found.slice(0, MAX_CALLS_PER_REPLY).map((call) => ({
+    id: `call_${crypto.randomUUID().slice(0, 13)}`,
+    ...call,
+  }));
+  const finish = all.find(({ name }) => name === FINISH.name);
+  const calls = all.filter(({ name }) => name !== FINISH.name);
+  const answer = (finish && summaryOf(finish)) || (calls.length === 0 ? text : undefined);
+  if (answer === "") return unusable("Your reply was empty. Call a tool, or finish with a summary.");
+  return { kind: "move", text, thinking: reply.thinking, calls, answer };
+}
+
+/** Asks the model for its next move, in whichever way it can be made to name a tool. */
+export class Speaker {
+  #parseErrors = 0;
+  #cuts = 0;
+  /** The share of the context that the estimates may fill. It falls when the server counts more than they do. */
+  #trust = 1;
+
+  constructor(
+    private readonly model: Model,
+    private readonly system: string,
+    private readonly host: Remote<LoopHost>,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  get #native(): boolean {
+    return this.model.capabilities.includes("tools") && this.#parseErrors < MAX_PARSE_ERRORS;
+  }
+
+  async next(history: History, offer: Offer): Promise<Move> {
+    const { request, estimate } = this.#request(history, offer);
+    let reply: Reply;
+    try {
+      reply = await this.#ask(request);
+    } catch (error) {
+      if (!hasCode(error, "context_overflow", "tool_parse", "stream_cut")) throw error;
+      if (error.code === "context_overflow") {
+        this.#trust = SHRINK_ON_OVERFLOW * estimate / this.#promptRoom;
+        return await this.next(history, offer);
+      }
+      // A second cut in a row is the server's fault, not the reply's.
+      if (error.code === "stream_cut" && this.#cuts++ > 0) throw error;
+      return unusable(
+        `Your reply could not be read (${clip(error.message, 200)}). Send one simple tool call.`,
+      );
+    }
+    this.#cuts = 0;
+    const { prompt, output } = reply.tokens;
+    await this.host.countReply(reply.tokens, reply.seconds);
+    await this.host.emit({ type: "context_used", tokens: prompt + output, of: this.model.contextTokens });
+    return interpret(reply, offer.known);
+  }
+
+  async #ask(request: ChatRequest): Promise<Reply> {
+    const { model, signal } = this;
+    await this.host.takeServer();
+    try {
+      return await chat(model, request, signal);
+    } catch (error) {
+      if (hasCode(error, "tool_parse")) {
+        this.#parseErrors++;
+        // Before 0.32.15, Ollama hangs on the next request unless the model is unloaded.
+        await unloadModel(model.endpoint, model.name, signal);
+      }
+      throw error;
+    } finally {
+      await this.host.releaseServer();
+    }
+  }
+
+  get #maxOutputTokens(): number {
+    return Math.min(MAX_OUTPUT_TOKENS, Math.floor(this.model.contextTokens * OUTPUT_SHARE));
+  }
+
+  get #promptRoom(): number {
+    return this.model.contextTokens - this.#maxOutputTokens;
+  }
+
+  #request(history: History, { tools, stalled }: Offer): { request: ChatRequest; estimate: number } {
+    const native = this.#native;
+    const system = native ? this.system : `${this.system}\n\n${describeTools(tools)}`;
+    const fixedTokens = estimateTokens(system) + (native ? estimateTokens(JSON.stringify(tools)) : 0);
+    const messages = history.within(Math.floor(this.#promptRoom * this.#trust) - fixedTokens);
+    return {
+      estimate: messages.reduce((sum, message) => sum + messageTokens(message), fixedTokens),
+      request: {
+        messages: [{ role: "system", content: system }, ...native ? messages : asPlainMessages(messages)],
+        maxOutputTokens: this.#maxOutputTokens,
+        temperature: stalled ? Math.max(this.model.temperature, UNSTICKING_TEMPERATURE) : undefined,
+        ...native ? { tools } : { format: replySchema(tools) },
+        onDelta: this.#streamer(native),
+      },
+    };
+  }
+
+  #streamer(native: boolean): ChatRequest["onDelta"] {
+    let [whole, shown] = ["", 0];
+    return ({ content, thinking }) => {
+      if (thinking) this.host.emit({ type: "reasoning_delta", text: thinking });
+      whole += content;
+      const text = (native && !/^\s*\{/.test(whole) ? whole : answerSoFar(whole)).slice(shown);
+      shown += text.length;
+      if (text) this.host.emit({ type: "text_delta", text });
+    };
+  }
+}

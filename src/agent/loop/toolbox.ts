@@ -1,0 +1,90 @@
+import { explain, invalid, toLexError } from "../../core/errors.ts";
+import type { Remote } from "../../core/executor.ts";
+import { nearest } from "../../core/nearest.ts";
+import { clip } from "../../core/text.ts";
+import type { ToolCall, ToolSpec } from "../../model/model.ts";
+import { withinTokens } from "../../run/receipt.ts";
+import { checkArguments } from "../tools/check_arguments.ts";
+import { editTools } from "../tools/edit_tools.ts";
+import type { Files } from "../tools/files.ts";
+import { diffTool, readTools } from "../tools/read_tools.ts";
+import type { Tool, ToolResult } from "../tools/tool.ts";
+import { FINISH } from "./described_tools.ts";
+import type { LoopHost, LoopInput } from "./host.ts";
+
+const MAX_RESULT_TOKENS = 4000;
+const RESULTS_PER_CONTEXT = 5;
+
+/** The tools of one task: which the model is shown, which the mode allows, and how much they may say. */
+export class Toolbox {
+  readonly #maxTokens: number;
+  #tools: Tool[] = [];
+  #edited = false;
+
+  constructor(
+    private readonly input: LoopInput,
+    private readonly files: Files,
+    private readonly host: Remote<LoopHost>,
+  ) {
+    this.#maxTokens = Math.min(
+      MAX_RESULT_TOKENS,
+      Math.floor(input.model.contextTokens / RESULTS_PER_CONTEXT),
+    );
+  }
+
+  /** Looks again at what there is, since processes start and MCP servers come and go. */
+  async refresh(): Promise<void> {
+    this.#tools = [
+      ...readTools(this.files, this.#maxTokens),
+      ...editTools(this.files, this.input.inPlace),
+      diffTool(this.files, !this.#edited),
+      ...(await this.host.lentTools()).map((info) => ({ ...info, run: this.host.runLent })),
+    ];
+  }
+
+  get names(): string[] {
+    return [...this.#tools, FINISH].map(({ name }) => name);
+  }
+
+  get offered(): ToolSpec[] {
+    return [...this.#tools.filter((tool) => this.#allows(tool) && !tool.dormant), FINISH]
+      .map(({ name, description, parameters }) => ({ name, description, parameters }));
+  }
+
+  effectOf(name: string): Tool["effect"] | undefined {
+    return this.#tools.find((tool) => tool.name === name)?.effect;
+  }
+
+  /** Whatever goes wrong is the result, for the model to read. */
+  async run({ id, name, arguments: sent }: ToolCall): Promise<ToolResult> {
+    let result: ToolResult;
+    try {
+      const tool = this.#find(name);
+      result = await tool.run({ id, tool: name, arguments: checkArguments(tool, sent) });
+      this.#edited ||= result.diff !== undefined;
+    } catch (error) {
+      result = { ok: false, output: explain(toLexError(error)) };
+    }
+    return { ...result, output: this.bounded(result.output) };
+  }
+
+  bounded(text: string): string {
+    return withinTokens(text, this.#maxTokens);
+  }
+
+  #allows(tool: Tool): boolean {
+    return this.input.mode === "build" || tool.effect === "reads";
+  }
+
+  #find(name: string): Tool {
+    const tool = this.#tools.find((each) => each.name === name);
+    if (tool && this.#allows(tool)) return tool;
+    const offered = this.offered.map((each) => each.name);
+    const choice = `The tools are: ${offered.join(", ")}.`;
+    if (tool) throw invalid(`${name} is refused: ${this.input.mode} mode only reads`, choice);
+    throw invalid(
+      `There is no tool "${clip(name, 60)}"`,
+      `Did you mean ${nearest(name, offered)}? ${choice}`,
+    );
+  }
+}

@@ -1,0 +1,175 @@
+import type { Mode } from "../core/config/agent_settings.ts";
+import { explain, invalid, toLexError } from "../core/errors.ts";
+import type { Job } from "../core/job.ts";
+import { clip } from "../core/text.ts";
+import type { Message } from "../model/model.ts";
+import { type Packet, packetWith, pathsOf } from "../packet/packet.ts";
+import { applyRun } from "../run/apply.ts";
+import { cancelSignal } from "../run/follow.ts";
+import { withinTokens } from "../run/receipt.ts";
+import { rememberRepository } from "../run/repositories.ts";
+import { Run } from "../run/run.ts";
+import { refreshRun } from "../run/verify/reverify.ts";
+import { hashFiles } from "../run/verify/watched.ts";
+import { PathGuard } from "../workspace/guard.ts";
+import { conclude } from "./conclude.ts";
+import { gatherGuidance, type Guidance } from "./context/guidance.ts";
+import { logged } from "./log.ts";
+import { Router } from "./route.ts";
+import { Servers } from "./servers/servers.ts";
+import { CandidateSite } from "./sites/candidate_site.ts";
+import { TestGate } from "./test_gate.ts";
+import { type Approve, permitBy } from "./tools/approval.ts";
+import type { WriteLimits } from "./tools/files.ts";
+import { noEffort, outOfTime, recordEffort, runTurn, withDeadline } from "./turn.ts";
+
+const MAX_FAILURE_TOKENS = 300;
+
+export interface AgentRequest {
+  task: string;
+  /** `build` unless given. */
+  mode?: Mode;
+  /** The only files that may change. Unset or empty, any may. */
+  files?: string[];
+  /** Commands that must pass before the task counts as finished. */
+  test?: string[];
+  apply?: boolean;
+  /** Pins the model. */
+  model?: string;
+  profile?: string;
+  skills?: string[];
+  /** Asked about MCP calls, and commands where there is no sandbox. Unset, those are refused. */
+  approve?: Approve;
+  onStart?(run: Run): void;
+}
+
+async function packetOf(guard: PathGuard, request: AgentRequest): Promise<Packet> {
+  const { task, mode = "build", files = [], test = [], apply, model } = request;
+  if (!task.trim()) {
+    throw invalid("The task is empty", 'Say what to do, as in: lex agent "Explain src/main.py"');
+  }
+  if (test.some((command) => !command.trim())) throw invalid("A test command is empty", "Give a command.");
+  if (mode !== "build" && (files.length > 0 || test.length > 0 || apply)) {
+    throw invalid(
+      `${mode} mode only reads, so it takes no file, test or apply`,
+      "Leave those out, or use build.",
+    );
+  }
+  const paths = new Set(await Promise.all(files.map((path) => guard.resolve(path))));
+  for (const path of paths) {
+    if ((await Deno.stat(`${guard.root}/${path}`).catch(() => null))?.isDirectory) {
+      throw invalid(`${path} is a folder`, "Name each file that may change.");
+    }
+  }
+  return packetWith({ goal: task.trim(), files: [...paths].map((path) => ({ path })), model }, { test });
+}
+
+/** The task, with the limits that the program will hold the model to. */
+function briefing({ goal, files, checks }: Packet, gate: TestGate | undefined): string {
+  const failures = gate?.baseline.failures;
+  return [
+    failures && `The tests fail now:\n${withinTokens(failures, MAX_FAILURE_TOKENS)}\n`,
+    goal,
+    files.length > 0 && `Change only: ${pathsOf(files).join(", ")}`,
+    gate &&
+    `When you finish, \`${checks.test.join(" && ")}\` is run and must pass. You cannot change the tests.`,
+  ].filter(Boolean).join("\n");
+}
+
+async function work(
+  cancellable: Job,
+  run: Run,
+  request: AgentRequest,
+  guard: PathGuard,
+  guidance: Guidance,
+): Promise<void> {
+  const { record } = run;
+  const { packet } = record;
+  const job = withDeadline(cancellable);
+  const effort = noEffort();
+  const messages: Message[] = [];
+  const limits: WriteLimits = { only: packet.files.length > 0 ? pathsOf(packet.files) : undefined };
+  await using stack = new AsyncDisposableStack();
+  const site = stack.use(new CandidateSite(job, guard, limits));
+  let gate: TestGate | undefined;
+  try {
+    const servers = stack.use(await Servers.open(job));
+    servers.allow(guidance.profile?.mcp_servers);
+    const router = new Router();
+    const need = {
+      mode: request.mode ?? "build",
+      task: packet.goal,
+      pinned: packet.model ?? guidance.profile?.model,
+    };
+    const routes = await router.routes(job, need);
+    gate = stack.use(await TestGate.open(job, guard, packet));
+    if (gate) {
+      limits.never = gate.watched;
+      record.tests.before = gate.baseline.result;
+      record.watched = await hashFiles(job.root, gate.watched);
+      gate.baseline.warnings.forEach((warning) => run.warn(warning));
+      await run.write("test.log", gate.baseline.log);
+    }
+    messages.push({ role: "user", content: briefing(packet, gate) });
+    const outcome = await runTurn(job, {
+      need,
+      routes,
+      messages,
+      guidance,
+      notes: [],
+      limits,
+      site,
+      servers,
+      router,
+      permit: permitBy(request.approve, ["write", "command"], job.signal),
+      tools: [],
+      effort,
+      async objection() {
+        await site.settle();
+        return await gate?.objection(await site.changes());
+      },
+    });
+    await conclude(run, outcome, await site.changes(), gate);
+  } catch (error) {
+    const failure = toLexError(error);
+    await run.propose(await site.changes());
+    if (cancellable.signal.aborted) Object.assign(record, { status: "cancelled", message: "Cancelled." });
+    else if (job.signal.aborted) Object.assign(record, { status: "failed", message: `${outOfTime(job)}.` });
+    else Object.assign(record, { status: failure.status, message: explain(failure) });
+  }
+  if (site.refused.size > 0) {
+    run.warn(`Left out, as not the agent's to change: ${clip([...site.refused].join(", "), 200)}`);
+  }
+  if (packet.files.length === 0) packet.files = record.files.map(({ path }) => ({ path }));
+  recordEffort(record, effort, gate?.seconds);
+  await run.write("attempt-1/messages.json", JSON.stringify(messages, null, 2) + "\n");
+  await run.save();
+}
+
+/** Runs one task in a candidate. Bad input throws; from then on, whatever happens is the run's status. */
+export async function runAgent(given: Job, request: AgentRequest): Promise<Run> {
+  const guard = await PathGuard.open(given.root);
+  const packet = await packetOf(guard, request);
+  const guidance = await gatherGuidance(given, request);
+  const run = await Run.create(given.root, { kind: "agent", packet });
+  using _lock = await run.hold();
+  using cancel = cancelSignal(run);
+  await run.write("packet.md", `${packet.goal}\n`);
+  await run.save();
+  await rememberRepository(given.config.folders, given.root);
+  const job = logged({
+    ...given,
+    signal: AbortSignal.any([given.signal, cancel.signal]),
+    emit(event) {
+      if (event.type === "warning") run.warn(event.message);
+      given.emit(event);
+    },
+  }, run.id);
+  request.onStart?.(run);
+  job.emit({ type: "run_started", run: run.id, files: pathsOf(packet.files) });
+  await work(job, run, request, guard, guidance);
+  const mayApply = (): boolean => ["verified", "drafted"].includes(run.record.status);
+  if (request.apply && mayApply()) await refreshRun(job, run);
+  if (request.apply && mayApply()) await applyRun(job, run);
+  return run;
+}

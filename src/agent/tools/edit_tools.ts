@@ -1,0 +1,127 @@
+import { join } from "node:path";
+import { invalid } from "../../core/errors.ts";
+import { ifExists } from "../../core/files.ts";
+import { countLines } from "../../edit/patch.ts";
+import { replaceExact } from "../../edit/replace.ts";
+import { decodeSource, encodeSource } from "../../edit/source_text.ts";
+import type { FileChange } from "../../workspace/change.ts";
+import { type Files, isChange, isUnder, patchText } from "./files.ts";
+import { type Call, defineTool, TEXT, type Tool, type ToolResult } from "./tool.ts";
+
+const ACTIONS = ["make_folder", "move", "copy", "remove"] as const;
+const MAX_FILES_AT_ONCE = 200;
+
+const withLf = (text: string): string => text.replaceAll("\r\n", "\n");
+
+function describeChange(change: FileChange): string {
+  if (!change.after) return `Removed ${change.path}`;
+  const { added, removed } = countLines(change);
+  return `${change.before ? "Changed" : "Created"} ${change.path} +${added} -${removed}`;
+}
+
+async function commit(files: Files, call: Call, changes: FileChange[]): Promise<ToolResult> {
+  if (!changes.some(isChange)) {
+    throw invalid("That changes nothing", "The new text must differ from the old.");
+  }
+  await files.tree.write(call, changes);
+  return { ok: true, output: changes.map(describeChange).join("\n"), diff: patchText(changes) };
+}
+
+/** The file at `path`, or the files in that folder. */
+async function sources(files: Files, path: string): Promise<Map<string, Uint8Array>> {
+  if (path === ".") throw invalid("That is the whole repository", "Name a file or a folder in it.");
+  const paths = [...(await files.under(path)).keys()];
+  if (paths.length > MAX_FILES_AT_ONCE) {
+    throw invalid(`${path} holds ${paths.length} files`, `Take at most ${MAX_FILES_AT_ONCE} at once.`);
+  }
+  const found = new Map<string, Uint8Array>();
+  for (const file of paths.length > 0 ? paths : [path]) found.set(file, await files.existing(file));
+  return found;
+}
+
+async function executableMode(files: Files, path: string): Promise<number | undefined> {
+  const mode = (await ifExists(Deno.stat(join(files.guard.root, path))))?.mode ?? 0;
+  return mode & 0o100 ? mode & 0o777 : undefined;
+}
+
+async function copies(files: Files, from: string, to: string | undefined): Promise<FileChange[]> {
+  if (!to) throw invalid('A move or a copy needs "to"', "Give the new path.");
+  const destination = await files.guard.resolve(to);
+  if (isUnder(from, destination)) throw invalid(`${to} is ${from}, or inside it`, "Give another path.");
+  const changes: FileChange[] = [];
+  for (const [source, after] of await sources(files, from)) {
+    const path = await files.forWrite(destination + source.slice(from.length));
+    if (await files.tree.read(path)) throw invalid(`${path} already exists`, "Remove it first.");
+    changes.push({ path, before: null, after, mode: await executableMode(files, source) });
+  }
+  return changes;
+}
+
+async function removals(files: Files, written: string): Promise<FileChange[]> {
+  // The guard follows links, so this would remove the file that the link leads to.
+  const path = await files.guard.resolve(written);
+  if ((await Deno.lstat(join(files.guard.root, written)).catch(() => null))?.isSymlink) {
+    throw invalid(`${written} is a link to ${path}`, "Leave it, or name the real file.");
+  }
+  const changes: FileChange[] = [];
+  for (const [source, before] of await sources(files, path)) {
+    changes.push({ path: await files.forWrite(source), before, after: null });
+  }
+  return changes;
+}
+
+/** With `inPlace`, the tree is the user's own, and an empty folder is made on disk. */
+export function editTools(files: Files, inPlace: boolean): Tool[] {
+  return [
+    defineTool<{ path: string; old: string; new: string }>({
+      name: "edit_file",
+      description: "Replace the exact text `old` with `new`.",
+      effect: "edits",
+      required: { path: TEXT, old: TEXT, new: TEXT },
+      async run(args, call) {
+        const path = await files.forWrite(args.path);
+        const before = await files.existing(path);
+        const result = replaceExact(decodeSource(before, path), withLf(args.old), withLf(args.new));
+        if (result.kind === "missed") return { ok: false, output: result.problem };
+        return await commit(files, call, [{ path, before, after: encodeSource(result.text, before, path) }]);
+      },
+    }),
+    defineTool<{ path: string; content: string }>({
+      name: "write_file",
+      description: "Write a whole file.",
+      effect: "edits",
+      required: { path: TEXT, content: TEXT },
+      async run(args, call) {
+        const path = await files.forWrite(args.path);
+        const before = await files.tree.read(path);
+        if (!before && (await files.under(path)).size > 0) {
+          throw invalid(`${path} is a folder`, "Name a file.");
+        }
+        return await commit(files, call, [{
+          path,
+          before,
+          after: encodeSource(withLf(args.content), before, path),
+        }]);
+      },
+    }),
+    defineTool<{ action: (typeof ACTIONS)[number]; path: string; to?: string }>({
+      name: "manage_files",
+      description: "Make a folder, or move, copy or remove a path.",
+      effect: "edits",
+      required: { action: { ...TEXT, enum: ACTIONS }, path: TEXT },
+      optional: { to: TEXT },
+      async run({ action, path, to }, call) {
+        const resolved = await files.guard.resolve(path);
+        if (action === "make_folder") {
+          await files.tree.makeFolder(call, await files.forWrite(resolved));
+          if (inPlace) await Deno.mkdir(join(files.guard.root, resolved), { recursive: true });
+          return `Made ${resolved}/${inPlace ? "" : ", which is kept only if you put a file in it"}`;
+        }
+        return await commit(files, call, [
+          ...action === "remove" ? [] : await copies(files, resolved, to),
+          ...action === "copy" ? [] : await removals(files, path),
+        ]);
+      },
+    }),
+  ];
+}

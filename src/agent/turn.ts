@@ -1,0 +1,159 @@
+import { invalid } from "../core/errors.ts";
+import { Executor } from "../core/executor.ts";
+import type { Job } from "../core/job.ts";
+import { plural } from "../core/text.ts";
+import { hasCode } from "../model/errors.ts";
+import type { Message, Model, Usage } from "../model/model.ts";
+import { takeTurn } from "../model/turn.ts";
+import type { RunRecord } from "../run/record.ts";
+import { Shell } from "./commands/shell.ts";
+import type { Site } from "./commands/site.ts";
+import { type Guidance, guidanceWithin, skillTools } from "./context/guidance.ts";
+import type { LoopHost, LoopOutcome } from "./loop/host.ts";
+import type { Need, Route, Router } from "./route.ts";
+import type { Servers } from "./servers/servers.ts";
+import type { LoopTask } from "./task.ts";
+import type { Permit } from "./tools/approval.ts";
+import type { WriteLimits } from "./tools/files.ts";
+import { infoOf, type Tool } from "./tools/tool.ts";
+
+/** What a task has cost so far. It is kept up to date, so that it holds whatever ends the task. */
+export interface Effort {
+  model: string;
+  steps: number;
+  tokens: Usage;
+  modelSeconds: number;
+}
+
+export interface TurnPlan {
+  need: Need;
+  routes: Route[];
+  /** Ends in the task. The turn's messages are added to it. */
+  messages: Message[];
+  onMessage?(): Promise<void>;
+  guidance: Guidance;
+  /** More paragraphs for the system prompt. */
+  notes: string[];
+  limits: WriteLimits;
+  site: Site;
+  servers: Servers;
+  router: Router;
+  permit: Permit;
+  tools: Tool[];
+  effort: Effort;
+  /** Why the task cannot finish yet, besides a server that was never fetched from. */
+  objection?(): Promise<string | undefined>;
+}
+
+export interface TurnOutcome extends LoopOutcome {
+  /** Whether a server was started and never fetched from. */
+  unfetched: boolean;
+}
+
+export const noEffort = (): Effort => ({
+  model: "",
+  steps: 0,
+  tokens: { prompt: 0, output: 0 },
+  modelSeconds: 0,
+});
+
+/** The whole of a task is one attempt. */
+export function recordEffort(
+  record: RunRecord,
+  { model, tokens, modelSeconds }: Effort,
+  testSeconds = 0,
+): void {
+  record.model = model;
+  record.seconds = (Date.now() - Date.parse(record.startedAt)) / 1000;
+  record.attempts = model ? [{ model, status: record.status, tokens, modelSeconds, testSeconds }] : [];
+  record.best = record.files.length > 0 && model ? 1 : undefined;
+}
+
+/** `job`, with a signal that also aborts when `max_seconds` have passed. */
+export const withDeadline = (job: Job): Job => ({
+  ...job,
+  signal: AbortSignal.any([job.signal, AbortSignal.timeout(job.config.settings.max_seconds * 1000)]),
+});
+
+export const outOfTime = ({ config }: Job): string =>
+  `The task was not finished in ${plural(config.settings.max_seconds, "second")}`;
+
+function lend(job: Job, plan: TurnPlan, shell: Shell, model: Model): LoopHost & Disposable {
+  const { site, servers, permit, effort } = plan;
+  const tools = (): Tool[] => [
+    ...shell.tools,
+    ...skillTools(plan.guidance),
+    ...plan.tools,
+    ...servers.tools(permit, job.signal),
+  ];
+  let server: Disposable | undefined;
+  let madeRoom = false;
+  const releaseServer = (): void => {
+    server?.[Symbol.dispose]();
+    server = undefined;
+  };
+  return {
+    read: (path) => site.read(path),
+    changes: () => site.changes(),
+    write: (call, changes) => site.write(call, changes),
+    makeFolder: (call, path) => site.makeFolder(call, path),
+    emit(event) {
+      if (event.type === "step_started") effort.steps++;
+      job.emit(event);
+    },
+    async record(message) {
+      plan.messages.push(message);
+      await plan.onMessage?.();
+    },
+    async takeServer() {
+      server = await takeTurn(job, model.endpoint);
+      if (!madeRoom) await plan.router.makeRoom(job, model, plan.need.previous);
+      madeRoom = true;
+    },
+    releaseServer,
+    countReply({ prompt, output }, seconds) {
+      effort.tokens = { prompt: effort.tokens.prompt + prompt, output: effort.tokens.output + output };
+      effort.modelSeconds += seconds;
+    },
+    lentTools: () => tools().map(infoOf),
+    runLent(call) {
+      const tool = tools().find(({ name }) => name === call.tool);
+      if (!tool) throw invalid(`${call.tool} is not there any more`, "Go on without it.");
+      return tool.run(call);
+    },
+    objection: async () => shell.objection ?? await plan.objection?.(),
+    [Symbol.dispose]: releaseServer,
+  };
+}
+
+async function runWith(job: Job, plan: TurnPlan, shell: Shell, model: Model): Promise<LoopOutcome> {
+  const { need: { mode }, messages, limits, site, effort } = plan;
+  const onShortened = (title: string): void =>
+    job.emit({ type: "warning", message: `${title}: shortened to fit the context of ${model.name}.` });
+  const guidance = [...guidanceWithin(plan.guidance, model.contextTokens, onShortened), ...plan.notes];
+  const maxSteps = job.config.settings.max_steps - effort.steps;
+  using executor = new Executor(job.root, model.endpoint.url);
+  using host = lend(job, plan, shell, model);
+  const input = { root: job.root, model, mode, messages, guidance, limits, inPlace: site.inPlace, maxSteps };
+  return await executor.run<LoopTask>("agent", input, host, job.signal);
+}
+
+/** Runs the confined loop for one task, going on with the next model when one will not load. */
+export async function runTurn(job: Job, plan: TurnPlan): Promise<TurnOutcome> {
+  const { routes } = plan;
+  await plan.servers.ready(job.signal);
+  await using shell = new Shell(plan.site, plan.permit, job.signal);
+  for (let index = 0;; index++) {
+    const { model, reason } = routes[index]!;
+    plan.effort.model = model.name;
+    job.emit({ type: "model_chosen", model: model.name, reason });
+    try {
+      return { ...await runWith(job, plan, shell, model), unfetched: shell.objection !== undefined };
+    } catch (error) {
+      const next = routes[index + 1];
+      if (!next || !hasCode(error, "model_missing", "model_unloadable")) throw error;
+      plan.effort.steps--;
+      job.emit({ type: "warning", message: `${model.name} will not load, so ${next.model.name} is used.` });
+    }
+  }
+}
