@@ -42,7 +42,9 @@ export class Baseline {
 
   /** Call before `#original`. Whether the user has changed a file whose earlier text lex never saw. */
   #wasLost(path: string): boolean {
-    const changedAt = inspectOriginal(this.root, path)?.ctime?.getTime() ?? 0;
+    const { mtime, ctime } = inspectOriginal(this.root, path) ?? {};
+    // Deno gives ctime in whole seconds, and mtime can be set to anything.
+    const changedAt = Math.max(Number(ctime ?? 0), Number(mtime) <= Date.now() ? Number(mtime) : 0);
     return !this.#originals.has(path) && changedAt > this.#startedAt;
   }
 

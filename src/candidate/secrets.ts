@@ -3,7 +3,7 @@ import type { Job } from "../core/job.ts";
 import { grantsFor } from "./grants.ts";
 import { textOf } from "./plain_files.ts";
 
-const SECRET_NAME = /token|secret|passw|passphrase|credential|auth(?!or)|(api|access|private|_)key|cookie/i;
+const SECRET_NAME = /token|secret|passw|passphrase|credential|auth(?!or)|(^|api|access|private|_)key|cookie/i;
 const URL_LOGIN = /(?<=:\/\/)[^\s/@"']+@/g;
 const DOTENV = /^(\.env([._-].*)?|.+\.env|\.envrc|\.dev\.vars)$/i;
 const NOT_DOTENV = /[._-](example|sample|template|dist|defaults|schema|[cm]?[jt]s|py|md)(\.env)?$/i;

@@ -131,7 +131,9 @@ export function hostRules(job: Job, survey: Survey, options: { overlays: boolean
       entriesOf(folder).filter(({ name }) => mayHoldSecrets(name)).map(({ name }) => join(folder, name))
     ),
     ...git && !contains(job.root, git.common) ? [join(git.common, "config")] : [],
-    ...homes.flatMap((home) => [".cargo/config.toml", ".config/go/env"].map((name) => join(home, name))),
+    ...homes.flatMap((home) =>
+      [".cargo/config.toml", ".config/go/env", ".npmrc"].map((name) => join(home, name))
+    ),
   ];
   const { read, write } = grantsFor(job);
   const outside = (path: string): boolean => !contains(job.root, realPath(path) ?? path);
