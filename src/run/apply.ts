@@ -6,12 +6,12 @@ import { EXIT_CODES, type Status } from "../core/status.ts";
 import { pathsOf } from "../packet/packet.ts";
 import { type FileChange, fingerprint } from "../workspace/change.ts";
 import { PathGuard } from "../workspace/guard.ts";
+import { takenMembers } from "./batch_members.ts";
 import type { Transaction } from "./journal/commit.ts";
 import { missingFolders, modeOf } from "./journal/journal.ts";
 import { damagedRun } from "./parse_record.ts";
 import { type Restore, type RunRecord, standingAudit } from "./record.ts";
 import type { Run } from "./run.ts";
-import { membersOf } from "./store.ts";
 import { driftMessage, transact, writeOf } from "./transaction.ts";
 
 export const APPLICABLE: readonly Status[] = ["verified", "drafted", "unproven"];
@@ -112,20 +112,21 @@ function accepted(record: RunRecord): RunRecord {
   return { ...record, applied: true, outcome: { outcome, reason, at } };
 }
 
+/** What was done to one member since its batch was put together must not be lost in the whole. */
+async function checkMember(batch: Run, member: Run): Promise<void> {
+  await applicableChanges(member);
+  const { corrected, repairs, files } = member.record;
+  const isCurrent = files.every(({ path, after }) =>
+    batch.record.files.some((file) => file.path === path && file.after === after)
+  );
+  if (isCurrent || (!corrected && repairs === 0)) return;
+  throw invalid(`Run ${member.id} has changed since batch ${batch.id} was put together`, wayOn(batch.record));
+}
+
 export async function planApply(run: Run): Promise<Plan> {
   const changes = await applicableChanges(run);
-  const paths = new Set(changes.map(({ path }) => path));
-  const members = (await membersOf(run)).filter(({ record }) =>
-    record.files.length > 0 && record.files.every(({ path }) => paths.has(path))
-  );
-  const taken = members.filter(({ record }) => APPLICABLE.includes(record.status) && !record.applied);
-  // A verdict on one member since the batch was put together must not be lost in the whole.
-  for (const member of members) {
-    const { status, outcome, files } = member.record;
-    const wasJudged = status === "rejected" || outcome?.outcome === "rejected";
-    const isInBatch = files.some(({ after }) => run.record.files.some((file) => file.after === after));
-    if (taken.includes(member) || (wasJudged && isInBatch)) await applicableChanges(member);
-  }
+  const taken = (await takenMembers(run)).filter(({ record }) => !record.applied);
+  for (const member of taken) await checkMember(run, member);
   const record = { ...accepted(run.record), restore: await restoreFor(run.root, changes, taken) };
   const transaction: Transaction = {
     writes: changes.map(writeOf),

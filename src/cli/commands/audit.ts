@@ -9,7 +9,7 @@ import { withRuns } from "../../run/store.ts";
 import type { DefineCommand } from "../context.ts";
 import { finishTurn } from "../finish_turn.ts";
 import { rootOption, RUN_ARGUMENT } from "../flags.ts";
-import { readInput } from "../read_input.ts";
+import { readText } from "../read_text.ts";
 
 const define: DefineCommand = (command, context) => {
   command.argument("<run...>", RUN_ARGUMENT)
@@ -29,7 +29,7 @@ const define: DefineCommand = (command, context) => {
       const job = await context.job(root);
       const auditor = named ?? job.config.settings.auditor;
       // Read before the lock is taken: the other end of the pipe may be `lex audit --print`.
-      const answer = verdict === undefined ? undefined : await readInput(verdict, "verdict", job.signal);
+      const answer = verdict === undefined ? undefined : await readText(verdict, job.signal);
       await withRuns(job, refs, async (runs) => {
         if (print) {
           const prompt = await auditPrompt(runs);

@@ -5,7 +5,7 @@ import { estimate } from "../../run/cost/estimate.ts";
 import { buildReport } from "../../run/cost/report.ts";
 import type { DefineCommand } from "../context.ts";
 import { rootOption } from "../flags.ts";
-import { readInput } from "../read_input.ts";
+import { readText } from "../read_text.ts";
 import { comparisonText, estimateText, reportText } from "../report_text.ts";
 
 const define: DefineCommand = (command, context) => {
@@ -39,7 +39,7 @@ const define: DefineCommand = (command, context) => {
       const { settings } = job.config;
       if (flags.compare !== undefined) {
         const json = compare(
-          await readInput(flags.compare, "measurements", job.signal),
+          await readText(flags.compare, job.signal),
           flags.compare,
           settings,
         );
@@ -47,7 +47,7 @@ const define: DefineCommand = (command, context) => {
       }
       if (flags.estimate !== undefined) {
         const json = estimate(
-          await readInput(flags.estimate, "scenario", job.signal),
+          await readText(flags.estimate, job.signal),
           flags.estimate,
           settings,
         );

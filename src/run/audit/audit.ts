@@ -2,13 +2,12 @@ import { join } from "node:path";
 import type { Auditor } from "../../core/config/review_settings.ts";
 import { invalid, LexError } from "../../core/errors.ts";
 import type { Job } from "../../core/job.ts";
-import type { Status } from "../../core/status.ts";
 import { estimateTokens } from "../../core/text.ts";
 import type { Usage } from "../../model/model.ts";
 import { APPLICABLE } from "../apply.ts";
+import { statusBeforeAudit, takenMembers } from "../batch_members.ts";
 import { type AuditRecord, changeDigest, type RunRecord, SEVERITIES } from "../record.ts";
 import type { Run } from "../run.ts";
-import { membersOf } from "../store.ts";
 import { askAuditor } from "./ask_auditor.ts";
 import { parseAnswer } from "./parse_answer.ts";
 import { auditPrompt } from "./prompt.ts";
@@ -31,8 +30,7 @@ export function auditFeedback({ issues, accepted }: AuditRecord): string {
 
 /** A rejection holds back a change that could have gone on; a later acceptance gives it its status back. */
 function enter(record: RunRecord, audit: AuditRecord): void {
-  const earlier = record.audits.findLast(({ judged }) => judged)?.judged?.status;
-  const status: Status = record.status === "rejected" ? earlier ?? "rejected" : record.status;
+  const status = statusBeforeAudit(record);
   record.audits.push({ ...audit, judged: { change: changeDigest(record), status } });
   if (audit.unreadable) return;
   if (audit.accepted) {
@@ -58,8 +56,8 @@ async function recordAudit(runs: readonly Run[], exchange: Exchange): Promise<Au
     });
     await run.save();
     // The verdict on a batch holds for its members, which could otherwise be applied one by one.
-    for (const member of audit.unreadable ? [] : await membersOf(run)) {
-      if (member.record.files.length === 0 || runs.some(({ id }) => id === member.id)) continue;
+    for (const member of audit.unreadable ? [] : await takenMembers(run)) {
+      if (runs.some(({ id }) => id === member.id)) continue;
       enter(member.record, { ...audit, tokens: { prompt: 0, output: 0 } });
       await member.save();
     }

@@ -5,8 +5,8 @@ import { unifiedPatch } from "../../edit/patch.ts";
 import type { Packet } from "../../packet/packet.ts";
 import { hashOf } from "../../workspace/change.ts";
 import { verifiedChanges } from "../apply.ts";
+import { takenMembers } from "../batch_members.ts";
 import type { Run } from "../run.ts";
-import { membersOf } from "../store.ts";
 import { withoutHoldout } from "../verify/log.ts";
 
 const MAX_LOG_CHARS = 3000;
@@ -32,10 +32,10 @@ async function blocksFor(run: Run): Promise<Block[]> {
   if (run.record.files.length === 0) {
     throw invalid(`Run ${run.id} has no change to audit`, `See \`lex show ${run.id}\`.`);
   }
-  const members = (await membersOf(run)).filter((member) => member.record.files.length > 0);
+  const members = await takenMembers(run);
   // One packet that ran on many files is said once.
   const packets = members.length === 0 || run.record.packet.each ? [run] : members;
-  const log = await run.read("test.log") ?? await members.at(-1)?.read("test.log");
+  const log = await run.read("test.log");
   return [
     ...packets.map(({ record }): Block => ["task", describePacket(record.packet)]),
     ["diff", new TextDecoder().decode(unifiedPatch(await verifiedChanges(run)))],

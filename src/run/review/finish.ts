@@ -1,8 +1,7 @@
 import { invalid } from "../../core/errors.ts";
-import { APPLICABLE } from "../apply.ts";
+import { takenMembers } from "../batch_members.ts";
 import type { Outcome } from "../record.ts";
 import type { Run } from "../run.ts";
-import { membersOf } from "../store.ts";
 
 export interface Ending {
   outcome: Outcome;
@@ -10,7 +9,7 @@ export interface Ending {
   plannerTokens?: number;
 }
 
-/** Records how a run ended. A batch's outcome goes to the members that passed, whose change it holds. */
+/** Records how a run ended. A batch's outcome goes to the members whose change it holds. */
 export async function finishRun(run: Run, { outcome, reason, plannerTokens }: Ending): Promise<void> {
   if (outcome.startsWith("accepted") && run.record.files.length === 0 && run.record.status !== "answered") {
     throw invalid(
@@ -18,9 +17,8 @@ export async function finishRun(run: Run, { outcome, reason, plannerTokens }: En
       "If you wrote it yourself, the outcome is `escalated`.",
     );
   }
-  const passed = (await membersOf(run)).filter(({ record }) => APPLICABLE.includes(record.status));
   run.record.plannerTokens = plannerTokens ?? run.record.plannerTokens;
-  for (const each of [...passed, run]) {
+  for (const each of [...await takenMembers(run), run]) {
     each.record.outcome = { outcome, reason, at: new Date().toISOString() };
     await each.save();
   }
