@@ -6,5 +6,6 @@ serveTasks({
   draft: () => import("./pipeline/draft.ts"),
   write: () => import("./run/write_task.ts"),
   resplice: () => import("./run/resplice_task.ts"),
+  probe: () => import("./setup/doctor/probe_task.ts"),
   agent: () => import("./agent/task.ts"),
 });

@@ -6,20 +6,10 @@ import { EXIT_CODES } from "../core/status.ts";
 import { printable } from "../core/text.ts";
 import { type CommandEntry, COMMANDS } from "./command_table.ts";
 import type { Context, Result } from "./context.ts";
+import { interruption } from "./interruption.ts";
 import { overview } from "./overview.ts";
 import { write } from "./output.ts";
 import { Progress } from "./progress.ts";
-
-/** The first signal asks the work to stop cleanly; a second one does not wait. */
-function interruption(): AbortSignal {
-  const controller = new AbortController();
-  const stop = (): void => controller.signal.aborted ? Deno.exit(EXIT_CODES.cancelled) : controller.abort();
-  const signals: Deno.Signal[] = Deno.build.os === "windows"
-    ? ["SIGINT", "SIGBREAK"]
-    : ["SIGINT", "SIGTERM", "SIGHUP"];
-  for (const signal of signals) Deno.addSignalListener(signal, stop);
-  return controller.signal;
-}
 
 function entryNamed(name: string): CommandEntry {
   const entry = COMMANDS.find((command) => command.name === name || command.alias === name);

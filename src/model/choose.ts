@@ -1,5 +1,7 @@
+import { isLoopback } from "../core/config/address.ts";
 import { invalid, type LexError } from "../core/errors.ts";
 import type { Job } from "../core/job.ts";
+import { byPreference, installedName } from "./catalog.ts";
 import { findEndpoint } from "./endpoint.ts";
 import { hasCode, serverError, serverName } from "./errors.ts";
 import { canChat, describeModel, listModels } from "./installed.ts";
@@ -43,12 +45,13 @@ export function modelFrom(
 
 async function named(job: Job, endpoint: Endpoint, name: string): Promise<Model> {
   refuseCloudName(name);
-  return modelFrom(job, endpoint, await describeModel(endpoint, name, job.signal));
+  return modelFrom(job, endpoint, await describeModel(endpoint, installedName(name), job.signal));
 }
 
 async function bestInstalled(job: Job, endpoint: Endpoint): Promise<string> {
   const usable = (await listModels(endpoint, job.signal)).filter(canChat);
-  const best = usable.sort((a, b) => b.sizeBytes - a.sizeBytes)[0];
+  const memoryBytes = isLoopback(new URL(endpoint.url).hostname) ? Deno.systemMemoryInfo().total : Infinity;
+  const best = byPreference(usable, ({ sizeBytes }) => sizeBytes < memoryBytes)[0];
   if (best) return best.name;
   throw serverError(
     "model_missing",

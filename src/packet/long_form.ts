@@ -10,7 +10,7 @@ const CODE = "Existing code";
 const TESTS = "Tests that must pass";
 const KNOWN = [GOAL, FILES, CODE, TESTS, "Conventions", "Do NOT", "Previous attempt failed"];
 
-const BULLET = /^\s*(?:[-*+•–—]|\d+[.)])\s+(?:\[[ x]\]\s+)?(.+)$/;
+const BULLET = /^\s*(?:[-*+•–—]|\d+[.)])\s+(?:\[[ x]\]\s+)?(\S.*)$/s;
 const COMMAND = /^\s*(?:[-*+]\s+)?[*_]*(?:test |run )?commands?[*_]*\s*:[*_]*\s*(.*)$/i;
 
 /** A heading without its decoration and its note in brackets. */
@@ -25,7 +25,7 @@ const titleOf = (heading: string): string | undefined => /^\**task\s*:\**\s*(.*)
 /** Splits `path — note`, `path: note`, `path (note)` and their kin. */
 function splitNote(text: string): [path: string, note: string] {
   const [, path, note] = /^\**`([^`]+)`\**(.*)$/.exec(text) ?? /^\*\*(.+?):?\*\*(.*)$/.exec(text) ??
-    /^(.+?)((?:\s*[—–]|\s+--?\s|:\s|:$|\s\().*)?$/.exec(text)!;
+    /^(.+?)((?:\s*[—–]|\s+--?\s|:\s|:$|\s\().*)?$/s.exec(text)!;
   return [path!.trim(), (note ?? "").replace(/^[\s:—–-]+/, "").trim()];
 }
 

@@ -33,7 +33,7 @@ function quoteBareValues(lines: readonly string[]): string[] {
       inBlock = /^[|>]/.test(top[2] ?? "");
     }
     const value = top ? top[2] : inBlock ? undefined : /^\s*-[ \t]+(.*)$/.exec(line)?.[1];
-    const continues = /^\s+[^\s#-]/.test(lines[index + 1] ?? "");
+    const continues = /^\s+(?!- |#)\S/.test(lines[index + 1] ?? "");
     if (!value || continues || !isBare(value)) return line;
     const start = line.slice(0, -value.length);
     if (key === "each") return start + JSON.stringify(value.replace(/\s+#.*/, ""));

@@ -41,7 +41,7 @@ export function receiptOf(record: RunRecord): Receipt {
   };
 }
 
-function nextStep({ run, status, applied, files }: Receipt): string | undefined {
+export function nextStep({ run, status, applied, files }: Receipt): string | undefined {
   if (applied) return undefined;
   switch (status) {
     case "verified":
@@ -59,6 +59,9 @@ function nextStep({ run, status, applied, files }: Receipt): string | undefined 
       return `read lex show ${run} --diff, then lex verify ${run} --reviewed`;
     case "unproven":
       return `add a test that fails without the change, or read lex show ${run} --diff and lex apply ${run}`;
+    case "server_error":
+    case "cancelled":
+      return files.length > 0 ? `lex verify ${run} goes on with the change so far` : undefined;
     default:
       return undefined;
   }

@@ -34,6 +34,11 @@ export class PathGuard {
     return new PathGuard(root, ignore().add(rules ? decodeDocument(rules) : ""));
   }
 
+  /** For lex's own look at files that the model may not see. */
+  withoutAgentignore(): PathGuard {
+    return new PathGuard(this.root, ignore());
+  }
+
   /** Whether a path from the root is kept from the model. A folder's path ends in a slash. */
   hides(path: string): boolean {
     return path.split("/").some((name) => name && nameProblem(name)) || this.ignored.ignores(path);

@@ -7,10 +7,11 @@ import type { Env } from "../platform.ts";
 import { clip, decodeDocument } from "../text.ts";
 import { type Folders, lexFolders } from "./folders.ts";
 import { isSettingKey, type SettingKey, SETTINGS, type Settings } from "./settings.ts";
+import { SETUP_VARIABLES } from "./setup_settings.ts";
 
 const MAX_CONFIG_BYTES = 1024 * 1024;
 const FORMAT_VERSION = 1;
-const ENV_SETTINGS = { OLLAMA_HOST: "ollama_url", LEX_MODEL: "model" } as const;
+export const ENV_SETTINGS = { OLLAMA_HOST: "ollama_url", LEX_MODEL: "model", ...SETUP_VARIABLES } as const;
 
 export interface Config {
   settings: Settings;

@@ -1,0 +1,32 @@
+import { repairRun } from "../../pipeline/repair.ts";
+import { presentRun } from "../../run/present.ts";
+import { withRun } from "../../run/store.ts";
+import type { DefineCommand } from "../context.ts";
+import { rootOption, RUN_ARGUMENT } from "../flags.ts";
+import { readText } from "../read_text.ts";
+
+const define: DefineCommand = (command, context) =>
+  command
+    .argument("<run>", RUN_ARGUMENT)
+    .requiredOption(
+      "--feedback <text>",
+      "what should be different; @FILE reads it from a file, and @- from stdin",
+    )
+    .option("--apply", "write the change to your files if it passes")
+    .option("--model <tag>", "the executor")
+    .option("--server <url>", "an Ollama or OpenAI-compatible server")
+    .option("--no-sandbox", "run the tests, and so the model's code, unconfined")
+    .addOption(rootOption())
+    .action(async (ref, { feedback: given, apply, model, server, sandbox, root }) => {
+      // Feedback can also start with a decorator's name, but then it goes on after a space.
+      const isFile = /^@\S+$/.test(given) ||
+        (given.startsWith("@") && await Deno.stat(given.slice(1)).catch(() => null));
+      const feedback = isFile ? await readText(given.slice(1), context.signal) : given;
+      const job = await context.job(root, { model, server, sandbox: sandbox ? undefined : "off" });
+      await withRun(job, ref, async (run) => {
+        await repairRun(job, run, feedback, { apply });
+        context.finish(await presentRun(run));
+      });
+    });
+
+export default define;

@@ -1,0 +1,73 @@
+import type { Auditor } from "../core/config/review_settings.ts";
+import { explain, LexError } from "../core/errors.ts";
+import type { Status } from "../core/status.ts";
+import { hasCode } from "../model/errors.ts";
+import { adopt, type Attempt, makeAttempt, type Workbench } from "./attempt.ts";
+import { Dialogue } from "./dialogue.ts";
+
+const WORST_FIRST: Status[] = ["no_code", "unchanged", "cannot", "failed", "rejected"];
+
+/** Any other status ends the loop, and so is the best. Of two equals, the later has had more feedback. */
+function better(a: Attempt, b: Attempt): Attempt {
+  const rank = ({ status }: Attempt): number => (WORST_FIRST.indexOf(status) + 1) || Infinity;
+  return rank(a) > rank(b) || (rank(a) === rank(b) && a.failures < b.failures) ? a : b;
+}
+
+const deservesAnother = ({ status }: Attempt): boolean => status !== "cannot" && WORST_FIRST.includes(status);
+
+export const reviewFeedback = (issues: string): string => `A reviewer asks for these changes:\n${issues}`;
+
+/** An attempt that passed, after the auditor has had its say. */
+async function audited({ job, run }: Workbench, attempt: Attempt, auditor: Auditor): Promise<Attempt> {
+  if (!["verified", "drafted", "unproven"].includes(attempt.status)) return attempt;
+  const { auditFeedback, auditRuns } = await import("../run/audit/audit.ts");
+  await adopt(run, attempt);
+  const audit = await auditRuns(job, [run], auditor);
+  if (audit.accepted) return attempt;
+  run.record.status = "running";
+  run.record.attempts.at(-1)!.status = "rejected";
+  return {
+    ...attempt,
+    status: "rejected",
+    message: auditFeedback(audit),
+    feedback: reviewFeedback(auditFeedback(audit)),
+  };
+}
+
+function prepareNext(dialogue: Dialogue, attempt: Attempt, earlier: readonly Attempt[]): void {
+  const { reply, status, feedback, changes, signature } = attempt;
+  if (status === "rejected") dialogue.insist(feedback);
+  if (reply.stopReason !== "stop") return dialogue.restart({ longer: reply.stopReason === "length" });
+  if (earlier.some((other) => other.signature === signature)) return dialogue.restart();
+  dialogue.correct(reply.content, feedback, changes.length > 0 ? changes : undefined);
+}
+
+/** Tries until a change passes or the attempts are spent, and makes the best attempt the run's result. */
+export async function attemptUntilDone(bench: Workbench, limit: number, auditor?: Auditor): Promise<Attempt> {
+  const { run } = bench;
+  const dialogue = new Dialogue(bench.brief, bench.model);
+  const made: Attempt[] = [];
+  while (made.length < limit) {
+    let attempt: Attempt;
+    try {
+      attempt = await makeAttempt(bench, dialogue, made, limit);
+    } catch (error) {
+      if (hasCode(error, "context_overflow") && !dialogue.isFirstPrompt) {
+        dialogue.restart();
+        continue;
+      }
+      const best = made.length > 0 ? made.reduce(better) : undefined;
+      if (best) await adopt(run, best);
+      if (!best || !(error instanceof LexError) || error.status !== "server_error") throw error;
+      run.warn(`Attempt ${made.length + 1} did not finish: ${explain(error)}`);
+      break;
+    }
+    if (auditor) attempt = await audited(bench, attempt, auditor);
+    prepareNext(dialogue, attempt, made);
+    made.push(attempt);
+    if (!deservesAnother(attempt)) break;
+  }
+  const best = made.reduce(better);
+  await adopt(run, best);
+  return best;
+}

@@ -1,0 +1,66 @@
+import type { Job } from "../core/job.ts";
+import { estimateTokens } from "../core/text.ts";
+import { type Packet, packetWith } from "../packet/packet.ts";
+import { chargePlanner } from "../run/cost/ledger.ts";
+import { tooSmallNote } from "../run/cost/worth.ts";
+import { presentRun } from "../run/present.ts";
+import { rememberRepository } from "../run/repositories.ts";
+import { Run } from "../run/run.ts";
+import { PathGuard } from "../workspace/guard.ts";
+import type { BatchOptions } from "./batch.ts";
+import { resolvePackets, type WrittenPacket } from "./resolve_packet.ts";
+import { runPacket } from "./run_packet.ts";
+import { applyIfPassed, workOn } from "./work_on.ts";
+
+export interface ExecOptions extends Pick<BatchOptions, "verify" | "audit" | "attempts" | "jobs"> {
+  apply?: boolean;
+  /** Called once the run has an id and a record. */
+  onStart?(run: Run): void;
+}
+
+/** Alone, a packet's `test_after` is simply more tests. */
+const standingAlone = ({ checks, testAfter, ...packet }: Packet): Packet => (
+  { ...packet, testAfter: [], checks: { ...checks, test: [...checks.test, ...testAfter] } }
+);
+
+async function noteIfTooSmall(job: Job, run: Run, written: string): Promise<void> {
+  if (!["verified", "drafted"].includes(run.record.status) || run.record.files.length === 0) return;
+  const added = (await run.read("change.patch") ?? "").match(/(?<=^\+)(?!\+\+ ).*\n/gm) ?? [];
+  const sizes = { packetTokens: estimateTokens(written), changeTokens: estimateTokens(added.join("")) };
+  run.record.message = [run.record.message, await tooSmallNote(job.config, sizes)].filter(Boolean).join(" ");
+}
+
+/**
+ * Carries out the packets: as one run, or as a batch when there are several or one has `each`.
+ * Throws only for a fault in the packets. Whatever goes wrong later is the run's status.
+ */
+export async function execPackets(
+  job: Job,
+  written: readonly WrittenPacket[],
+  options: ExecOptions = {},
+): Promise<Run> {
+  const packets = await resolvePackets(await PathGuard.open(job.root), written);
+  if (options.audit) await (await import("../run/audit/ask_auditor.ts")).findAuditor(job, options.audit);
+  const only = written.length === 1 ? written[0]!.packet : undefined;
+  const isBatch = only === undefined || only.each !== undefined;
+  const goal = written.map(({ packet }) => packet.goal).join("\n\n");
+  const run = await Run.create(job.root, {
+    kind: isBatch ? "batch" : "packet",
+    packet: isBatch ? packetWith({ goal, each: only?.each }) : standingAlone(packets[0]!),
+  });
+  const text = written.map((each) => each.text).join("\n");
+  using _held = await run.hold();
+  await run.write("packet.md", text);
+  await run.save();
+  await rememberRepository(job.config.folders, job.root);
+  options.onStart?.(run);
+
+  await workOn(job, run, async (job) => {
+    if (isBatch) await (await import("./batch.ts")).runBatch(job, run, packets, options);
+    else await runPacket(job, run, options);
+    await noteIfTooSmall(job, run, text);
+    if (options.apply) await applyIfPassed(job, run);
+  });
+  await chargePlanner(run, { written: text, read: (await presentRun(run)).text });
+  return run;
+}

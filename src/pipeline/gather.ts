@@ -1,0 +1,179 @@
+import { invalid } from "../core/errors.ts";
+import type { Task } from "../core/executor.ts";
+import { clip, decodeDocument } from "../core/text.ts";
+import { conventionsFor } from "../edit/conventions.ts";
+import type { SourceFile } from "../edit/source_file.ts";
+import { decodeSource } from "../edit/source_text.ts";
+import { Syntax } from "../edit/syntax.ts";
+import { viewContext, viewFile } from "../edit/view.ts";
+import { viewTests } from "../edit/view_tests.ts";
+import type { Message } from "../model/model.ts";
+import { type Packet, pathsOf, type Target } from "../packet/packet.ts";
+import { findTests } from "../run/verify/find_tests.ts";
+import type { Baseline } from "../run/verify/verdict.ts";
+import { hashFiles } from "../run/verify/watched.ts";
+import type { FileChange } from "../workspace/change.ts";
+import { PathGuard } from "../workspace/guard.ts";
+import { readFile } from "../workspace/read.ts";
+import { fits, tooBig } from "./budget.ts";
+import { type Excerpt, firstMessages, type Material, promptParts, type TargetView } from "./prompt.ts";
+
+/** In tokens. Reading is slow on a CPU, so these do not grow with the context. */
+const BUDGET = { target: 1000, read: 1200, tests: 600 };
+const MAX_FAILURE_CHARS = 500;
+
+export interface GatherInput {
+  root: string;
+  packet: Packet;
+  /** Laid over the disk: pasted tests, and what earlier runs of a batch changed. */
+  fixtures: FileChange[];
+  baseline?: Baseline;
+  contextTokens: number;
+}
+
+/** A file that may change, as the run found it. */
+export interface Original extends SourceFile {
+  bytes: Uint8Array | null;
+}
+
+/** All that the attempts need. */
+export interface Brief {
+  goal: string;
+  originals: Original[];
+  targets: TargetView[];
+  messages: Message[];
+  watched: Record<string, string | null>;
+  warnings: string[];
+}
+
+class Gatherer {
+  readonly warnings: string[] = [];
+
+  constructor(
+    private readonly input: GatherInput,
+    private readonly guard: PathGuard,
+    private readonly syntax: Syntax,
+  ) {}
+
+  async #bytes(written: string): Promise<Uint8Array | null> {
+    const path = await this.guard.resolve(written);
+    const fixture = this.input.fixtures.findLast((change) => change.path === path);
+    return fixture ? fixture.after : await readFile(this.guard.root, path);
+  }
+
+  async open(path: string, all: readonly Target[]): Promise<Original> {
+    const bytes = await this.#bytes(path);
+    const text = bytes && decodeSource(bytes, path);
+    const targets = all.filter((target) => target.path === path);
+    const lineCount = text ? text.replace(/\n$/, "").split("\n").length : 0;
+    const beyond = targets.find(({ lines }) => lines && lines[0] > lineCount)?.lines;
+    if (beyond) {
+      throw invalid(
+        `${path}:${beyond.join("-")} is past the end: it has ${lineCount} lines`,
+        "Correct the range.",
+      );
+    }
+    return { path, bytes, text, targets };
+  }
+
+  async conventions(paths: readonly string[]): Promise<string[]> {
+    const readText = (path: string): Promise<string | null> =>
+      this.#bytes(path).then((bytes) => bytes && decodeDocument(bytes), () => null);
+    return [...new Set(await Promise.all(paths.map((path) => conventionsFor(path, readText))))].filter(
+      Boolean,
+    );
+  }
+
+  /** Pasted code that is not on disk as pasted earns a warning; that of other files is read as context. */
+  async checkPasted(): Promise<Target[]> {
+    const { pastedCode, pastedTests, files } = this.input.packet;
+    const squeezed = (text: string): string => text.replace(/\s+/g, " ").trim();
+    const context: Target[] = [];
+    for (const pasted of [...pastedCode, ...pastedTests]) {
+      const { path, text } = await this.open(pasted.path, []);
+      if (!squeezed(text ?? "").includes(squeezed(pasted.text))) {
+        this.warnings.push(`The pasted ${path} differs from the disk, and the disk was used.`);
+      }
+      if (text !== null && pastedCode.includes(pasted) && !pathsOf(files).includes(path)) {
+        context.push({ path });
+      }
+    }
+    return context;
+  }
+
+  async context(read: readonly Target[], names: string[], holdout: readonly string[]): Promise<Excerpt[]> {
+    const excerpts: Excerpt[] = [];
+    for (const path of pathsOf(read)) {
+      if (holdout.includes(path)) {
+        this.warnings.push(`${path} belongs to the holdout, so the model was not shown it.`);
+        continue;
+      }
+      const file = await this.open(path, read);
+      if (file.text === null) {
+        throw invalid(`read: ${path} does not exist`, "Write the path from the repository's root.");
+      }
+      excerpts.push({ path, text: await viewContext(this.syntax, file, { names, maxTokens: BUDGET.read }) });
+    }
+    return excerpts;
+  }
+
+  async tests(paths: readonly string[], names: string[]): Promise<Excerpt[]> {
+    const options = {
+      names,
+      failing: this.input.baseline?.failures ?? "",
+      maxTokens: BUDGET.tests / paths.length,
+    };
+    const excerpts: Excerpt[] = [];
+    for (const path of paths) {
+      // lex picked these files itself, so one that cannot be shown is no fault of the packet's.
+      const text = await this.open(path, []).then((file) => file.text, () => null);
+      if (text) excerpts.push({ path, text: await viewTests(this.syntax, { path, text }, options) });
+    }
+    return excerpts.filter(({ text }) => text.trim());
+  }
+}
+
+/** Reads what the model needs, and builds the first prompt. Throws `invalid` when it cannot fit the context. */
+const gather: Task<GatherInput, Brief, { readGrammar(name: string): Promise<Uint8Array> }> = async (
+  input,
+  host,
+) => {
+  const { root, packet, fixtures, baseline, contextTokens } = input;
+  const guard = await PathGuard.open(root);
+  const syntax = new Syntax(host.readGrammar);
+  const gatherer = new Gatherer(input, guard, syntax);
+  const paths = pathsOf(packet.files);
+
+  const originals: Original[] = [];
+  const targets: TargetView[] = [];
+  for (const path of paths) {
+    const file = await gatherer.open(path, packet.files);
+    originals.push(file);
+    targets.push({ path, ...await viewFile(syntax, file, { goal: packet.goal, maxTokens: BUDGET.target }) });
+  }
+  const names = targets.flatMap((target) => target.names);
+  const found = await findTests(guard, packet.checks, packet.files, baseline?.log ?? "", fixtures);
+  const read = [...packet.read, ...await gatherer.checkPasted()];
+  const shownTests = [...new Set([...pathsOf(packet.pastedTests), ...found.shown])]
+    .filter((path) => ![...paths, ...pathsOf(read), ...found.holdout].includes(path));
+  const tests = await gatherer.tests(shownTests, names);
+  // That code which is yet to be written fails its tests tells the model nothing.
+  const failuresHelp = tests.length === 0 || targets.every(({ editable }) => editable.trim());
+  const material: Material = {
+    conventions: await gatherer.conventions(paths),
+    read: await gatherer.context(read, names, found.holdout),
+    targets,
+    tests,
+    failures: failuresHelp ? clip(baseline?.failures ?? "", MAX_FAILURE_CHARS) : "",
+  };
+  const parts = promptParts(packet, material);
+  const messages = firstMessages(parts);
+  if (!fits(messages, targets, contextTokens)) throw tooBig(parts, targets, contextTokens);
+  const watched = await hashFiles(
+    root,
+    [...found.watched, ...pathsOf(read)].filter((path) => !paths.includes(path)),
+  );
+  return { goal: packet.goal, originals, targets, messages, watched, warnings: gatherer.warnings };
+};
+
+export default gather;

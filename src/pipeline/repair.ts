@@ -1,0 +1,109 @@
+import { join } from "node:path";
+import { invalid } from "../core/errors.ts";
+import type { Job } from "../core/job.ts";
+import { fenced } from "../core/text.ts";
+import { unifiedPatch } from "../edit/patch.ts";
+import { MAX_PACKET_BYTES } from "../packet/keys.ts";
+import { APPLICABLE, correctedPaths, storedChanges } from "../run/apply.ts";
+import { chargePlanner } from "../run/cost/ledger.ts";
+import { presentRun } from "../run/present.ts";
+import type { Run } from "../run/run.ts";
+import { type FileChange, fingerprint } from "../workspace/change.ts";
+import { adopt, makeAttempt, type Workbench } from "./attempt.ts";
+import { reviewFeedback } from "./attempt_loop.ts";
+import { fits } from "./budget.ts";
+import { Dialogue } from "./dialogue.ts";
+import { applyIfPassed, workOn } from "./work_on.ts";
+import { openWorkbench } from "./workbench.ts";
+
+export const MAX_REPAIRS = 2;
+
+function refuseUnrepairable({ id, record }: Run, feedback: string): void {
+  if (feedback.trim() === "") throw invalid("The feedback is empty", "Say what should be different.");
+  if (feedback.length > MAX_PACKET_BYTES) {
+    throw invalid("The feedback is over 1 MB", "Say only what should be different.");
+  }
+  if (record.kind === "batch") {
+    throw invalid(`Run ${id} is a batch`, `Repair its runs one by one; \`lex show ${id}\` lists them.`);
+  }
+  if (record.kind !== "packet") {
+    throw invalid(`Run ${id} is the agent's, and has no packet`, "Give `lex agent` the task again.");
+  }
+  if (record.applied) {
+    throw invalid(`Run ${id} is applied`, `Run \`lex undo ${id}\` first, or write a new packet.`);
+  }
+  if (record.repairs >= MAX_REPAIRS) {
+    throw invalid(
+      `Run ${id} has had its ${MAX_REPAIRS} repairs`,
+      "Make the change yourself, or write a smaller packet.",
+    );
+  }
+}
+
+/** Picks the talk up where the kept attempt left it. */
+async function resume(
+  { run, brief, model }: Workbench,
+  kept: FileChange[],
+  feedback: string,
+): Promise<Dialogue> {
+  const dialogue = new Dialogue(brief, model, reviewFeedback(feedback));
+  const reply = run.record.best && await run.read(join(`attempt-${run.record.best}`, "reply.md"));
+  const unmoved = kept.every(({ path, before }) =>
+    fingerprint(before) === fingerprint(brief.originals.find((file) => file.path === path)?.bytes ?? null)
+  );
+  const notes = [reviewFeedback(feedback)];
+  if (run.record.corrected || correctedPaths(run, kept).length > 0) {
+    const patch = unifiedPatch(kept);
+    await run.write(join(`attempt-${run.record.attempts.length + 1}`, "corrected-by-hand.patch"), patch);
+    notes.unshift(
+      `Your change was corrected by hand, to this:\n${fenced(new TextDecoder().decode(patch), "diff")}`,
+    );
+  }
+  if (reply) dialogue.correct(reply, notes.join("\n\n"), unmoved ? kept : []);
+  if (!fits(dialogue.request.messages, brief.targets, model.contextTokens)) {
+    throw invalid("The feedback does not fit the model's context", "Shorten it, or raise num_ctx.");
+  }
+  return dialogue;
+}
+
+/** One more attempt under the same id. A change that passed is not given up for one that does not. */
+export async function repairRun(job: Job, run: Run, feedback: string, { apply = false } = {}): Promise<void> {
+  refuseUnrepairable(run, feedback);
+  const { record } = run;
+  const kept = await storedChanges(run);
+  const { status: was, watched, tests: { before } } = record;
+  // Until the model has answered, a fault leaves the run as it was.
+  await using bench = await openWorkbench(job, run, {});
+  const dialogue = await resume(bench, kept, feedback);
+  const fresh = { watched: record.watched, before: record.tests.before };
+  Object.assign(record, { watched, tests: { ...record.tests, before } });
+  const attempt = await makeAttempt(bench, dialogue, [], record.attempts.length + 1);
+  record.repairs++;
+  record.seconds += attempt.reply.seconds + attempt.seconds;
+
+  await workOn(job, run, async (job) => {
+    if (
+      kept.length > 0 &&
+      (attempt.changes.length === 0 || (attempt.status === "failed" && APPLICABLE.includes(was)))
+    ) {
+      const way = APPLICABLE.includes(was) ? `; \`lex verify ${run.id}\` goes on with it` : "";
+      Object.assign(record, {
+        status: attempt.status,
+        message: `${attempt.message}\nThe earlier change is kept${way}.`,
+      });
+      return;
+    }
+    await adopt(run, attempt);
+    // It was made on the files as they are now, so it no longer belongs to a batch's sum.
+    Object.assign(record, {
+      watched: fresh.watched,
+      corrected: undefined,
+      outcome: undefined,
+      batch: undefined,
+    });
+    record.tests.before = fresh.before;
+    for (const message of attempt.warnings) run.warn(message);
+    if (apply) await applyIfPassed(job, run);
+  });
+  await chargePlanner(run, { written: feedback, read: (await presentRun(run)).text });
+}
