@@ -23,6 +23,7 @@ export interface ManagedServer {
   /** The user's OLLAMA_* variables at the first start, so that a restart finds the same models. */
   variables: Record<string, string | undefined>;
   pid: number;
+  birth?: string;
 }
 
 export const serverFolder = (folders: Folders): string => join(folders.data, "server");
@@ -55,23 +56,30 @@ export function canServeAt(url: string): boolean {
   return protocol === "http:" && isLoopback(hostname) && pathname === "/";
 }
 
-/** After a reboot the recorded pid may belong to another process, so its command line is checked too. */
-async function isAlive(job: Job, { pid, program }: ManagedServer): Promise<boolean> {
-  const options = { env: job.env, timeoutMs: ANSWER_MS };
+/** What tells a living process from a later one with the same pid, as after a reboot. */
+async function birthOf({ env }: Job, pid: number): Promise<string | undefined> {
+  const ask = async (...argv: string[]): Promise<string> => (await runProcess(argv, { env })).stdout.trim();
   if (Deno.build.os === "windows") {
-    return /ollama/i.test((await runProcess(["tasklist", "/FI", `PID eq ${pid}`, "/NH"], options)).stdout);
+    return /^"ollama[^"]*"/i.exec(await ask("tasklist", "/FI", `PID eq ${pid}`, "/NH", "/FO", "CSV"))?.[0];
   }
-  const commandLine = Deno.build.os === "linux"
-    ? await Deno.readTextFile(`/proc/${pid}/cmdline`).catch(() => "")
-    : (await runProcess(["/bin/ps", "-ww", "-p", String(pid), "-o", "command="], options)).stdout;
-  return commandLine.replaceAll("\0", " ").includes(`${program} serve`);
+  if (Deno.build.os !== "linux") {
+    const query = ["/usr/bin/env", "TZ=UTC", "LC_ALL=C", "/bin/ps", "-p", String(pid), "-o", "stat=,lstart="];
+    return /^[^Z\s]\S*\s+(.+)/.exec(await ask(...query))?.[1];
+  }
+  const read = (path: string): Promise<string> => Deno.readTextFile(path).catch(() => "");
+  const [state, ...fields] = (await read(`/proc/${pid}/stat`)).replace(/^.*\) /s, "").split(" ");
+  const startTicks = fields[18];
+  if (!startTicks || state === "Z") return undefined;
+  return `${(await read("/proc/sys/kernel/random/boot_id")).trim()} ${startTicks}`;
 }
 
+const isAlive = async (job: Job, { pid, birth }: ManagedServer): Promise<boolean> =>
+  birth !== undefined && birth === await birthOf(job, pid);
+
 async function waitUntilUp(job: Job, server: ManagedServer, logPath: string): Promise<void> {
-  // A process that is replacing itself has no command line for a moment, so one miss is not its end.
-  for (let misses = 0, deadline = Date.now() + START_MS; misses < 5 && Date.now() < deadline;) {
+  for (const deadline = Date.now() + START_MS; Date.now() < deadline;) {
     if (await ollamaVersion(server.url, job.signal)) return;
-    misses = await isAlive(job, server) ? 0 : misses + 1;
+    if (!await isAlive(job, server)) break;
     await sleep(POLL_MS, undefined, { signal: job.signal });
   }
   if (await isAlive(job, server)) killTree(server.pid);
@@ -115,7 +123,7 @@ export async function startServer(job: Job, program: string, url: string): Promi
       const message = `${program} cannot start: ${messageOf(error)}`;
       throw new LexError("server_error", message, "Run `lex setup`.", "server_down");
     });
-  const server: ManagedServer = { version: 1, program, url, variables, pid };
+  const server: ManagedServer = { version: 1, program, url, variables, pid, birth: await birthOf(job, pid) };
   await writeAtomically(recordPath(folders), JSON.stringify(server, null, 2) + "\n", 0o600);
   await waitUntilUp(job, server, logPath);
 }

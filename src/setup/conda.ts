@@ -1,11 +1,11 @@
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { invalid } from "../core/errors.ts";
-import { ifExists, writeAtomically } from "../core/files.ts";
+import { ifExists } from "../core/files.ts";
 import type { Job } from "../core/job.ts";
-import type { Env } from "../core/platform.ts";
+import { type Env, homeFolder } from "../core/platform.ts";
 import { findProgram, runProcess } from "../core/process.ts";
 import { clip, stripAnsi } from "../core/text.ts";
-import { downloadsFolder } from "./footprint.ts";
+import { downloadsFolder, removeIfEmpty } from "./footprint.ts";
 
 const INSTALL_MS = 60 * 60_000;
 
@@ -25,11 +25,20 @@ export async function runInstaller(job: Job, argv: string[], variables: Env = {}
   throw invalid(`\`${argv.join(" ")}\` failed: ${lastWords}`, "Run it yourself to see why.");
 }
 
+/** Every conda adds a new environment to the user's list of them, where lex's own does not belong. */
+async function unregister(env: Env, prefix: string): Promise<void> {
+  const list = join(homeFolder(env) ?? prefix, ".conda", "environments.txt");
+  const lines = (await ifExists(Deno.readTextFile(list)))?.split(/(?<=\n)/) ?? [];
+  const others = lines.filter((line) => line.trim() !== prefix);
+  if (others.length === lines.length) return;
+  if (others.length > 0) return await Deno.writeTextFile(list, others.join(""));
+  await Deno.remove(list);
+  await removeIfEmpty(dirname(list));
+}
+
 /** Installs one package from conda-forge into `prefix`, without root and without touching the user's environments. */
 export async function condaInstall(job: Job, conda: string, spec: string, prefix: string): Promise<void> {
   const scratch = join(downloadsFolder(job.config.folders), "conda");
-  const settings = join(scratch, "mambarc");
-  await writeAtomically(settings, "register_envs: false\n");
   await ifExists(Deno.remove(prefix, { recursive: true }));
   try {
     await runInstaller(job, [
@@ -45,14 +54,14 @@ export async function condaInstall(job: Job, conda: string, spec: string, prefix
       spec,
     ], {
       MAMBA_ROOT_PREFIX: scratch,
-      MAMBARC: settings,
       CONDA_PKGS_DIRS: join(scratch, "pkgs"),
-      CONDA_REGISTER_ENVS: "false",
       XDG_CACHE_HOME: scratch,
     });
   } catch (error) {
     await ifExists(Deno.remove(prefix, { recursive: true }));
     throw error;
+  } finally {
+    await unregister(job.env, prefix);
   }
-  await Deno.remove(scratch, { recursive: true });
+  await ifExists(Deno.remove(scratch, { recursive: true }));
 }

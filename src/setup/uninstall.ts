@@ -14,6 +14,7 @@ import {
   footprintPath,
   lockSetup,
   readFootprint,
+  removeIfEmpty,
   toolFolder,
   userSettings,
 } from "./footprint.ts";
@@ -27,7 +28,6 @@ interface Removal {
 }
 
 const removeTree = (path: string): Promise<unknown> => ifExists(Deno.remove(path, { recursive: true }));
-const removeIfEmpty = (folder: string): Promise<void> => Deno.remove(folder).catch(() => {});
 
 async function folderRemovals(job: Job, { created }: Footprint): Promise<Removal[]> {
   const { folders } = job.config;
