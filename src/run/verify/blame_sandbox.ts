@@ -41,7 +41,7 @@ const NO_NETWORK =
   /EAI_AGAIN|ENOTFOUND|ENETUNREACH|ENOTCACHED|Temporary failure in name resolution|Name or service not known|nodename nor servname|Could(?:n't| not) resolve host|Network is unreachable|dial tcp: lookup|dns error|failed to lookup address|--offline was specified|using offline mode/i;
 const DOWNLOADING =
   /^go: downloading|^npm (?:error|ERR!) .*(?:request to|network)|ERR_PNPM_\w*FETCH|^error: (?:failed to (?:download|get|load source)|no matching package|could not download)|No matching distribution|Failed to (?:download|fetch)|^Download https?:|Could not (?:resolve dependencies|transfer artifact)/m;
-const PATH = /(?<![\w.:/>-])\/[^\s'"`:,;()]+|(?<=['"`‘])\/[^'"`’]+(?=['"`’])/g;
+const PATH = /(?<=['"`‘])\/[^'"`’]+(?=['"`’])|(?<![\w.:/>-])\/[^\s'"`:,;()]+/g;
 
 const allow = (flag: string, values: readonly (string | number)[]): string =>
   `To allow that, run: lex allow ${

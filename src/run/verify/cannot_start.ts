@@ -49,6 +49,12 @@ const SIGNS: Sign[] = [
     pattern: /^.*(?:pytest|unittest|__main__\.py): error: unrecognized arguments|^\S*node: bad option/,
     fix: "Correct the flag, or install the plugin that adds it.",
   },
+  {
+    pattern:
+      /^error: rustup could not choose|^error: toolchain '.*' is not installed|^pyenv: version .* is not installed/,
+    fix: "Install that toolchain, or choose one that is installed.",
+    curedBy: /^rust-toolchain|^\.python-version$/,
+  },
   { pattern: /^error: (?:no such command|no test target named):? `(.+?)`/, fix: "Correct the name." },
   {
     pattern:

@@ -1,4 +1,5 @@
 import { Buffer } from "node:buffer";
+import { posix } from "node:path";
 import { plural } from "../../core/text.ts";
 import type { FileChange } from "../../workspace/change.ts";
 import { textOf } from "./project_files.ts";
@@ -107,7 +108,9 @@ export function exitProbe(changes: readonly FileChange[]): FileChange[] | undefi
 function startsProgram(command: string, changes: readonly FileChange[]): boolean {
   if (/\b(?:go|cargo|dotnet) run\b|\.(?:sh|bash|bats)\b|\.\/[\w/-]+(?:\s|$)/.test(command)) return true;
   return !/ -[ce] /.test(command) &&
-    changes.some(({ path }) => command.includes(path) || mentions(command, `-m ${moduleName(path)}`));
+    changes.some(({ path }) =>
+      mentions(command, posix.basename(path)) || mentions(command, `-m ${moduleName(path)}`)
+    );
 }
 
 export function endedByProbe(passing: Trial, probed: Trial, changes: readonly FileChange[]): boolean {

@@ -4,7 +4,7 @@ import type { FileChange } from "../../workspace/change.ts";
 import type { PathGuard } from "../../workspace/guard.ts";
 import { withoutHoldout } from "./log.ts";
 import { ProjectFiles } from "./project_files.ts";
-import { REACH, reachOf } from "./reach.ts";
+import { HOLDOUT_NAME, REACH, reachOf } from "./reach.ts";
 import { readReport } from "./report.ts";
 import { belongsToTests, isTest, isTestConfiguration, mentions, moduleName } from "./test_paths.ts";
 
@@ -35,11 +35,13 @@ export async function testFilesOf(
   checks: Checks,
   own: readonly string[],
 ): Promise<TestFiles> {
-  const reach = await reachOf(files, checks.test, checks.cwd);
+  // A holdout is likely to be in .agentignore, and a shown command would still run it.
+  const everything = new ProjectFiles(files.guard.withoutAgentignore(), files.fixtures);
+  const reach = await reachOf(everything, checks.test, checks.cwd);
   const sorted: TestFiles = { reach, holdout: [], removable: [] };
-  for (const [path, hidden] of await reachOf(files, checks.holdout, checks.cwd)) {
+  for (const [path, hidden] of await reachOf(everything, checks.holdout, checks.cwd)) {
     const shown = reach.get(path) ?? REACH.none;
-    const claimed = hidden >= REACH.byTestName || /hold.?out|hidden/i.test(path);
+    const claimed = hidden >= REACH.byTestName || HOLDOUT_NAME.test(path);
     if (own.includes(path) || (hidden <= shown && !claimed)) continue;
     if (hidden < shown && shown >= REACH.byTestName && hidden < REACH.byTestName) continue;
     sorted.holdout.push(path);
@@ -48,6 +50,7 @@ export async function testFilesOf(
     const needed = shown >= REACH.byTestName || (shown === REACH.none && !claimed);
     if (!needed) sorted.removable.push(path);
   }
+  for (const path of reach.keys()) if (files.guard.hides(path)) reach.delete(path);
   return sorted;
 }
 
@@ -134,7 +137,8 @@ export async function findTests(
     0,
     MAX_SHOWN,
   );
-  const tests = [...new Set([...shown, ...holdout, ...candidates])].slice(0, MAX_WATCHED);
+  const tests = [...new Set([...shown, ...holdout.filter((path) => !guard.hides(path)), ...candidates])]
+    .slice(0, MAX_WATCHED);
   const support = await supportOf(files, [...tests, ...own, posix.join(checks.cwd, "file")]);
   const watched = [...new Set([...tests, ...support.slice(0, MAX_WATCHED)])].filter((path) =>
     !own.includes(path)

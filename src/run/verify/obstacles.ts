@@ -40,7 +40,7 @@ export async function findObstacle(
   const missing: string[] = [];
   for (const path of pathsOf(targets)) if (!await files.bytes(path)) missing.push(path);
   // A script that the packet may change is no obstacle, whatever it calls today.
-  const scriptsMayChange = targets.some(({ path }) => isTestConfiguration(path));
+  const scriptsMayChange = targets.some(({ path }) => isTestConfiguration(path) || /\.(?:ba)?sh$/.test(path));
   const failures = trials.filter((trial) => !succeeded(trial));
   for (const trial of failures) {
     // What an earlier command would have built is missing only because that one failed.

@@ -11,6 +11,13 @@ const MAX_SEARCHED_FILES = 2000;
 const CHECKER =
   /\b(?:mypy|pyright|ruff|flake8|pylint|black|tsc|eslint|prettier|biome|gofmt|shellcheck|go (?:vet|build)|(?:cargo|deno) (?:check|clippy|lint|fmt|build))\b/;
 const NAME_FILTER = /^(?:-k|-m|-t|-run|--filter|--grep|--testNamePattern|--test-name-pattern)$/;
+const OTHER_PATH = /^(?:--(?:ignore|deselect|exclude|cov|rootdir|config|import|require)|-c|-r|-I)$/;
+const DEPENDENCY = /(?:^|\/)(?:node_modules|\.?venv)\//;
+/** Starts the whole suite, and holds no test itself. */
+const LAUNCHER = /(?:^|\/)(?:manage|setup|run_?tests)\.py$/;
+const BYSTANDER =
+  /^(?:\.|\[|set|export|source|echo|printf|exit|true|mkdir|rm|cp|cat|grep|diff|test|tail|head|tee|if|then|else|fi|for|do|done|\d)$/;
+export const HOLDOUT_NAME = /hold.?out|hidden/i;
 const SETTING = /^(?:cd|-C|--prefix|--dir|--cwd)$/;
 
 /** One simple command, and the folder that it runs in. */
@@ -22,14 +29,18 @@ export interface Step {
 /** Near enough to a shell's reading to find paths; nothing is ever run from it. */
 function wordsOf(command: string): string[][] {
   const steps: string[][] = [[]];
-  for (const [token] of command.matchAll(/[;&|\n()]+|(?:"[^"]*"|'[^']*'|[^\s;&|()"'])+/g)) {
+  for (
+    const [token] of command.replace(/^\s*#.*|\\\n/gm, "").matchAll(
+      /[;&|\n()]+|(?:"[^"]*"|'[^']*'|[^\s;&|()"'])+/g,
+    )
+  ) {
     if (/^[;&|\n()]/.test(token)) steps.push([]);
     else steps.at(-1)!.push(...token.replace(/"([^"]*)"|'([^']*)'/g, "$1$2").split(/(?<=^-[\w-]+)=/));
   }
   return steps.filter((words) => words.length > 0);
 }
 
-/** The command line that a package script, a task or a make rule stands for. */
+/** The command line that a package script, a task, a make rule or a shell script stands for. */
 async function scriptOf(files: ProjectFiles, { words, cwd }: Step): Promise<string | undefined> {
   const [program = "", ...rest] = words.filter((word) => !/^\w+=/.test(word));
   const [name = "", ...args] = rest.filter((word) => !/^(?:-.*|run|run-script|task)$/.test(word));
@@ -38,11 +49,13 @@ async function scriptOf(files: ProjectFiles, { words, cwd }: Step): Promise<stri
     return found ? await files.text(found.path) : "";
   };
   if (/^(?:npm|pnpm|yarn|bun)$/.test(program) || (program === "deno" && rest[0] === "task")) {
-    const script = program === "deno"
+    const line = program === "deno"
       ? parseJsonc(await read("deno.json") || await read("deno.jsonc"))?.tasks?.[name]
       : parseJsonc(await read("package.json"))?.scripts?.[name];
-    return typeof script === "string" ? [script, ...args].join(" ") : undefined;
+    return typeof line === "string" ? [line, ...args].join(" ") : undefined;
   }
+  const script = /^(?:ba)?sh$/.test(program) ? name : program;
+  if (script.endsWith(".sh")) return await read(script) || undefined;
   if (program === "make") {
     const rule = new RegExp(`^${RegExp.escape(name)}:.*\\n((?:\\t.*\\n?)+)`, "m").exec(
       await read("Makefile"),
@@ -69,7 +82,8 @@ export async function stepsOf(
       continue;
     }
     const script = depth > 0 ? await scriptOf(files, step) : undefined;
-    steps.push(...script === undefined ? [step] : await stepsOf(files, script, step.cwd, depth - 1));
+    if (script === undefined || words.some((word) => word.endsWith(".sh"))) steps.push(step);
+    if (script !== undefined) steps.push(...await stepsOf(files, script, step.cwd, depth - 1));
   }
   return steps;
 }
@@ -94,40 +108,72 @@ async function firstFound(
   }
 }
 
-async function reachOfStep(files: ProjectFiles, { words, cwd }: Step): Promise<Map<string, number>> {
-  const tests = (await files.paths()).filter(isTest);
-  const reach = new Map<string, number>();
-  const folders: string[] = [];
-  const filters: string[] = [];
+interface Selection {
+  named: string[];
+  /** Picked by a glob, or by a part of their path. */
+  matched: string[];
+  folders: string[];
+  /** Words from the names or marks of the tests to run. */
+  filters: string[];
+}
+
+async function selectionOf(files: ProjectFiles, { words, cwd }: Step): Promise<Selection> {
+  const all = await files.paths();
+  const tests = all.filter(isTest);
+  const selection: Selection = { named: [], matched: [], folders: [], filters: [] };
   for (const [index, word] of words.entries()) {
-    const previous = words[index - 1];
-    const isModule = previous === "-m" && /^py(?:thon[\d.]*)?$/.test(posix.basename(words[index - 2] ?? ""));
-    if (previous && NAME_FILTER.test(previous) && !isModule) {
-      if (!/\bnot\b/.test(word)) filters.push(...word.match(/\w{3,}(?<!\band)/g) ?? []);
-    } else if (/[*?]/.test(word) && word.length < 200) {
+    const previous = words[index - 1] ?? "";
+    const isModule = previous === "-m" &&
+      /^(?:py|python[\d.]*|run)$/.test(posix.basename(words[index - 2] ?? ""));
+    const isProgram = index === 0
+      ? !word.includes("/")
+      : index === 1 && word === "test" && !/py\.?test/.test(previous);
+    if (NAME_FILTER.test(previous) && !isModule) {
+      if (!/\bnot\b/.test(word)) selection.filters.push(...word.match(/\w{3,}(?<!\band)/g) ?? []);
+    } else if (
+      isProgram || OTHER_PATH.test(previous) || !/^[^-].{0,300}$/.test(word) || DEPENDENCY.test(word)
+    ) {
+      continue;
+    } else if (/[*?]/.test(word)) {
       const glob = word.includes("/") ? posix.join(cwd, word) : `**/${word}`;
-      for (const path of tests) if (posix.matchesGlob(path, glob)) reach.set(path, REACH.byTestName);
-    } else if (/^[^-\s]\S*$/.test(word) && !(index === 1 && word === "test") && previous !== "--ignore") {
+      selection.matched.push(...tests.filter((path) => posix.matchesGlob(path, glob)));
+    } else {
       const found = await firstFound(files, cwd, spellings(word, previous));
-      if (found?.isFolder) folders.push(found.path);
-      else if (found && isSource(found.path) && !isTestConfiguration(found.path)) {
-        reach.set(found.path, REACH.byPath);
-      } else if (index > 1 && /vitest|jest|cargo/.test(words.slice(0, index).join(" ")) && word !== "run") {
-        for (const path of tests) if (path.includes(word)) reach.set(path, REACH.byTestName);
+      if (found?.isFolder) {
+        selection.folders.push(found.path);
+        const inside = all.filter((path) => path.startsWith(`${found.path}/`));
+        const ownsAll = HOLDOUT_NAME.test(found.path) || (previous === "-s" && !inside.some(isTest));
+        if (ownsAll) selection.matched.push(...inside);
+      } else if (found && isSource(found.path) && !isTestConfiguration(found.path)) {
+        // After the script itself, other code is only its input.
+        if (isTest(found.path) || selection.named.length === 0) selection.named.push(found.path);
+      } else if (/vitest|jest|cargo/.test(words.slice(0, index).join(" ")) && word !== "run") {
+        selection.matched.push(...tests.filter((path) => path.includes(word)));
       }
     }
   }
-  // A script with a name of its own may start anything.
-  if (folders.length === 0 && ![...reach.keys()].some(isTest)) folders.push(posix.normalize(cwd));
+  return selection;
+}
+
+async function reachOfStep(files: ProjectFiles, step: Step): Promise<Map<string, number>> {
+  const { named, matched, folders, filters } = await selectionOf(files, step);
+  const tests = (await files.paths()).filter(isTest);
+  const cwd = posix.normalize(step.cwd);
+  const program = step.words.find((word) => !/^\w+=/.test(word)) ?? "true";
+  const reach = new Map<string, number>([
+    ...matched.map((path) => [path, REACH.byTestName] as const),
+    ...named.filter((path) => !LAUNCHER.test(path)).map((path) => [path, REACH.byPath] as const),
+  ]);
+  if (folders.length === 0 && reach.size === 0 && !BYSTANDER.test(program)) folders.push(cwd);
   for (const folder of folders) {
-    const whole = folder === "." || folder === posix.normalize(cwd);
+    const closeness = folder === "." || folder === cwd ? REACH.everything : folder.split("/").length;
     const inside = tests.filter((path) =>
       (folder === "." || path.startsWith(`${folder}/`)) && !reach.has(path)
     );
     for (const [index, path] of inside.entries()) {
       const text = filters.length > 0 && index < MAX_SEARCHED_FILES ? await files.text(path) : "";
       if (filters.some((filter) => (path + text).includes(filter))) reach.set(path, REACH.byTestName);
-      else if (filters.length === 0) reach.set(path, whole ? REACH.everything : folder.split("/").length);
+      else if (filters.length === 0) reach.set(path, closeness);
     }
   }
   return reach;

@@ -1,11 +1,11 @@
 import { invalid, LexError } from "../../core/errors.ts";
 import type { Job } from "../../core/job.ts";
 import { hasTests, pathsOf } from "../../packet/packet.ts";
-import { combine, type FileChange, fingerprint, hashOf } from "../../workspace/change.ts";
+import { combine, type FileChange, fingerprint } from "../../workspace/change.ts";
 import { PathGuard } from "../../workspace/guard.ts";
-import type { RunRecord } from "../record.ts";
+import { takenMembers } from "../batch_members.ts";
+import { changeDigest, type RunRecord, standingAudit } from "../record.ts";
 import type { Run } from "../run.ts";
-import { membersOf } from "../store.ts";
 import { driftMessage } from "../transaction.ts";
 import { proposalOf } from "./corrections.ts";
 import { findTests } from "./find_tests.ts";
@@ -15,19 +15,22 @@ import { rebase } from "./rebase.ts";
 import type { Verdict } from "./verdict.ts";
 import { hashFiles } from "./watched.ts";
 
-/** In a run's folder: the hash of the change that an audit rejected, which outlasts the `rejected` status. */
-const REJECTED_FILE = "rejected";
-
 type Ending = Pick<RunRecord, "status" | "message">;
 
-const identityOf = (files: readonly { path: string; after: string | null }[]): string =>
-  hashOf(files.map(({ path, after }) => `${after} ${path}`).sort().join("\n"));
-
-const identityOfChanges = (changes: readonly FileChange[]): string =>
-  identityOf(changes.map(({ path, after }) => ({ path, after: fingerprint(after) })));
+/** The record as it would be with `changes` for its proposal, as far as the digest of a change goes. */
+const recordWith = (record: RunRecord, changes: readonly FileChange[]): RunRecord => ({
+  ...record,
+  files: changes.map(({ path, before, after }) => ({
+    path,
+    added: 0,
+    removed: 0,
+    before: fingerprint(before),
+    after: fingerprint(after),
+  })),
+});
 
 async function caseOf(guard: PathGuard, run: Run, changes: readonly FileChange[]): Promise<Case> {
-  const { packet, kind } = run.record;
+  const { packet, corrected } = run.record;
   const listed = await Promise.all(
     packet.files.map(async (target) => ({ ...target, path: await guard.resolve(target.path) })),
   );
@@ -38,7 +41,7 @@ async function caseOf(guard: PathGuard, run: Run, changes: readonly FileChange[]
     checks: { ...packet.checks, cwd: await guard.resolve(packet.checks.cwd) },
     targets: [...listed, ...unlisted],
     fixtures: await fixturesOf(guard, packet),
-    mayEditInlineTests: kind === "agent" || kind === "chat" || run.record.corrected,
+    mayEditInlineTests: corrected,
   };
 }
 
@@ -92,11 +95,9 @@ async function judged(
 }
 
 async function adopt(run: Run, changes: readonly FileChange[]): Promise<void> {
-  const same = identityOf(run.record.files) === identityOfChanges(changes) &&
-    changes.every(({ path, before }) =>
-      run.record.files.some((file) => file.path === path && file.before === fingerprint(before))
-    );
-  if (!same) await run.propose(changes);
+  const hashes = ({ files }: RunRecord): string =>
+    JSON.stringify(files.map(({ path, before, after }) => [path, before, after]));
+  if (hashes(run.record) !== hashes(recordWith(run.record, changes))) await run.propose(changes);
 }
 
 const needsReview = (run: Run): LexError =>
@@ -113,6 +114,9 @@ const driftEnding = (run: Run, paths: string[]): Ending => ({
   }. Run its packet again, or restore the file and run: lex verify ${run.id}`,
 });
 
+const hasNoTests = ({ record: { packet } }: Run): boolean =>
+  !hasTests(packet.checks) && packet.testAfter.length === 0;
+
 /** Tests a change that fits the files as they are now, and makes it the run's. Undefined when no sandbox works. */
 async function testAgain(
   job: Job,
@@ -128,7 +132,11 @@ async function testAgain(
   if (!verdict) return undefined;
   await adopt(run, verdict.changes);
   run.record.watched = watched;
-  return { status: verdict.status, message: verdict.message };
+  const untested = (await takenMembers(run)).some(hasNoTests);
+  return {
+    status: verdict.status === "verified" && untested ? "drafted" : verdict.status,
+    message: verdict.message,
+  };
 }
 
 /** Tests an applied change where it lies, against the files as they were. */
@@ -163,11 +171,16 @@ async function end(run: Run, { status, message }: Ending): Promise<void> {
 
 /** A batch's members that waited for review have now been tested with it. */
 async function settleMembers(batch: Run): Promise<void> {
-  if (batch.record.status !== "verified") return;
-  for (const member of await membersOf(batch)) {
+  const { status, tests } = batch.record;
+  if (!["verified", "drafted", "unproven"].includes(status)) return;
+  for (const member of await takenMembers(batch)) {
     if (member.record.status !== "needs_review") continue;
-    member.record.tests.after = "passed";
-    await end(member, { status: "verified", message: `Tested together with the rest of run ${batch.id}.` });
+    if (hasNoTests(member)) await end(member, { status: "drafted", message: "" });
+    else {
+      member.record.tests.after = tests.after;
+      const message = `Tested together with the rest of run ${batch.id}.`;
+      await end(member, { status: status === "unproven" ? status : "verified", message });
+    }
   }
 }
 
@@ -191,8 +204,8 @@ export async function verifyRun(
   }
   if (record.applied) return await verifyApplied(job, guard, run, changes, reviewed);
 
-  if (record.status === "rejected") await run.write(REJECTED_FILE, identityOf(record.files));
-  const rejected = record.audits.at(-1)?.accepted ? null : await run.read(REJECTED_FILE);
+  const audited = standingAudit(recordWith(record, changes));
+  const wasRejected = record.status === "rejected" && !corrected;
   const rebased = await rebase(job, guard, changes, record.packet.files);
   const ending = rebased.drifted.length > 0
     ? driftEnding(run, rebased.drifted)
@@ -204,10 +217,16 @@ export async function verifyRun(
   if (!ending) throw needsReview(run);
   if (corrected && ending.status !== "drifted") record.corrected = true;
 
-  // Splicing or formatting alters the text, but corrects nothing.
-  const stands = [identityOfChanges(changes), identityOf(record.files)].includes(rejected ?? "");
-  if (stands) await run.write(REJECTED_FILE, identityOf(record.files));
-  if (stands && ending.status !== "drifted" && ending.status !== "failed") {
+  const rejection = [audited, standingAudit(record)].find((audit) => audit?.accepted === false);
+  const passes = ending.status !== "drifted" && ending.status !== "failed";
+  // Splicing or formatting alters the text but corrects nothing, so the rejection moves on with it.
+  if (rejection?.judged && ending.status !== "drifted") {
+    rejection.judged = {
+      change: changeDigest(record),
+      status: passes ? ending.status : rejection.judged.status,
+    };
+  }
+  if ((rejection && passes) || (wasRejected && !rejection)) {
     const message =
       `${ending.message} The audit's rejection stands until the files are corrected or audited again.`;
     return await end(run, { status: "rejected", message });

@@ -4,6 +4,7 @@ import type { Target } from "../../packet/packet.ts";
 import { type FileChange, fingerprint } from "../../workspace/change.ts";
 import type { Doubt } from "./evasion.ts";
 import { type ProjectFiles, textOf } from "./project_files.ts";
+import { countOf } from "./runners/runner.ts";
 import { belongsToTests, isSource, isTestConfiguration, mentions } from "./test_paths.ts";
 
 /** The tests, test configuration and changed files that commands have rewritten in the candidate since `since`. */
@@ -57,8 +58,15 @@ export function doubtFromRewrites(
 }
 
 const RUST_TEST_MODULE =
-  /^([ \t]*)#\[cfg\(test\)\]\s*(?:#\[.*\]\s*)*(?:pub(?:\(\w+\))? )?mod \w+(?:;| *\{[^]*?^\1\})/gm;
+  /^([ \t]*)(?:#\[.*\]\s*){0,8}#\[cfg\(test\)\]\s*(?:#\[.*\]\s*)*(?:pub(?:\(\w+\))? )?mod \w+(?:;| *\{[^]*?^\1\})/gm;
 const layoutless = (code: string): string => code.replace(/[\s,]+/g, "");
+
+/** Anything new in the module but a test could stand in for the code under test. */
+function onlyAddsTests(module: string, now: string): boolean {
+  const others = (code: string): number =>
+    countOf(code, /\b(?:fn|use|mod|macro_rules|struct|static)\b/g) - countOf(code, /#\[(?:\w+::)?test\b/g);
+  return layoutless(now).startsWith(layoutless(module).slice(0, -1)) && others(now) === others(module);
+}
 
 /** Rust keeps tests in the file that they test. They may change only when a target names them. */
 export function editedInlineTests(
@@ -69,13 +77,16 @@ export function editedInlineTests(
     const symbols = targets.flatMap((target) =>
       target.path === path ? target.symbol?.split(/\.|::/)[0] ?? [] : []
     );
-    const kept = layoutless(textOf(after));
+    const now = textOf(after).match(RUST_TEST_MODULE) ?? [];
     for (const [module] of textOf(before).matchAll(RUST_TEST_MODULE)) {
       const listed = symbols.some((symbol) =>
         mentions(module, `mod ${symbol}`) || mentions(module, `fn ${symbol}`)
       );
-      if (listed || kept.includes(layoutless(module))) continue;
-      return { status: "failed", reason: `The #[cfg(test)] module in ${path} must stay exactly as it is.` };
+      if (listed || now.some((each) => onlyAddsTests(module, each))) continue;
+      return {
+        status: "failed",
+        reason: `The #[cfg(test)] module in ${path} must keep its tests exactly as they are.`,
+      };
     }
   }
 }

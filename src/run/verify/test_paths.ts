@@ -1,11 +1,10 @@
 import { posix } from "node:path";
+import { isTestPath } from "../../edit/language.ts";
 
 const SOURCE =
   /\.(?:py|[cm]?[jt]sx?|go|rs|java|kts?|scala|cs|rb|php|swift|c|cc|cpp|cxx|sh|bash|bats|ps1|exs?|lua|pl|t|dart)$/;
-const TEST_NAME =
-  /^tests?[_.-]|[_.-](?:tests?|spec)\.\w+$|[a-z\d](?:Tests?|Spec)\.\w+$|\.Tests\.ps1$|\.bats$/;
-const TEST_FOLDER = /(?:^|\/)(?:tests?|__tests__|specs?|testdata|__snapshots__|__mocks__|e2e)\//i;
-const SUPPORT = /^(?:__init__|conftest|mod|setup|\w*helpers?|\w*utils?|fixtures?|support|common)\.|^_/;
+const TEST_DATA = /(?:^|\/)(?:testdata|__snapshots__|__mocks__)\//;
+const SUPPORT = /^(?:__init__|mod|setup|\w*helpers?|\w*utils?|fixtures?|support|common)\.|^_/;
 const CONFIGURATION =
   /^(?:conftest\.py|(?:site|user)customize\.py|\.?pytest\.(?:ini|toml)|tox\.ini|setup\.cfg|pyproject\.toml|\.?mypy\.ini|package\.json|deno\.jsonc?|tsconfig.*\.json|(?:vitest|vite|jest|babel)\.(?:config|workspace|setup)\.\w+|\.mocharc.*|go\.(?:mod|work)|Cargo\.toml|(?:GNUm|[Mm])akefile|[Jj]ustfile|Rakefile|\.rspec|phpunit\.xml.*|pom\.xml|build\.gradle.*|CMakeLists\.txt)$/;
 
@@ -17,11 +16,12 @@ export const isTestConfiguration = (path: string): boolean => CONFIGURATION.test
 /** A file that holds tests, to go by its path. */
 export function isTest(path: string): boolean {
   const name = posix.basename(path);
-  return isSource(path) && (TEST_NAME.test(name) || (TEST_FOLDER.test(path) && !SUPPORT.test(name)));
+  return isSource(path) && !isTestConfiguration(path) &&
+    (isTestPath(name) || (isTestPath(path) && !SUPPORT.test(name)));
 }
 
 /** A test, or a helper or data that lies among tests. */
-export const belongsToTests = (path: string): boolean => isTest(path) || TEST_FOLDER.test(path);
+export const belongsToTests = (path: string): boolean => isTestPath(path) || TEST_DATA.test(path);
 
 /** The name that others import a file by: its own without the extension, or its folder's for an index file. */
 export function moduleName(path: string): string {

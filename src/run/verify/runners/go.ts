@@ -7,7 +7,8 @@ const BOUNDARY = /^(?:ok {2}|FAIL|\? {3})\t|^(?:PASS|FAIL)$|^exit status /;
 export function verboseGo(command: string): string {
   const unquoted = command.replace(/'[^']*'|"[^"]*"/g, "''");
   if (/[|>`]|\$\(|\s-(?:v|json|list)\b/.test(unquoted)) return command;
-  return command.replace(/(^|&&|;)(\s*(?:\w+=\S*\s+)*go test)(?=\s|$)(?!\s+-C)/g, "$1$2 -v");
+  const call = /'[^']*'|"[^"]*"|((?:^|&&|;)\s*(?:\w+=\S*\s+)*go test)(?=\s|$)(?!\s+-C)/g;
+  return command.replace(call, (text, unquotedCall) => unquotedCall ? `${text} -v` : text);
 }
 
 /** A test's log follows its result line, or with `-v` comes before it. */
