@@ -6,7 +6,7 @@ import { EXIT_CODES, type Status } from "../core/status.ts";
 import { pathsOf } from "../packet/packet.ts";
 import { type FileChange, fingerprint } from "../workspace/change.ts";
 import { PathGuard } from "../workspace/guard.ts";
-import { takenMembers } from "./batch_members.ts";
+import { overlappingMembers } from "./batch_members.ts";
 import type { Transaction } from "./journal/commit.ts";
 import { missingFolders, modeOf } from "./journal/journal.ts";
 import { damagedRun } from "./parse_record.ts";
@@ -125,7 +125,7 @@ async function checkMember(batch: Run, member: Run): Promise<void> {
 
 export async function planApply(run: Run): Promise<Plan> {
   const changes = await applicableChanges(run);
-  const taken = (await takenMembers(run)).filter(({ record }) => !record.applied);
+  const taken = (await overlappingMembers(run)).filter(({ record }) => !record.applied);
   for (const member of taken) await checkMember(run, member);
   const record = { ...accepted(run.record), restore: await restoreFor(run.root, changes, taken) };
   const transaction: Transaction = {

@@ -10,11 +10,15 @@ export const TAKEN: readonly Status[] = ["verified", "drafted", "needs_review"];
 export const statusBeforeAudit = ({ status, audits }: RunRecord): Status =>
   status === "rejected" ? audits.at(-1)?.judged?.status ?? status : status;
 
-/** The members whose changes make up the batch's, and so share its fate. None for a run that is no batch. */
-export async function takenMembers(batch: Run): Promise<Run[]> {
+/** The members that passed, and whose files the batch changes. None for a run that is no batch. */
+export async function overlappingMembers(batch: Run): Promise<Run[]> {
   const paths = new Set(batch.record.files.map(({ path }) => path));
   return (await membersOf(batch)).filter(({ record }) =>
     TAKEN.includes(statusBeforeAudit(record)) && record.files.length > 0 &&
     record.files.every(({ path }) => paths.has(path))
   );
 }
+
+/** The members whose changes make up the batch's, and so share its fate. A repair takes a run out of its batch. */
+export const takenMembers = async (batch: Run): Promise<Run[]> =>
+  (await overlappingMembers(batch)).filter(({ record }) => record.batch === batch.id);

@@ -41,12 +41,12 @@ export interface Account {
 
 export type Terms = Pick<Settings, "subscription" | "watts" | "tariff">;
 
-const rounded = (usd: number): number => Number(usd.toFixed(8));
+const rounded = (usd: number): number => Number(usd.toFixed(8)) || 0;
 
 export function netOf(savedUsd: number, localSeconds: number, price: Price, terms: Terms): Net {
   const electricity = electricityCost(terms, localSeconds);
   return {
-    tokens: Math.round(savedUsd / costOf({ output: 1 }, price)),
+    tokens: Math.round(savedUsd / costOf({ output: 1 }, price)) || 0,
     usd: terms.subscription ? null : rounded(savedUsd - (electricity ?? 0)),
     electricityUsd: electricity === null ? null : rounded(electricity),
   };

@@ -71,14 +71,28 @@ async function sparedTokens(run: Run): Promise<number> {
 }
 
 async function tallyOf(run: Run): Promise<Tally> {
-  const { id, startedAt, kind, batch, model, status, packet, attempts, audits, plannerTokens, corrected } =
-    run.record;
+  const {
+    id,
+    startedAt,
+    kind,
+    batch,
+    model,
+    status,
+    packet,
+    tests,
+    attempts,
+    audits,
+    plannerTokens,
+    corrected,
+  } = run.record;
   const ledger = readLedger(run);
   const accepted = isAccepted(run.record);
-  const passedAlone = !corrected &&
-    (status === "verified" ||
-      run.record.tests.after === "passed" && status !== "unproven" && status !== "failed");
-  const passed = passedAlone || attempts.some((attempt) => attempt.status === "verified");
+  // An auditor sees only what has got past the tests, if there were any.
+  const isPass = (ending: Status): boolean =>
+    ending === "verified" || (ending === "rejected" && tests.after === "passed");
+  const passes = attempts.map((attempt) => isPass(attempt.status));
+  // A draft that waited for review passes later, without a new attempt.
+  const passed = passes.includes(true) || (!corrected && isPass(status));
   // In a chat a person asks, and no planner is spared anything.
   const spares = accepted && kind !== "batch" && kind !== "chat";
   return {
@@ -88,7 +102,7 @@ async function tallyOf(run: Run): Promise<Tally> {
     batch: kind === "batch",
     model,
     judged: attempts.length > 0 && hasTests(packet.checks) && (passed || !UNJUDGED.includes(status)),
-    passedFirst: attempts[0]?.status === "verified" || (passed && attempts.length === 1),
+    passedFirst: passes[0] || (passed && attempts.length === 1),
     passed,
     accepted,
     promptTokens: sumOf(attempts, ({ tokens }) => tokens.prompt),

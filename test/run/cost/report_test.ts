@@ -116,7 +116,7 @@ Deno.test("a batch counts as its members, and its one audit counts once", async 
   await applyRun(await project.job(), batch);
   const { runs, accepted, planner } = await buildReport(await project.job());
   assert.deepEqual([runs, accepted, planner.extraTurns], [2, 2, 0]);
-  assert.deepEqual([planner.spared.output, planner.spent[3]!.input], [101, audit.tokens.prompt]);
+  assert.deepEqual([planner.spared.output, planner.spent[3]!.input], [100, audit.tokens.prompt]);
 });
 
 Deno.test("lines written by hand are not counted as spared", async () => {
