@@ -1,0 +1,66 @@
+import { invalid } from "../../core/errors.ts";
+import type { Choice } from "../session/front.ts";
+import type { Session } from "../session/session.ts";
+
+export interface Call {
+  session: Session;
+  /** All that follows the command's name, trimmed. */
+  argument: string;
+  signal: AbortSignal;
+  /** Whether other work is going on, as it can be beside an `anytime` command. */
+  midWork: boolean;
+  /** Enters a line as if it were typed, once the work in hand is done. */
+  enter(line: string): void;
+  exit(): void;
+}
+
+export interface Command {
+  name: string;
+  alias?: string;
+  /** Unset, it takes no argument. */
+  usage?: string;
+  summary: string;
+  /** It runs at once, even in the middle of a turn. */
+  anytime?: boolean;
+  /** What Tab offers for its argument, when that is not a file. */
+  arguments?(session: Session): Choice[] | Promise<Choice[]>;
+  run(call: Call): void | Promise<void>;
+}
+
+/** The first word of an argument, and the rest. */
+export function firstWord(text: string): [string, string] {
+  const [, word = "", rest = ""] = /^(\S*)\s*([^]*)$/.exec(text)!;
+  return [word, rest];
+}
+
+export const unquoted = (path: string): string => path.replace(/^(["'])(.*)\1$/, "$2");
+
+export function list({ session }: Call, title: string, choices: readonly Choice[], whenNone: string): void {
+  if (choices.length === 0) return session.notice(whenNone);
+  session.front.show({
+    type: "listing",
+    title,
+    rows: choices.map(({ label, detail = "" }) => [label, detail]),
+  });
+}
+
+/** Opens a picker. With nobody to choose, the choices are listed instead. */
+export async function pick(
+  call: Call,
+  title: string,
+  choices: Choice[],
+  { current, whenNone = "There is nothing to choose." }: { current?: string; whenNone?: string } = {},
+): Promise<string | undefined> {
+  const { ask } = call.session.front;
+  if (ask && choices.length > 0) return await ask.choose(title, choices, current, call.signal);
+  list(call, title, choices, whenNone);
+}
+
+/** Shows what a command is about to do, and asks. `--yolo` only shows it. */
+export async function confirm({ session, signal }: Call, question: string, diff: string): Promise<boolean> {
+  const { front, yolo } = session;
+  if (front.ask && !yolo) return await front.ask.confirm(question, diff, signal) ?? false;
+  front.show({ type: "diff", title: question, diff });
+  if (!yolo) throw invalid("Nobody is here to answer", "Add --yolo to go ahead.");
+  return true;
+}

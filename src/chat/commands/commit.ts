@@ -1,0 +1,75 @@
+import { invalid, LexError } from "../../core/errors.ts";
+import { findProgram, runProcess } from "../../core/process.ts";
+import { clip, printable } from "../../core/text.ts";
+import { PathGuard } from "../../workspace/guard.ts";
+import { type Call, type Command, confirm } from "./command.ts";
+
+const INSTRUCTIONS =
+  "Write the git commit message for this diff: one line in the imperative, under 70 characters. " +
+  "Reply with the message alone.";
+const NO_HOOKS = [
+  "-c",
+  `core.hooksPath=${Deno.build.os === "windows" ? "NUL" : "/dev/null"}`,
+  "-c",
+  "core.fsmonitor=false",
+];
+const STAGED = ["diff", "--cached", "--no-color", "--no-ext-diff", "--no-textconv", "--no-renames"];
+/** Few enough for any command line. */
+const MAX_FILES_SHOWN = 100;
+
+async function git({ session: { job }, signal }: Call, args: string[], input?: string): Promise<string> {
+  const program = await findProgram("git", job.env);
+  if (!program) throw invalid("git is not installed", "Install it, or commit another way.");
+  const argv = [program, "--literal-pathspecs", ...NO_HOOKS, ...args];
+  const { code, stdout, output } = await runProcess(argv, { cwd: job.root, env: job.env, signal, input });
+  if (code !== 0) {
+    throw invalid(`git ${args[0]} failed: ${clip(output.trim(), 600)}`, "Nothing was committed.");
+  }
+  return stdout;
+}
+
+async function draftMessage(call: Call, paths: readonly string[]): Promise<string> {
+  const { conversation, job } = call.session;
+  const guard = await PathGuard.open(job.root);
+  const visible = paths.filter((path) => !guard.hides(path)).slice(0, MAX_FILES_SHOWN);
+  if (visible.length === 0) {
+    throw invalid("The staged files are all kept from the model", "Give the message: /commit MESSAGE.");
+  }
+  const { contextTokens } = await conversation.currentModel();
+  const diff = clip(await git(call, [...STAGED, "--", ...visible]), contextTokens);
+  const reply = await conversation.complete({
+    messages: [{ role: "system", content: INSTRUCTIONS }, { role: "user", content: diff }],
+    maxOutputTokens: 100,
+  }, call.signal);
+  const line = reply.split("\n").find((line) => line.trim() && !line.startsWith("```"));
+  if (!line) throw new LexError("no_code", "The model wrote no message", "Give one: /commit MESSAGE.");
+  return printable(line.trim().replace(/^(["'`])(.+)\1$/, "$2"));
+}
+
+/** The message as the user leaves it, or undefined when they back out. */
+async function reviewed(call: Call, message: string, summary: string): Promise<string | undefined> {
+  const { front, yolo } = call.session;
+  if (!front.ask || yolo) return await confirm(call, `Commit "${message}"?`, summary) ? message : undefined;
+  front.show({ type: "diff", title: "Staged", diff: summary });
+  return (await front.ask.form("Commit", [{ label: "Message", value: message }], call.signal))?.[0];
+}
+
+export const COMMIT_COMMAND: Command = {
+  name: "commit",
+  usage: "[MESSAGE]",
+  summary: "Commit what is staged, without hooks",
+  arguments: () => [],
+  async run(call) {
+    const tree = await git(call, ["write-tree"]);
+    const paths = (await git(call, [...STAGED, "--name-only", "-z"])).split("\0").filter(Boolean);
+    if (paths.length === 0) throw invalid("Nothing is staged", "Stage the change with `git add` first.");
+    const message = call.argument ||
+      await reviewed(call, await draftMessage(call, paths), await git(call, [...STAGED, "--stat"]));
+    if (!message) return call.session.notice("Nothing was committed.");
+    if (await git(call, ["write-tree"]) !== tree) {
+      throw new LexError("drifted", "What is staged changed meanwhile", "Run /commit again.");
+    }
+    const output = await git(call, ["commit", "--no-verify", "--file=-"], message);
+    call.session.notice(`Committed ${output.split("\n")[0]}`);
+  },
+};

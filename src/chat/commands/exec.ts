@@ -1,0 +1,46 @@
+import { resolve } from "node:path";
+import { invalid, LexError } from "../../core/errors.ts";
+import { ifExists } from "../../core/files.ts";
+import { decodeDocument } from "../../core/text.ts";
+import { parsePacket } from "../../packet/parse.ts";
+import { applyRun } from "../../run/apply.ts";
+import { presentRun } from "../../run/present.ts";
+import { withRun } from "../../run/store.ts";
+import { type Command, confirm, unquoted } from "./command.ts";
+import { diffOf } from "./edits.ts";
+
+export const EXEC_COMMAND: Command = {
+  name: "exec",
+  usage: "PACKET",
+  summary: "Run a packet, and offer to apply it",
+  async run(call) {
+    const { session } = call;
+    const job = { ...session.job, signal: call.signal };
+    const file = unquoted(call.argument);
+    const path = resolve(job.root, file);
+    if (!(await ifExists(Deno.stat(path)))?.isFile) {
+      throw invalid(`There is no packet "${file}"`, "Name its file. `lex packet new` starts one.");
+    }
+    const text = decodeDocument(await Deno.readFile(path));
+    const packet = parsePacket(text, file);
+    packet.model ??= session.state.pinnedModel;
+    const { execPackets } = await import("../../pipeline/exec.ts");
+    const run = await execPackets(job, [{ packet, text }], {});
+    const { text: receipt, exitCode } = await presentRun(run);
+    if (exitCode !== 0) {
+      throw new LexError(run.record.status, `The packet ${file} did not go through`, receipt);
+    }
+    session.notice(receipt);
+
+    if (!await confirm(call, `Apply run ${run.id}?`, diffOf(await run.changes()))) return;
+    await withRun(job, run.id, async (run) => {
+      await applyRun(job, run);
+      if (!run.record.applied) {
+        throw new LexError(run.record.status, "Nothing was applied", run.record.message);
+      }
+    });
+    const paths = run.record.files.map(({ path }) => path).join(", ");
+    session.noteEdits([...session.state.runs, run.id], `I ran a packet that changed ${paths}.`);
+    session.notice(`Applied to ${paths} · /undo takes it back`);
+  },
+};

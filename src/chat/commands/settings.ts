@@ -1,0 +1,62 @@
+import { saveSetting } from "../../core/config/load.ts";
+import { invalid } from "../../core/errors.ts";
+import { plural } from "../../core/text.ts";
+import type { Choice, View } from "../session/front.ts";
+import type { Session } from "../session/session.ts";
+import { type Command, pick } from "./command.ts";
+
+const STORED_AS = { compact: "compact_view", reducedMotion: "reduced_motion" } as const;
+
+const onOff = (on?: boolean): string => on ? "on" : "off";
+
+const approvalChoices = ({ store }: Session): Choice[] =>
+  store.approvals.list().map((tool) => ({ value: tool, label: tool }));
+
+/** A value is the command that the row opens, or the part of the view that it switches. */
+const settingChoices = ({ state, front: { view }, store }: Session): Choice[] => [
+  { value: "/mode", label: "Mode", detail: state.mode },
+  { value: "/model", label: "Model", detail: state.pinnedModel ?? "auto" },
+  { value: "/agent", label: "Profile", detail: state.profile ?? "none" },
+  { value: "/sessions", label: "Saved chats", detail: String(store.chats.list().length) },
+  { value: "/approvals", label: "Always allowed", detail: plural(store.approvals.list().length, "tool") },
+  { value: "reasoning", label: "Show reasoning", detail: onOff(view?.reasoning) },
+  { value: "compact", label: "Compact view", detail: onOff(view?.compact) },
+  { value: "reducedMotion", label: "Reduced motion", detail: onOff(view?.reducedMotion) },
+];
+
+export const SETTINGS_COMMANDS: Command[] = [{
+  name: "settings",
+  summary: "Change the mode, model, profile or view",
+  anytime: true,
+  async run(call) {
+    const { session } = call;
+    let current: string | undefined;
+    while ((current = await pick(call, "Settings", settingChoices(session), { current }))) {
+      if (current.startsWith("/")) return call.enter(current);
+      const view = session.front.view!;
+      const key = current as keyof View;
+      view[key] = !view[key];
+      if (key !== "reasoning") await saveSetting(session.job.config.folders, [STORED_AS[key]], view[key]);
+    }
+  },
+}, {
+  name: "approvals",
+  usage: "[TOOL|all]",
+  summary: 'Take back an "always"',
+  anytime: true,
+  arguments: approvalChoices,
+  async run(call) {
+    const { session } = call;
+    const { approvals } = session.store;
+    const whenNone = "No tool is always allowed here.";
+    const tool = call.argument ||
+      await pick(call, "Stop always allowing", approvalChoices(session), { whenNone });
+    if (tool === undefined) return;
+    const revoked = approvals.list().filter((each) => tool === "all" || each === tool);
+    if (revoked.length === 0) {
+      throw invalid(`"${tool}" has no standing approval`, "/approvals lists those that do.");
+    }
+    for (const each of revoked) approvals.revoke(each);
+    session.notice(`You will be asked again before ${revoked.join(", ")}.`);
+  },
+}];

@@ -1,0 +1,127 @@
+import { once } from "node:events";
+import { basename } from "node:path";
+import {
+  ProcessTerminal,
+  ScrollView,
+  setCapabilityOverrides,
+  Spacer,
+  TuiAltScreen,
+  VStack,
+} from "@earendil-works/pi-tui";
+import type { LexEvent } from "../../core/events/event.ts";
+import type { Job } from "../../core/job.ts";
+import { VERSION } from "../../core/runtime.ts";
+import { Controller } from "../controller.ts";
+import type { ChatEvent, Front } from "../session/front.ts";
+import { Session, type SessionOptions } from "../session/session.ts";
+import type { Look } from "./block.ts";
+import { Dock } from "./dock.ts";
+import { Keys } from "./keys.ts";
+import { hang, oneLine } from "./lines.ts";
+import { Prompt } from "./prompt.ts";
+import { Activity, FRAME_MS, StatusLine } from "./status.ts";
+import { Theme } from "./theme.ts";
+import { Transcript } from "./transcript.ts";
+
+const ROOMY_ROWS = 20;
+const TIP =
+  "A local model works on your files here. @ completes a file, and /undo takes back a turn's edits.";
+
+/** The chat in a terminal: it lays out the parts, passes events down to them, and passes lines up. */
+class Screen implements Front {
+  readonly #look: Look;
+  readonly #tui: TuiAltScreen;
+  readonly #transcript: Transcript;
+  readonly #dock: Dock;
+  #activity?: Activity;
+  /** What was said while the session opened, before there was a chat to show it under. */
+  readonly #early: (ChatEvent | LexEvent)[];
+  readonly view: Look["view"];
+  readonly ask: Front["ask"];
+
+  constructor({ config, env, root }: Job) {
+    const theme = new Theme(env);
+    const { compact_view: compact, reduced_motion: reducedMotion } = config.settings;
+    this.view = { compact, reducedMotion, reasoning: false };
+    this.#look = { theme, view: this.view, cardsOpen: false };
+    // A link's address stays in sight, since a model chose it.
+    setCapabilityOverrides({ hyperlinks: false, images: null });
+    this.#tui = new TuiAltScreen(new ProcessTerminal(), false, undefined, {
+      scrollToEndIndicator: () => theme.dim(" ↓ Ctrl+End "),
+    });
+    const greeting = `${theme.bold(theme.accent("lex"))} ${theme.dim(`${VERSION} ·`)} ${
+      oneLine(basename(root))
+    }`;
+    this.#transcript = new Transcript(this.#look, (width) => [greeting, ...hang("", TIP, width, theme.dim)]);
+    this.#dock = new Dock(this.#tui, theme);
+    this.ask = this.#dock.ask;
+    this.#early = config.warnings.map((message) => ({ type: "warning", message }));
+  }
+
+  show(event: ChatEvent | LexEvent): void {
+    if (!this.#activity) return void this.#early.push(event);
+    this.#transcript.show(event);
+    this.#activity.show(event);
+    this.#tui.requestRender();
+  }
+
+  /** Holds the terminal until the user leaves, then prints the conversation on the ordinary screen. */
+  async run(controller: Controller): Promise<void> {
+    const [tui, { session }] = [this.#tui, controller];
+    this.#layOut(controller);
+    session.replay();
+    for (const event of this.#early) this.show(event);
+    let shownSecond = 0;
+    const clock = setInterval(() => {
+      if (controller.busySince === undefined || this.#dock.dialog) return;
+      const second = Math.floor((performance.now() - controller.busySince) / 1000);
+      if (!this.view.reducedMotion || second !== shownSecond) tui.requestRender();
+      shownSecond = second;
+    }, FRAME_MS);
+    tui.start();
+    try {
+      controller.start();
+      if (!controller.exited.aborted) await once(controller.exited, "abort");
+      await controller.idle();
+    } finally {
+      clearInterval(clock);
+      await tui.terminal.drainInput();
+      tui.setLayoutRoot(this.#transcript);
+      tui.stop({ preserveScreen: session.state.messages.length === 0 });
+    }
+  }
+
+  #layOut(controller: Controller): void {
+    const [tui, dock, transcript, { session }] = [this.#tui, this.#dock, this.#transcript, controller];
+    const prompt = new Prompt(tui, this.#look.theme, session);
+    prompt.onChange = (draft) => {
+      controller.typing();
+      dock.noteDraft(draft);
+    };
+    prompt.onSubmit = (text) => {
+      prompt.addToHistory(text);
+      tui.scrollToBottom();
+      controller.submit(text);
+    };
+    this.#activity = new Activity(this.#look, controller);
+    dock.rest(this.#activity, prompt);
+    tui.setLayoutRoot(
+      new VStack([
+        { component: new ScrollView(transcript, { follow: "end", primary: true }), basis: 0, grow: 1 },
+        { component: new Spacer(1), visible: ({ height }) => height >= ROOMY_ROWS && !this.view.compact },
+        { component: dock, shrink: 1, minSize: 1 },
+        { component: new StatusLine(this.#look, session), shrink: 0 },
+      ]),
+    );
+    const keys = new Keys({ tui, controller, transcript, dock, prompt });
+    tui.addInputListener((data) => ({ consume: keys.handle(data) }));
+  }
+}
+
+/** Runs a chat on the terminal, and returns the line to leave behind. */
+export async function runScreen(job: Job, options: SessionOptions): Promise<string> {
+  const screen = new Screen(job);
+  await using session = await Session.open(job, screen, options);
+  await screen.run(new Controller(session));
+  return session.state.messages.length === 0 ? "" : `\nTo go on: lex chat --resume ${session.saved.id}`;
+}

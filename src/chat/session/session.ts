@@ -1,0 +1,195 @@
+import type { Conversation, ConversationState } from "../../agent/conversation.ts";
+import { factLine, factTools } from "../../agent/memory/fact_tools.ts";
+import { Memory } from "../../agent/memory/memory.ts";
+import { openConversation } from "../../agent/open_conversation.ts";
+import type { Mode } from "../../core/config/agent_settings.ts";
+import { invalid, LexError } from "../../core/errors.ts";
+import type { LexEvent } from "../../core/events/event.ts";
+import type { Job } from "../../core/job.ts";
+import { Store } from "../../store/store.ts";
+import { approver } from "./approval.ts";
+import type { Front } from "./front.ts";
+import { replay } from "./replay.ts";
+import { type ChatContent, SavedChat } from "./saved_chat.ts";
+
+export interface SessionOptions {
+  /** A chat's id or a prefix of it; true for the latest. */
+  resume?: string | true;
+  mode?: Mode;
+  model?: string;
+  profile?: string;
+  yolo?: boolean;
+}
+
+function latestChat(store: Store): string {
+  const latest = store.chats.list()[0];
+  if (!latest) throw invalid("This repository has no saved chat to continue", "Start one with `lex chat`.");
+  return latest.id;
+}
+
+/** A conversation that is saved at every step, with the repository's memory: what the commands work on. */
+export class Session implements AsyncDisposable {
+  readonly job: Job;
+  readonly #resources = new AsyncDisposableStack();
+  #saved!: SavedChat;
+  #conversation!: Conversation;
+  #memory!: Memory;
+  #expectedModel?: string;
+  /** As of the last step. Unlike the conversation's own, it costs nothing to read for each frame. */
+  state!: ConversationState;
+
+  private constructor(job: Job, readonly store: Store, readonly front: Front, readonly yolo: boolean) {
+    this.job = { ...job, emit: (event) => this.#observe(event) };
+    this.#resources.use(store);
+  }
+
+  static async open(job: Job, front: Front, options: SessionOptions): Promise<Session> {
+    const session = new Session(
+      job,
+      await Store.open(job.config.folders, job.root),
+      front,
+      options.yolo ?? false,
+    );
+    try {
+      await session.#start(options);
+      return session;
+    } catch (error) {
+      await session[Symbol.asyncDispose]();
+      throw error;
+    }
+  }
+
+  async #start({ resume, mode, model, profile }: SessionOptions): Promise<void> {
+    const { job, store, front } = this;
+    this.#saved = resume === undefined
+      ? await SavedChat.create(job, store, { title: "", state: {}, entries: [] })
+      : await SavedChat.reopen(job, store, resume === true ? latestChat(store) : resume);
+    this.#resources.defer(() => this.#saved[Symbol.dispose]());
+    this.#conversation = this.#resources.use(
+      await openConversation(job, {
+        state: this.#saved.conversationState,
+        approve: approver(store, front, this.yolo),
+        onStep: (state) => this.#save(state),
+        tools: factTools(store.facts),
+      }),
+    );
+    this.#memory = new Memory(
+      job,
+      store,
+      this.#conversation,
+      (fact) => front.show({ type: "notice", text: `Remembered ${factLine(fact)}` }),
+    );
+    this.#resources.defer(async () => {
+      this.#memory.interrupt();
+      await this.#memory.settled();
+    });
+    this.#adopt();
+    if (mode) await this.#conversation.setMode(mode);
+    if (profile) await this.#conversation.setProfile(profile);
+    if (model) await this.#conversation.setModel(model);
+  }
+
+  get saved(): SavedChat {
+    return this.#saved;
+  }
+
+  get conversation(): Conversation {
+    return this.#conversation;
+  }
+
+  get memory(): Memory {
+    return this.#memory;
+  }
+
+  get modelName(): string | undefined {
+    return this.state.pinnedModel ?? this.state.model ?? this.#expectedModel;
+  }
+
+  get lastAnswer(): string | undefined {
+    return this.state.messages.findLast(({ role, content }) => role === "assistant" && content)?.content;
+  }
+
+  #observe(event: LexEvent): void {
+    this.#saved.observe(event);
+    if (event.type === "context_used") this.state.context = { tokens: event.tokens, of: event.of };
+    if (event.type === "model_chosen") this.state.model = event.model;
+    this.front.show(event);
+  }
+
+  /** A tool call that a kill left without a result has just been answered as interrupted. */
+  #adopt(): void {
+    this.state = this.#conversation.state;
+    if (this.state.messages.length > this.#saved.content.entries.length) this.#saved.save(this.state);
+  }
+
+  #save(state: ConversationState): void {
+    this.state = state;
+    this.#saved.save(state);
+    this.front.show({ type: "state_changed" });
+  }
+
+  notice(text: string): void {
+    this.front.show({ type: "notice", text });
+  }
+
+  /** Looks up the model that would answer, so that a server that is down is known before the first message. */
+  async findModel(): Promise<void> {
+    const { name } = await this.#conversation.currentModel();
+    this.#expectedModel = name;
+    this.front.show({ type: "state_changed" });
+  }
+
+  /** Shows the open chat from its start. */
+  replay(): void {
+    this.front.show({ type: "chat_opened" });
+    for (const event of this.#saved.content.entries.flatMap(replay)) this.front.show(event);
+  }
+
+  /** One turn. It throws when the turn ends without an answer, after all of it is saved. */
+  async say(text: string, signal: AbortSignal): Promise<void> {
+    this.#memory.interrupt();
+    await this.#memory.settled();
+    const { text: context, facts, passages } = await this.#memory.recall(text, this.#saved.id, signal);
+    if (context) this.front.show({ type: "recalled", facts, passages });
+    this.#saved.expectUser(text);
+    const turn = await this.#conversation.send(text, { signal, context: context || undefined })
+      .finally(() => this.#save(this.#conversation.state));
+    if (turn.run) {
+      const files = turn.run.record.files.map(({ path, added, removed }) => `${path} +${added} -${removed}`);
+      this.notice(`Changed ${files.join(", ")} · /undo takes it back`);
+    }
+    if (turn.ending === "cancelled") throw new DOMException("The turn was cancelled", "AbortError");
+    if (turn.ending !== "finished") throw new LexError("failed", "The model did not finish", turn.message);
+    this.#memory.learn(this.state.mode === "build" ? text : undefined);
+  }
+
+  /** Records a change to the files that the model did not make, and tells the model of it. */
+  noteEdits(runs: string[], note?: string): void {
+    const { messages, ...state } = this.#conversation.state;
+    if (note) messages.push({ role: "user", content: note });
+    this.#conversation.restore({ ...state, runs, messages });
+    this.#save(this.#conversation.state);
+  }
+
+  /** Leaves this chat, which stays saved, for a new one that starts with `content`. */
+  async begin(content: ChatContent): Promise<void> {
+    this.#switchTo(await SavedChat.create(this.job, this.store, content));
+  }
+
+  async resume(prefix: string): Promise<void> {
+    if (this.store.chats.find(prefix) === this.#saved.id) return;
+    this.#switchTo(await SavedChat.reopen(this.job, this.store, prefix));
+  }
+
+  #switchTo(saved: SavedChat): void {
+    this.#saved[Symbol.dispose]();
+    this.#saved = saved;
+    this.#conversation.restore(saved.conversationState);
+    this.#adopt();
+    this.replay();
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.#resources.disposeAsync();
+  }
+}
