@@ -37,11 +37,12 @@ export async function fetchSmall(
   url: string,
   signal: AbortSignal,
   request: RequestInit = {},
+  timeoutMs = ANSWER_MS,
 ): Promise<{ status: number; headers: Headers; text: string }> {
   try {
     const response = await fetch(url, {
       ...request,
-      signal: AbortSignal.any([signal, AbortSignal.timeout(ANSWER_MS)]),
+      signal: AbortSignal.any([signal, AbortSignal.timeout(timeoutMs)]),
     });
     return { status: response.status, headers: response.headers, text: await response.text() };
   } catch (error) {

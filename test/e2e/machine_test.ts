@@ -26,7 +26,7 @@ for (const [config, serverUp, line, code] of checks) {
 
 Deno.test("lex config shows where values come from, refuses a bad one, and mends a broken file", async () => {
   await using project = await Project.create({ ".lex.yaml": "attempts: 5\n" });
-  await project.configure("num_ctx: lots # tune\n");
+  await project.configure("num_ctx: lots\nmcp_servers: {db: {command: db, env: {KEY: made-up}}}\n");
   assert.equal((await project.lex("config", "set", "num_ctx", "8192")).code, 0);
   const refused = await project.json("config", "set", "temperature", "9");
   assert.match(
@@ -36,6 +36,7 @@ Deno.test("lex config shows where values come from, refuses a bad one, and mends
   assert.match((await project.lex("config", "get", "numctx")).stderr, /Did you mean num_ctx/);
   assert.equal((await project.lex("config", "get", "num_ctx")).stdout, "8192\n");
   const { settings, file } = (await project.json("config")).value;
+  assert.deepEqual(settings.mcp_servers.value.db.env, ["KEY"]);
   assert.deepEqual(
     ["num_ctx", "attempts", "ollama_url", "think"].map((key) => settings[key].source),
     [file, project.path(".lex.yaml"), "OLLAMA_HOST", "default"],

@@ -1,6 +1,6 @@
 import { lexFolders } from "../../core/config/folders.ts";
 import { saveSetting, userConfigPath } from "../../core/config/load.ts";
-import type { SettingKey } from "../../core/config/settings.ts";
+import type { SettingKey, Settings } from "../../core/config/settings.ts";
 import { toLexError } from "../../core/errors.ts";
 import { overriddenWarning } from "../../setup/overriding.ts";
 import { setSetting, settingKey } from "../../setup/settings.ts";
@@ -10,8 +10,20 @@ import { table } from "../output.ts";
 
 const shown = (value: unknown): string => typeof value === "string" ? value : JSON.stringify(value) ?? "";
 
+/** An MCP server's variables and headers often hold tokens, and this output gets pasted into reports. */
+const masked = (settings: Settings): Record<SettingKey, unknown> => ({
+  ...settings,
+  mcp_servers: Object.fromEntries(
+    Object.entries(settings.mcp_servers).map(([name, { env, headers, ...server }]) => [
+      name,
+      { ...server, env: Object.keys(env), headers: Object.keys(headers) },
+    ]),
+  ),
+});
+
 async function showAll(context: Context, root?: string): Promise<void> {
-  const { settings, sources, folders, warnings } = (await context.job(root)).config;
+  const { settings: given, sources, folders, warnings } = (await context.job(root)).config;
+  const settings = masked(given);
   const keys = Object.keys(settings) as SettingKey[];
   const file = userConfigPath(folders);
   const rows = keys.map((key) => [key, shown(settings[key]) || "(not set)", sources[key]]);

@@ -21,5 +21,5 @@ export function describeSetupEvent(event: SetupEvent): Description | undefined {
     `${formatDuration((totalBytes - completedBytes) / bytesPerSecond)} left`,
     name,
   ];
-  return { text: parts.filter(Boolean).join("  "), passing: true };
+  return { text: parts.filter(Boolean).join(" · "), passing: true };
 }

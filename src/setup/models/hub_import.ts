@@ -12,6 +12,9 @@ import { diskAt, requireRoom } from "../hardware/disk.ts";
 import type { Disk } from "../hardware/hardware.ts";
 import { type HubFile, parseHubName, selectFiles, type Selection, totalSize } from "./hub_files.ts";
 
+/** The hub is the last resort, so it is given longer than a host that has a fallback. */
+const LISTING_MS = 60_000;
+
 export interface HubModel extends Selection {
   tag: string;
   repository: string;
@@ -26,7 +29,7 @@ export async function findHubModel(job: Job, tag: string): Promise<HubModel> {
   const name = parseHubName(tag);
   const hub = job.config.settings.hf_endpoint;
   const url = `${hub}/api/models/${name.repository}/tree/main`;
-  const { status, text } = await fetchSmall(url, job.signal, { headers: authorization(job) });
+  const { status, text } = await fetchSmall(url, job.signal, { headers: authorization(job) }, LISTING_MS);
   if ([401, 403, 404].includes(status)) {
     const message = `${hub} does not serve ${name.repository} (HTTP ${status})`;
     throw serverError("model_missing", message, "Check the name. For a gated model, set HF_TOKEN.");

@@ -1,11 +1,15 @@
 import type { Job } from "../../core/job.ts";
-import { catalogEntry } from "../../model/catalog.ts";
+import { catalogEntry, installedName } from "../../model/catalog.ts";
 import { postJson } from "../../model/http.ts";
 import { ollamaVersion } from "../../model/managed_server.ts";
 import type { Endpoint, ModelInfo } from "../../model/model.ts";
 import type { Hardware } from "../hardware/hardware.ts";
 import { fitWarning, place, shapeOf } from "../rank.ts";
 import { runsHere } from "./obtain.ts";
+
+/** What Ollama silently leaves an import with when it recognises no template. From 0.30 it runs the model's own. */
+const BARE_TEMPLATE = "{{ .Prompt }}";
+const JINJA_OLLAMA = "0.30.0";
 
 /** A build from source calls itself 0.0.0, and is taken to be new. */
 export function isOlder(version: string | undefined, required: string | undefined): boolean {
@@ -31,11 +35,24 @@ export async function modelWarnings(
     if (warning) warnings.push(warning);
   }
   const shown = info &&
-    await postJson<{ requires?: string }>(endpoint, "/api/show", { model: info.name }, job.signal);
+    await postJson<{ requires?: string; template?: string }>(
+      endpoint,
+      "/api/show",
+      { model: info.name },
+      job.signal,
+    );
   const required = shown?.requires ?? entry?.minOllama;
   const version = await ollamaVersion(endpoint.url, job.signal);
   if (isOlder(version, required)) {
     warnings.push(`${tag} needs Ollama ${required} or later, and ${version} is too old. Upgrade Ollama.`);
+  }
+  if (
+    shown?.template?.trim() === BARE_TEMPLATE && installedName(tag).startsWith("hf.co/") &&
+    isOlder(version, JINJA_OLLAMA)
+  ) {
+    warnings.push(
+      `Ollama ${version} knows no chat template for ${tag}, so its replies may be poor. Upgrade Ollama.`,
+    );
   }
   return warnings;
 }

@@ -8,6 +8,7 @@ import { canChat, listModels } from "../../model/installed.ts";
 import { LIBRARY_UNREACHABLE } from "../../model/library.ts";
 import { ollamaVersion } from "../../model/managed_server.ts";
 import type { Endpoint, ModelInfo } from "../../model/model.ts";
+import { isUnreachable } from "../download.ts";
 import { type Finding, finding } from "../finding.ts";
 import { remember } from "../footprint.ts";
 import { hasRoom } from "../hardware/disk.ts";
@@ -91,7 +92,9 @@ async function withoutLibrary(scene: Scene, cause: LexError): Promise<Adopted> {
     try {
       return await adopt(scene, tag);
     } catch (error) {
-      if (!hasCode(error, "model_missing")) throw error;
+      // A proxy may list a model, and then refuse its files.
+      const refused = isUnreachable(error) && /HTTP 40[134]$/.test(error.message);
+      if (!refused && !hasCode(error, "model_missing")) throw error;
       say((last = error).message);
     }
   }

@@ -161,5 +161,8 @@ Deno.test("the progress bar shows speed and time left, and does not count resume
   const show = transferMeter((event) => events.push(event), "m:1b", () => clock.shift()!);
   for (const bytes of [980e6, 981e6, 1000e6]) show(bytes, 2e9);
   assert.equal(events.length, 2);
-  assert.equal(describe(events[1]!)!.text, "██████████░░░░░░░░░░ 50% of 2.0 GB  10 MB/s  1m 40s left  m:1b");
+  assert.equal(
+    describe(events[1]!)!.text,
+    "██████████░░░░░░░░░░ 50% of 2.0 GB · 10 MB/s · 1m 40s left · m:1b",
+  );
 });
