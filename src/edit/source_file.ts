@@ -1,4 +1,6 @@
 import type { Target } from "../packet/packet.ts";
+import { findSymbol, type Outline } from "./outline.ts";
+import { countNewlines } from "./spans.ts";
 
 /** A file, and the parts of it that a packet names. */
 export interface SourceFile {
@@ -28,4 +30,13 @@ export function scopeOf(targets: readonly Target[]): Scope {
     else ranges.push([first, last]);
   }
   return { whole: false, symbols: [...new Set(targets.flatMap((target) => target.symbol ?? []))], ranges };
+}
+
+/** The scope as line ranges alone: each symbol stands for the lines that it covers. */
+export function rangesOf(scope: Scope, outline: Outline | undefined): [number, number][] {
+  const lineAt = (at: number): number => countNewlines(outline!.text.slice(0, at)) + 1;
+  const covered = scope.symbols
+    .flatMap((symbol) => outline ? findSymbol(outline, symbol) : [])
+    .map(({ start, end }): [number, number] => [lineAt(start), lineAt(end)]);
+  return scopeOf([...scope.ranges, ...covered].map((lines) => ({ path: "", lines }))).ranges;
 }

@@ -1,0 +1,229 @@
+import { editDefinitions, editWholeFile } from "./edit_code.ts";
+import { editLines, editText, withinRanges } from "./edit_text.ts";
+import { elided, findElision, isProse } from "./elision.ts";
+import { newFault } from "./faults.ts";
+import { Goal } from "./goal.ts";
+import { applyHunks } from "./hunks.ts";
+import { addImports, bindingsIn, dropUnusedGoImports, importsIn } from "./imports.ts";
+import { languageOf } from "./language.ts";
+import {
+  ancestorsOf,
+  definitionsOf,
+  findSymbol,
+  namesOf,
+  type Outline,
+  type Parse,
+  splitSymbol,
+} from "./outline.ts";
+import { restoreTests } from "./protect_tests.ts";
+import { syntaxError } from "./read_code.ts";
+import type { Piece } from "./read_reply.ts";
+import { definedNames } from "./reply_paths.ts";
+import { rangesOf, type Scope, scopeOf, type SourceFile } from "./source_file.ts";
+import { countNewlines, skipSpaceBack, wordsOf } from "./spans.ts";
+import { Unusable } from "./unusable.ts";
+
+/** Applies the pieces of a reply to one file, in order, and checks what comes of them. */
+export class FileEdit {
+  readonly warnings: string[] = [];
+  readonly #original: string;
+  readonly #scope: Scope;
+  readonly #goal: Goal;
+  readonly #unanswered: Set<string>;
+  #text: string;
+  /** The answer is in: from here on, a block without a name is an example of its use. */
+  #isSettled = false;
+
+  constructor(readonly file: SourceFile, goal: string, readonly parse: Parse | undefined) {
+    this.#text = this.#original = file.text ?? "";
+    const scope = scopeOf(file.targets);
+    const isWhole = this.#original.trim() === "" || (!parse && scope.ranges.length === 0);
+    this.#scope = isWhole ? scopeOf([]) : scope;
+    this.#unanswered = new Set(this.#scope.symbols);
+    this.#goal = new Goal(goal, scope.symbols.flatMap((symbol) => splitSymbol(symbol).slice(-1)));
+  }
+
+  /** The new text. A piece that cannot be used is fatal if the reply meant it, or if no other piece helps. */
+  apply(pieces: readonly Piece[]): string {
+    let problem: { error: Unusable; isFatal: boolean } | undefined;
+    for (const piece of this.#joined(pieces)) {
+      if (this.#isSettled && !piece.deliberate) continue;
+      try {
+        const text = this.#checked(this.#applyPiece(piece));
+        if (text !== this.#text && !piece.hunks && (piece.deliberate || !problem?.isFatal)) {
+          problem = undefined;
+        }
+        this.#text = text;
+      } catch (error) {
+        if (!(error instanceof Unusable)) throw error;
+        const isFatal = piece.deliberate && (!!piece.hunks || this.#text === this.#original);
+        if (!problem || (isFatal && !problem.isFatal)) problem = { error, isFatal };
+        this.#isSettled &&= this.#text !== this.#original;
+      }
+    }
+    if (problem && (problem.isFatal || this.#text === this.#original)) throw problem.error;
+    if (this.#text !== this.#original && this.#scope.ranges.length === 0) {
+      for (const symbol of this.#unanswered) {
+        this.warnings.push(`The reply left ${this.file.path}#${symbol} as it was`);
+      }
+    }
+    return this.#text;
+  }
+
+  /** Hunks are judged together, since one alone may leave the file broken. Imports and helpers wait for their user. */
+  #joined(pieces: readonly Piece[]): Piece[] {
+    const joined: Piece[] = [];
+    for (const piece of pieces) {
+      const last = joined.at(-1);
+      if (last?.hunks && piece.hunks) {
+        joined[joined.length - 1] = { ...last, hunks: [...last.hunks, ...piece.hunks] };
+      } else joined.push(piece);
+    }
+    const names = new Set(this.#scope.symbols.flatMap((symbol) => splitSymbol(symbol).slice(-1)));
+    if (!this.parse || names.size === 0) return joined;
+    const isSupport = ({ code, hunks }: Piece): boolean => {
+      const outline = this.parse!(code);
+      return !hunks && outline.faults.length === 0 && outline.items.length > 0 &&
+        wordsOf(code).isDisjointFrom(names) &&
+        outline.items.every(({ kind }) => kind !== "statement");
+    };
+    const [support, main] = [joined.filter(isSupport), joined.filter((piece) => !isSupport(piece))];
+    if (main.length === 0) return joined;
+    return main.map((piece) =>
+      piece.hunks ? piece : { ...piece, code: [...support, piece].map(({ code }) => code).join("\n\n") }
+    );
+  }
+
+  #applyPiece(piece: Piece): string {
+    const { parse } = this;
+    const { path } = this.file;
+    const { whole, symbols, ranges } = this.#scope;
+    const edit = parse && { parse, path, file: parse(this.#text), goal: this.#goal };
+    let { code } = piece;
+    if (piece.hunks) {
+      const lines = rangesOf(this.#scope, edit?.file);
+      code = applyHunks(this.#text, piece.hunks, lines);
+      const elision = findElision(code, this.#text);
+      if (elision) throw elided(elision);
+      if (whole) return code;
+      if (ranges.length > 0) return this.#withImports(withinRanges(this.#text, code, lines), code);
+    } else if (
+      !piece.block && !piece.deliberate && !parse &&
+      code.trimStart().split("\n", 1)[0] !== this.#text.split("\n", 1)[0]
+    ) {
+      throw new Unusable(`Put the content of ${path} in a fenced block.`);
+    }
+    if (whole && !edit) {
+      const text = editText(path, this.#original, code, this.#goal);
+      this.#isSettled = text.trimEnd() !== this.#original.trimEnd();
+      return text;
+    }
+    if (whole) {
+      const { text, isWhole } = editWholeFile(edit!, code);
+      this.#isSettled = isWhole && text.trimEnd() !== this.#original.trimEnd() &&
+        parse!(text).items.some(({ kind }) => kind !== "import");
+      return text;
+    }
+    if (ranges.length > 0) return this.#applyToLines(code, edit?.file);
+    const { text, answered } = editDefinitions(edit!, code, symbols);
+    if (text !== this.#text) answered.forEach((symbol) => this.#unanswered.delete(symbol));
+    this.#isSettled = this.#unanswered.size === 0;
+    return text;
+  }
+
+  #applyToLines(code: string, current: Outline | undefined): string {
+    const { path } = this.file;
+    const ranges = rangesOf(this.#scope, this.parse?.(this.#original));
+    const isEmpty = code.trim() === "" && !this.#goal.has(/\b(remove|delete)\b/i);
+    if (isEmpty || (current && isProse(code))) throw new Unusable(`The block for ${path} holds no code.`);
+    if (ranges.length > 1) {
+      if (countNewlines(code) < countNewlines(this.#original) / 2) {
+        throw new Unusable(
+          `Several parts of ${path} may change, so send a SEARCH and REPLACE block for each change.`,
+        );
+      }
+      return withinRanges(this.#original, code, ranges);
+    }
+    // New imports that open the block belong at the top, unless the range is there.
+    const imports = this.parse ? importsIn(this.parse(code).items) : [];
+    const lastImport = importsIn(current?.items ?? []).at(-1)?.end ?? 0;
+    const isBelow = ranges[0]![0] > countNewlines(this.#original.slice(0, lastImport)) + 2;
+    const opening = isBelow
+      ? imports.filter((item, index) =>
+        code.slice(imports[index - 1]?.end ?? 0, item.start).trim() === "" && code[item.start - 1] !== " "
+      )
+      : [];
+    const split =
+      opening[0] && opening[0] === imports[0] && countNewlines(code) < countNewlines(this.#original) / 2
+        ? opening.at(-1)!.end
+        : 0;
+    const text = this.#withImports(
+      editLines(this.#original, ranges[0]!, code.slice(split), this.parse),
+      code.slice(0, split),
+    );
+    this.#isSettled = text.trimEnd() !== this.#original.trimEnd();
+    return text;
+  }
+
+  #withImports(text: string, source: string): string {
+    if (!this.parse || source === "") return text;
+    const [outline, before] = [this.parse(source), this.parse(this.#original)];
+    const had = new Set(bindingsIn(before, importsIn(before.items)).map(({ key }) => key));
+    return addImports(
+      this.parse(text),
+      bindingsIn(outline, importsIn(outline.items)).filter(({ key }) => !had.has(key)),
+    );
+  }
+
+  #checked(edited: string): string {
+    const { parse } = this;
+    const { path } = this.file;
+    let text = this.#withOwnEnding(edited);
+    if (text === this.#text) return text;
+    if (!parse) {
+      const isCode = /^(kotlin|swift|powershell)$/.test(languageOf(path).family) ||
+        !!languageOf(path).grammar;
+      if (isCode) this.#refuseLoss(definedNames(this.#original), definedNames(text));
+      return text;
+    }
+    const before = parse(this.#original);
+    const fault = newFault(before, parse(text));
+    if (fault) throw syntaxError(path, fault);
+    const targets = this.#scope.symbols.flatMap((symbol) => findSymbol(before, symbol));
+    const restored = restoreTests(parse, before, text, path, targets);
+    if (restored !== text) this.warnings.push(`The tests inside ${path} were kept as they were`);
+    text = before.family === "go" ? dropUnusedGoImports(parse, before, restored) : restored;
+
+    const namesIn = (outline: Outline): string[] =>
+      definitionsOf(outline.items)
+        .filter((item) =>
+          !ancestorsOf(item).some(({ kind, name }) => kind === "statement" || this.#goal.releases(name))
+        )
+        .filter((item) => item.kind !== "value" || this.#scope.ranges.length === 0)
+        .flatMap(namesOf);
+    this.#refuseLoss(namesIn(before), definitionsOf(parse(text).items).flatMap(namesOf));
+    return this.#withOwnEnding(text);
+  }
+
+  #refuseLoss(before: string[], after: string[]): void {
+    const kept = new Set(after);
+    const lost = before.find((name) => !kept.has(name) && !this.#goal.releases(name) && !this.#goal.sweeps);
+    if (lost) {
+      throw new Unusable(
+        `The reply drops ${lost} from ${this.file.path}, which the goal does not ask for. Keep it.`,
+      );
+    }
+  }
+
+  /** `text`, ending in the line breaks that the file ended in. */
+  #withOwnEnding(text: string): string {
+    const endingOf = (whole: string): string =>
+      /\n[^]*/.exec(whole.slice(skipSpaceBack(whole, whole.length)))?.[0] ?? "";
+    const body = text.slice(0, text.length - endingOf(text).length);
+    if (this.#original.trim() === "") return `${body}\n`;
+    return body +
+      (this.#goal.has(/\b(final|trailing|ending) (newline|line break)|newline at (the )?end/i)
+        ? "\n"
+        : endingOf(this.#original));
+  }
+}

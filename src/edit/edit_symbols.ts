@@ -1,0 +1,278 @@
+import type { Goal } from "./goal.ts";
+import { addImports, bindingsIn, importsIn, wordsUsed } from "./imports.ts";
+import { Merge } from "./merge.ts";
+import {
+  allItems,
+  ancestorsOf,
+  codeOf,
+  definitionsOf,
+  endsWith,
+  findSymbol,
+  isDefinition,
+  type Item,
+  namesOf,
+  outermost,
+  type Outline,
+  ownerOf,
+  type Parse,
+  splitSymbol,
+  throughNamespaces,
+} from "./outline.ts";
+import { after, atEnd, before, EXPORT_LIST, likelyOwner, type Place } from "./placement.ts";
+import { isTest } from "./protect_tests.ts";
+import type { Code } from "./read_code.ts";
+import { contains, slice, wordsOf } from "./spans.ts";
+
+/** An item of the reply that goes into the file, and the item of the file that it replaces or stands beside. */
+interface Taken {
+  item: Item;
+  old?: Item;
+}
+
+/** Takes from a reply its targets, the new helpers that they use and its new imports. Gives the symbols that it has. */
+export function editSymbols(
+  parse: Parse,
+  file: Outline,
+  code: Code,
+  symbols: string[],
+  goal: Goal,
+): { text: string; answered: string[] } {
+  const edit = new SymbolEdit(file, code, symbols, goal);
+  const answered = symbols.filter((symbol) => edit.take(symbol));
+  const text = edit.finish();
+  const bindings = bindingsIn(code.outline, importsIn(code.items));
+  if (bindings.length === 0 || (answered.length === 0 && text === file.text)) return { text, answered };
+  // An import that only the reply's dropped parts use is dropped with them.
+  const merged = parse(text);
+  const strays = wordsUsed(code.outline).difference(wordsUsed(merged));
+  return { text: addImports(merged, bindings.filter(({ name }) => !name || !strays.has(name))), answered };
+}
+
+class SymbolEdit {
+  readonly #merge: Merge;
+  readonly #taken: Taken[] = [];
+  /** The reply's definitions that the file lacks, outside of any other such. */
+  readonly #fresh: Set<Item>;
+  readonly #created: { item: Item; place: Place }[] = [];
+
+  constructor(readonly file: Outline, readonly code: Code, symbols: string[], readonly goal: Goal) {
+    this.#merge = new Merge(file, code, goal, symbols.flatMap((symbol) => findSymbol(file, symbol)));
+    const { pairs } = this.#merge;
+    const freshIn = (items: Item[]): Item[] =>
+      items.flatMap((item) => {
+        const isGroup = item.kind === "namespace" && file.family === "go" &&
+          this.#merge.opened([item])[0] === item;
+        if (item.kind === "namespace" && !isGroup) return freshIn(item.children);
+        if (pairs.oldOf(item)) return item.kind === "type" ? freshIn(item.children) : [];
+        return (isDefinition(item) || isGroup) && !pairs.repeats.has(item) ? [item] : [];
+      });
+    this.#fresh = new Set(freshIn(code.items));
+  }
+
+  /** Whether the reply has the symbol, or rightly leaves it out. */
+  take(symbol: string): boolean {
+    const { pairs } = this.#merge;
+    const olds = findSymbol(this.file, symbol);
+    const parts = splitSymbol(symbol);
+    const name = parts.at(-1)!;
+    const isNamesake = (item: Item): boolean =>
+      namesOf(item).includes(name) &&
+      (endsWith(olds[0]?.path ?? parts, item.path) || endsWith(item.path, parts));
+    const count = this.#taken.length;
+    for (const old of olds) {
+      const item = pairs.newOf(old);
+      if (item) this.#use({ item, old });
+      // A class that is answered with some of its methods alone.
+      else if (old.kind === "type") this.#takeMembers(old);
+    }
+    const namesakes = [...this.#fresh].filter((item) =>
+      isNamesake(item) ||
+      (olds.length === 0 && item.kind === "type" && definitionsOf(item.children).some(isNamesake) &&
+        (parts.length > 1 || !/^(Solution|Main|Program)$/.test(item.name)))
+    );
+    for (const item of namesakes) {
+      const isFirst = olds[0] && /^(declaration|overload)$/.test(item.variant);
+      const body = olds.find(({ variant }) => variant === "");
+      this.#create(
+        item,
+        isFirst && body
+          ? before(this.file, body)
+          : olds[0]
+          ? after(this.file, olds.at(-1)!)
+          : this.#homeOf(item, parts),
+      );
+    }
+    if (this.#taken.length > count) return true;
+
+    const successors = [...this.#fresh].filter((item) =>
+      this.goal.names(item.name) && item.kind === olds[0]?.kind
+    );
+    if (olds[0] && successors[0] && this.goal.replaces(name)) {
+      this.#use({ item: successors[0], old: olds[0] });
+    } else if (olds[0] && this.goal.removes(name)) olds.forEach((old) => this.#merge.remove(old));
+    else return false;
+    return true;
+  }
+
+  finish(): string {
+    const helpers = this.#findHelpers();
+    const { pairs } = this.#merge;
+    const pending = [...this.#created];
+    for (const { item, user } of helpers) {
+      const created = this.#created.find((entry) => entry.item === user.item);
+      pending.push({ item, place: this.#placeHelper(item, user, created?.place) });
+    }
+    pending.sort((a, b) => a.item.start - b.item.start).forEach(({ item, place }) =>
+      this.#merge.insert(item, place)
+    );
+    for (const { item, old } of this.#taken) if (old) this.#merge.update(old, item);
+
+    // A new function is of no use until the file's list of exports has it.
+    const names = new Set(
+      this.#taken.filter(({ item, old }) => item.name !== old?.name).map(({ item }) => item.name),
+    );
+    for (
+      const item of throughNamespaces(this.code.items).filter((item) =>
+        EXPORT_LIST.test(codeOf(this.code.outline, item))
+      )
+    ) {
+      const [old, words] = [pairs.oldOf(item), wordsOf(codeOf(this.code.outline, item))];
+      if (
+        !old || words.isDisjointFrom(names) ||
+        this.#taken.some((taken) => taken.old && contains(old, taken.old))
+      ) continue;
+      if ([...wordsOf(codeOf(this.file, old))].every((word) => words.has(word) || this.goal.replaces(word))) {
+        this.#merge.update(old, item);
+      }
+    }
+    return this.#merge.text;
+  }
+
+  #use(taken: Taken): void {
+    this.#fresh.delete(taken.item);
+    if (this.#taken.some(({ item }) => contains(item, taken.item))) return;
+    const inner = this.#taken.filter(({ item }) => contains(taken.item, item));
+    for (const entry of inner) this.#taken.splice(this.#taken.indexOf(entry), 1);
+    for (const item of allItems(taken.item.children)) this.#fresh.delete(item);
+    this.#taken.push(taken);
+  }
+
+  #create(item: Item, place: Place): void {
+    this.#use({ item });
+    this.#created.push({ item, place });
+  }
+
+  #takeMembers(owner: Item): void {
+    const { pairs } = this.#merge;
+    for (const old of throughNamespaces(owner.children).filter(isDefinition)) {
+      const item = pairs.newOf(old);
+      if (item) this.#use({ item, old });
+    }
+    for (const item of [...this.#fresh].filter((item) => pairs.isLooseMember(item))) {
+      this.#create(item, atEnd(this.file, owner));
+    }
+  }
+
+  /** Where a symbol that the file lacks belongs. */
+  #homeOf(item: Item, parts: string[]): Place {
+    const { pairs } = this.#merge;
+    const known = ownerOf(item) && pairs.oldOf(ownerOf(item)!);
+    if (known) return atEnd(this.file, known);
+    const owners = parts.length > 1 && item.name === parts.at(-1)
+      ? findSymbol(this.file, parts.slice(0, -1).join("."))
+      : [];
+    if (item.path.length > 1) {
+      const sibling = throughNamespaces(this.file.items).findLast(({ path }) => path[0] === item.path[0]);
+      return sibling && !sibling.parent?.name === !sibling.parent
+        ? after(this.file, sibling)
+        : atEnd(this.file);
+    }
+    const owner = owners.find(({ kind, variant }) => kind === "type" && !/^impl ./.test(variant)) ??
+      (pairs.isLooseMember(item) && parts.length === 1
+        ? likelyOwner(this.file, (name) => this.goal.names(name))
+        : undefined);
+    if (owner || parts.length === 1 || item.name !== parts.at(-1)) return atEnd(this.file, owner);
+    return this.#inNewOwner(parts.at(-2)!);
+  }
+
+  /** A method that came alone, for a class that is yet to be written. */
+  #inNewOwner(name: string): Place {
+    const { family } = this.file;
+    const outer = atEnd(this.file);
+    const indent = outer.indent + (family === "js" || family === "ruby" ? "  " : "    ");
+    const [head, tail] = {
+      python: [`class ${name}:`, ""],
+      ruby: [`class ${name}`, "end"],
+      rust: [`impl ${name} {`, "}"],
+      c: [`struct ${name} {`, "};"],
+    }[family] ?? [`class ${name} {`, "}"];
+    const wrap = (text: string): string => `${head}\n${indent}${text}${tail && `\n${outer.indent}${tail}`}`;
+    return family === "go" || family === "bash"
+      ? outer
+      : { indent, insert: (text, gap) => outer.insert(wrap(text), gap) };
+  }
+
+  /** The new definitions that the taken items use, directly or through each other. */
+  #findHelpers(): { item: Item; user: Taken }[] {
+    const { outline } = this.code;
+    const byName = new Map<string, Item[]>();
+    for (
+      const item of [...this.#fresh].filter((item) =>
+        !isTest(outline, item) && !EXPORT_LIST.test(codeOf(outline, item))
+      )
+    ) {
+      // A Go method comes along with its new type, since an interface may call it.
+      const ownType = item.path.length > 1 && !item.parent &&
+        findSymbol(this.file, item.path[0]!).length === 0;
+      for (const name of [...namesOf(item), ...ownType ? [item.path[0]!] : []]) {
+        const word = name.replace(/^[#$]|[?!=]$/g, "");
+        byName.set(word, [...byName.get(word) ?? [], item]);
+      }
+    }
+    const found = new Map<Item, Taken>();
+    const pending = this.#taken.map((user) => ({ item: user.item, user }));
+    for (const { item, user } of pending) {
+      for (const word of wordsOf(slice(outline.text, item))) {
+        for (const helper of byName.get(word) ?? []) {
+          if (found.has(helper) || (helper.kind === "value" && isLocalTo(outline, item, helper))) continue;
+          found.set(helper, user);
+          pending.push({ item: helper, user });
+        }
+      }
+    }
+    return [...found].map(([item, user]) => ({ item, user }));
+  }
+
+  #placeHelper(item: Item, user: Taken, userPlace: Place | undefined): Place {
+    const { pairs } = this.#merge;
+    const { family } = this.file;
+    const owner = ownerOf(item) && pairs.oldOf(ownerOf(item)!);
+    const userOwner = user.old ? ownerOf(user.old) : userPlace?.parent;
+    const cameLoose = !ownerOf(item) && !ownerOf(user.item) && userOwner?.kind === "type";
+    const isCalledAsMember = item.kind === "function" &&
+      (family === "ruby" || family === "c" ||
+        new RegExp(`(self|cls|this|Self|static)(\\.|::|->)${item.name.replace(/\W/g, "")}\\b`).test(
+          this.code.outline.text,
+        ));
+    const isMember = owner
+      ? owner === userOwner
+      : cameLoose && (pairs.isLooseMember(item) || isCalledAsMember);
+    if (owner && !isMember) return atEnd(this.file, owner);
+    const comesFirst = item.start < user.item.start || (family === "c" && !isMember) || item.kind === "value";
+    const beside = user.old ?? (isMember ? undefined : userOwner);
+    if (!beside) return userPlace!;
+    const anchor = isMember ? beside : outermost(beside);
+    const group = family === "go" ? ancestorsOf(anchor).at(-1) ?? anchor : anchor;
+    return comesFirst ? before(this.file, group) : after(this.file, group);
+  }
+}
+
+/** Whether `user` has a parameter or a variable of its own by the name of `value`, which is then a sample's. */
+function isLocalTo(outline: Outline, user: Item, value: Item): boolean {
+  if (user.kind !== "function" || value.start < user.start || ownerOf(value)) return false;
+  const name = value.name.replace(/\W/g, "");
+  const head = outline.text.slice(user.code.start, user.body?.start);
+  const isParameter = new RegExp(`[(,]\\s*${name}\\b`).test(head);
+  return isParameter ||
+    new RegExp(`^[ \\t]+(const |let |var |for )?${name}( =| in| of)\\s`, "m").test(codeOf(outline, user));
+}

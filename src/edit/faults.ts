@@ -1,0 +1,70 @@
+import type { Node } from "web-tree-sitter";
+import type { Fault, Outline } from "./outline.ts";
+import { indentBefore } from "./spans.ts";
+
+const MAX_FAULTS = 1000;
+
+/** Valid code that the grammars flag: C macros in the place of syntax, and TypeScript newer than they are. */
+const BEYOND_GRAMMAR: Record<string, RegExp> = {
+  c: /\b[A-Z][A-Z\d]*_[A-Z\d_]+\b(?!\s*[,;)]|$)|\b__\w|for_?each|\b(va_arg|offsetof|typeof)\b/,
+  js: /^export type \*|<(in|out) \w/,
+};
+
+/** The places where a text breaks its language's rules. */
+export function findFaults(root: Node, text: string, family: string): Fault[] {
+  const rows: number[] = [];
+  const pending = root.hasError ? [root] : [];
+  for (let node = pending.pop(); node && rows.length < MAX_FAULTS; node = pending.pop()) {
+    const faulty = node.children.filter((child) => child.hasError || child.isMissing);
+    if (node.isError || faulty.length === 0) rows.push(node.startPosition.row);
+    else for (const child of faulty.reverse()) pending.push(child);
+  }
+  for (const node of root.namedChildren) {
+    if (node.type === "return_statement" && family !== "php") rows.push(node.startPosition.row);
+  }
+  const all = family === "python" ? rows.concat(misindented(root, text)) : rows;
+  const lines = all.length > 0 ? text.split("\n") : [];
+  return all.sort((a, b) => a - b).map((row) => ({
+    line: row + 1,
+    text: (lines[row] ?? "").slice(0, 300).trim(),
+  }));
+}
+
+/** Python's grammar lets an empty block, a stray indent and a stray dedent pass. */
+function misindented(root: Node, text: string): number[] {
+  const rows: number[] = [];
+  const check = (nodes: Node[], wanted?: string): void => {
+    for (const node of nodes) {
+      const indent = indentBefore(text, node.startIndex);
+      wanted ??= indent;
+      const continuesLine = text[node.startIndex - (indent?.length ?? 0) - 2] === "\\";
+      if (indent !== undefined && indent !== wanted && !continuesLine) rows.push(node.startPosition.row);
+    }
+  };
+  const statementsOf = (block: Node): Node[] => block.namedChildren.filter(({ isExtra }) => !isExtra);
+  check(statementsOf(root), "");
+  for (const block of root.descendantsOfType("block")) {
+    const statements = statementsOf(block);
+    if (statements.length === 0) rows.push(block.startPosition.row);
+    check(statements);
+  }
+  for (const node of root.descendantsOfType(["if_statement", "try_statement", "decorated_definition"])) {
+    check([node, ...node.namedChildren.filter(({ type }) => /_(clause|definition)$|^decorator$/.test(type))]);
+  }
+  return rows;
+}
+
+/** The first fault that `after` has and `before` had not. A grammar's opinion is a hint, so only more faults count. */
+export function newFault(before: Outline | undefined, after: Outline): Fault | undefined {
+  const known = new Set(before?.faults.map(({ text }) => text));
+  const excuse = bracketsBalance(after.text) ? BEYOND_GRAMMAR[after.family] : undefined;
+  if (after.faults.length <= (before?.faults.length ?? 0)) return undefined;
+  const faults = after.faults.filter(({ text }) => !excuse?.test(text));
+  return faults.find(({ text }) => !known.has(text)) ?? (excuse ? undefined : faults.at(-1));
+}
+
+/** Whether each kind of bracket closes as often as it opens, outside of one-line strings. */
+export function bracketsBalance(code: string): boolean {
+  const bare = code.replace(/"(?:[^"\\\n]|\\.){0,300}"|'(?:[^'\\\n]|\\.){0,300}'/g, "");
+  return ["()", "[]", "{}"].every(([open, close]) => bare.split(open!).length === bare.split(close!).length);
+}

@@ -1,0 +1,67 @@
+import type { Target } from "../packet/packet.ts";
+import { editSymbols } from "./edit_symbols.ts";
+import { newFault } from "./faults.ts";
+import { Goal } from "./goal.ts";
+import { addImports, bindingsIn, dropUnusedGoImports, importsIn } from "./imports.ts";
+import { definitionsOf, findSymbol, type Item, type Outline, splitSymbol, symbolOf } from "./outline.ts";
+import { scopeOf } from "./source_file.ts";
+import { slice } from "./spans.ts";
+import type { Syntax } from "./syntax.ts";
+import { Unusable } from "./unusable.ts";
+
+interface Drift {
+  path: string;
+  targets: Target[];
+  /** The file as the run found it, as the run left it, and as it is now. */
+  base: string;
+  proposed: string;
+  current: string;
+}
+
+/**
+ * Makes a run's change to its symbols again, in a file that has changed since. Null when the targets are no
+ * symbols, when their own text changed, or when the two changes clash.
+ */
+export async function resplice(syntax: Syntax, { path, targets, ...texts }: Drift): Promise<string | null> {
+  const { whole, symbols, ranges } = scopeOf(targets);
+  const parse = await syntax.parserFor({ path, text: texts.base });
+  if (whole || ranges.length > 0 || !parse) return null;
+  const [base, proposed, current] = [parse(texts.base), parse(texts.proposed), parse(texts.current)];
+  const textOf = (outline: Outline, items: Item[]): string =>
+    items.map((item) => slice(outline.text, item)).join("\n");
+  const targetText = (outline: Outline): string =>
+    textOf(outline, symbols.flatMap((symbol) => findSymbol(outline, symbol)));
+  if (targetText(base) !== targetText(current)) return null;
+
+  const [inBase, inProposed, inCurrent] = [base, proposed, current].map(({ items }) =>
+    Map.groupBy(definitionsOf(items), symbolOf)
+  );
+  const added = [...inProposed!.keys()].filter((symbol) => !inBase!.has(symbol));
+  const clashes = (symbol: string): boolean =>
+    inCurrent!.has(symbol) &&
+    textOf(current, inCurrent!.get(symbol)!) !== textOf(proposed, inProposed!.get(symbol)!);
+  if (added.some(clashes)) return null;
+
+  // The change is replayed as a reply would be, with a goal that lets go of all that the run let go of.
+  const removed = [...inBase!.keys()].filter((symbol) => !inProposed!.has(symbol)).flatMap((symbol) =>
+    splitSymbol(symbol).slice(-1)
+  );
+  const goal = new Goal(`Remove comments, decorators, ${removed.join(", ")}. Set export.`);
+  const isGone = (item: Item): boolean => inBase!.has(symbolOf(item)) && !inCurrent!.has(symbolOf(item));
+  const items = proposed.items.filter((item) => item.kind !== "import" && !(item.name && isGone(item)));
+  const had = new Set(bindingsIn(base, importsIn(base.items)).map(({ key }) => key));
+  const imports = bindingsIn(proposed, importsIn(proposed.items)).filter(({ key }) => !had.has(key));
+  try {
+    const code = { outline: proposed, items, isMembers: false, isPartial: false };
+    const spliced = editSymbols(parse, current, code, [
+      ...symbols,
+      ...added.filter((symbol) => !inCurrent!.has(symbol)),
+    ], goal).text;
+    const merged = addImports(parse(spliced), imports);
+    const result = parse(current.family === "go" ? dropUnusedGoImports(parse, current, merged) : merged);
+    return newFault(current, result) || targetText(result) !== targetText(proposed) ? null : result.text;
+  } catch (error) {
+    if (error instanceof Unusable) return null;
+    throw error;
+  }
+}
