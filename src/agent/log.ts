@@ -63,6 +63,8 @@ export class LogReader {
   /** Of the current file. Undefined before the first read. */
   #offset: number | undefined;
   #size = 0;
+  /** Tells the file from the one that replaces it. */
+  #firstLine = "";
 
   constructor(private readonly path: string) {}
 
@@ -72,7 +74,9 @@ export class LogReader {
     const read = async (path: string): Promise<Uint8Array> =>
       await ifExists(Deno.readFile(path)) ?? new Uint8Array();
     const bytes = await read(this.path);
-    const rotated = this.#offset === undefined || bytes.length < this.#offset;
+    const firstLine = new TextDecoder().decode(bytes.subarray(0, bytes.indexOf(0x0a) + 1));
+    const rotated = this.#offset === undefined || !firstLine.startsWith(this.#firstLine);
+    this.#firstLine = firstLine;
     const older = rotated ? parseEntries((await read(olderPath(this.path))).subarray(this.#offset ?? 0)) : [];
     const start = rotated ? 0 : this.#offset;
     this.#offset = bytes.lastIndexOf(0x0a) + 1;

@@ -4,12 +4,11 @@ import type { Job } from "../core/job.ts";
 import { clip } from "../core/text.ts";
 import type { Message } from "../model/model.ts";
 import { type Packet, packetWith, pathsOf } from "../packet/packet.ts";
-import { applyRun } from "../run/apply.ts";
 import { cancelSignal } from "../run/follow.ts";
 import { withinTokens } from "../run/receipt.ts";
 import { rememberRepository } from "../run/repositories.ts";
+import { acceptRun } from "../run/review/accept.ts";
 import { Run } from "../run/run.ts";
-import { refreshRun } from "../run/verify/reverify.ts";
 import { hashFiles } from "../run/verify/watched.ts";
 import { PathGuard } from "../workspace/guard.ts";
 import { conclude } from "./conclude.ts";
@@ -24,6 +23,7 @@ import type { WriteLimits } from "./tools/files.ts";
 import { noEffort, outOfTime, recordEffort, runTurn, withDeadline } from "./turn.ts";
 
 const MAX_FAILURE_TOKENS = 300;
+const MAX_WATCHED = 1000;
 
 export interface AgentRequest {
   task: string;
@@ -106,7 +106,7 @@ async function work(
     if (gate) {
       limits.never = gate.watched;
       record.tests.before = gate.baseline.result;
-      record.watched = await hashFiles(job.root, gate.watched);
+      record.watched = await hashFiles(job.root, gate.watched.slice(0, MAX_WATCHED));
       gate.baseline.warnings.forEach((warning) => run.warn(warning));
       await run.write("test.log", gate.baseline.log);
     }
@@ -168,8 +168,6 @@ export async function runAgent(given: Job, request: AgentRequest): Promise<Run> 
   request.onStart?.(run);
   job.emit({ type: "run_started", run: run.id, files: pathsOf(packet.files) });
   await work(job, run, request, guard, guidance);
-  const mayApply = (): boolean => ["verified", "drafted"].includes(run.record.status);
-  if (request.apply && mayApply()) await refreshRun(job, run);
-  if (request.apply && mayApply()) await applyRun(job, run);
+  if (request.apply && ["verified", "drafted"].includes(run.record.status)) await acceptRun(job, run);
   return run;
 }

@@ -1,14 +1,33 @@
+import { posix } from "node:path";
 import type { Job } from "../core/job.ts";
 import { hasTests, type Packet, type Target } from "../packet/packet.ts";
 import { findTests } from "../run/verify/find_tests.ts";
 import { Judge } from "../run/verify/judge.ts";
-import { isTest } from "../run/verify/test_paths.ts";
+import { belongsToTests, isTest, isTestConfiguration, mentions } from "../run/verify/test_paths.ts";
 import type { Baseline, Verdict } from "../run/verify/verdict.ts";
 import { type FileChange, fingerprint, hashOf } from "../workspace/change.ts";
 import type { PathGuard } from "../workspace/guard.ts";
+import { listFiles } from "../workspace/list.ts";
 
 const digest = (changes: readonly FileChange[]): string =>
   hashOf(JSON.stringify(changes.map(({ path, after, mode }) => [path, fingerprint(after), mode])));
+
+/**
+ * The tests that the commands run, with their data, their configuration and the scripts that the commands name.
+ * `--file` can open any of these to the agent but a test.
+ */
+async function judgingFiles(guard: PathGuard, { checks, files }: Packet, log: string): Promise<string[]> {
+  const { watched } = await findTests(guard, checks, [], log);
+  const commands = checks.test.join("\n");
+  // A script also reaches the code that it tests, which has to stay open.
+  const judges = (path: string): boolean =>
+    belongsToTests(path) || isTestConfiguration(path) || mentions(commands, posix.basename(path));
+  const data = (await Array.fromAsync(listFiles(guard))).filter((path) =>
+    belongsToTests(path) && !isTest(path)
+  );
+  return [...new Set([...watched.filter(judges), ...data])]
+    .filter((path) => isTest(path) || files.every((file) => file.path !== path));
+}
 
 /** The `--test` commands, standing between the agent and `finish`. They run in a candidate that it cannot touch. */
 export class TestGate implements AsyncDisposable {
@@ -25,15 +44,14 @@ export class TestGate implements AsyncDisposable {
   ) {}
 
   /** Runs the tests once before any change. Undefined when there are none. */
-  static async open(job: Job, guard: PathGuard, { checks, files }: Packet): Promise<TestGate | undefined> {
+  static async open(job: Job, guard: PathGuard, packet: Packet): Promise<TestGate | undefined> {
+    const { checks, files } = packet;
     if (!hasTests(checks)) return undefined;
     const targets = [...files];
     await using opening = new AsyncDisposableStack();
     const judge = opening.use(await Judge.open(job, { checks, targets, fixtures: [] }));
     const baseline = await judge.baseline();
-    // `--file` may open the tests' configuration to the agent, but never a test.
-    const watched = (await findTests(guard, checks, [], baseline.log)).watched
-      .filter((path) => isTest(path) || files.every((file) => file.path !== path));
+    const watched = await judgingFiles(guard, packet, baseline.log);
     opening.move();
     return new TestGate(judge, targets, baseline, watched);
   }

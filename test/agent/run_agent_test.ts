@@ -4,7 +4,7 @@ import { cancelRun } from "../../src/run/follow.ts";
 import { undoRun } from "../../src/run/undo.ts";
 import { AgentScene, call, finish, shell } from "../support/agent.ts";
 import { eventually } from "../support/needs.ts";
-import { needsSandbox } from "../support/sandbox.ts";
+import { needsBubblewrap, needsSandbox } from "../support/sandbox.ts";
 
 const CALC = {
   "calc.sh": "add() { echo $(($1 - $2)); }\n",
@@ -172,3 +172,15 @@ Deno.test("runAgent() refuses bad input before it makes a run", async () => {
   for (const [request, message] of badRequests) await assert.rejects(scene.run(request), message);
   await assert.rejects(Deno.stat(scene.project.path(".lex")));
 });
+
+Deno.test(
+  "runAgent() runs no test where no sandbox works, and stops at needs_review",
+  needsBubblewrap,
+  async () => {
+    await using scene = await AgentScene.create(CALC, [shell("true"), fix, finish()]);
+    scene.project.env.PATH = scene.project.home;
+    const { record } = await scene.run({ test, apply: true });
+    assert.match(scene.results[0]!.output, /needs approval/);
+    assert.deepEqual([record.status, record.applied, record.tests.after], ["needs_review", false, "not_run"]);
+  },
+);

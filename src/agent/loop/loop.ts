@@ -7,6 +7,7 @@ import { summarize } from "../tools/tool.ts";
 import { FINISH } from "./described_tools.ts";
 import { History } from "./history.ts";
 import type { LoopHost, LoopInput, LoopOutcome } from "./host.ts";
+import { openingReads } from "./opening.ts";
 import { Repeats } from "./repeats.ts";
 import { type Move, Speaker } from "./speaker.ts";
 import { systemPrompt } from "./system_prompt.ts";
@@ -23,7 +24,8 @@ export class Loop {
   readonly #history: History;
   readonly #repeats = new Repeats();
   #unusableInARow = 0;
-  #stalled = false;
+  /** The tool that led nowhere in the last step, or "" when it was the reply as a whole. */
+  #futile: string | undefined;
 
   private constructor(
     input: LoopInput,
@@ -36,14 +38,19 @@ export class Loop {
 
   static async run(input: LoopInput, host: Remote<LoopHost>, signal: AbortSignal): Promise<LoopOutcome> {
     const files = new Files(await PathGuard.open(input.root), host, input.limits);
-    const speaker = new Speaker(input.model, await systemPrompt(input, files), host, signal);
+    const paths = [...(await files.under(".")).keys()];
+    const speaker = new Speaker(input.model, systemPrompt(input, paths), host, signal);
     const toolbox = new Toolbox(input, files, host);
     const loop = new Loop(input, toolbox, host, signal);
+    const task = input.messages.at(-1)!;
+    if (task.role === "user" && !input.model.capabilities.includes("tools")) {
+      loop.#history.add(...await openingReads(task.content, paths, toolbox));
+    }
     for (let step = 1; step <= input.maxSteps; step++) {
       signal.throwIfAborted();
       await host.emit({ type: "step_started", step });
       await toolbox.refresh();
-      const offer = { tools: toolbox.offered, known: toolbox.names, stalled: loop.#stalled };
+      const offer = { tools: toolbox.offered, known: toolbox.names, futile: loop.#futile };
       const outcome = await loop.#make(await speaker.next(loop.#history, offer));
       if (outcome) return outcome;
     }
@@ -52,12 +59,12 @@ export class Loop {
   }
 
   async #make(move: Move): Promise<LoopOutcome | undefined> {
-    this.#stalled = false;
+    this.#futile = undefined;
     if (move.kind === "unusable") {
       if (++this.#unusableInARow > PATIENCE) {
         return stuck(`No reply was usable. Of the last: ${move.problem}`);
       }
-      return void await this.#correct(move.problem);
+      return void await this.#correct(move.problem, "");
     }
     this.#unusableInARow = 0;
     const { text, thinking, calls, answer } = move;
@@ -91,7 +98,7 @@ export class Loop {
     const content = result.output + (repeated ? REPEAT_NOTE : "");
     await this.#record({ role: "tool", toolName: tool, toolCallId: id, content });
     if (result.ok && this.toolbox.effectOf(tool) !== "reads") this.#repeats.changedBy(call);
-    this.#stalled ||= repeated;
+    if (repeated) this.#futile = tool;
     return result.ok;
   }
 
@@ -107,11 +114,11 @@ export class Loop {
       return stuck("The model kept finishing too soon");
     }
     this.#history.add(message);
-    await this.#correct(this.toolbox.bounded(objection));
+    await this.#correct(this.toolbox.bounded(objection), FINISH.name);
   }
 
-  async #correct(problem: string): Promise<void> {
-    this.#stalled = true;
+  async #correct(problem: string, futile: string): Promise<void> {
+    this.#futile = futile;
     this.#history.add({ role: "user", content: problem });
     await this.host.emit({ type: "corrected", problem });
   }

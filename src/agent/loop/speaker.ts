@@ -27,8 +27,8 @@ export interface Offer {
   tools: ToolSpec[];
   /** Every name that counts as a tool when it is printed as text. */
   known: string[];
-  /** Whether the last step went nowhere. */
-  stalled: boolean;
+  /** Set when the last step went nowhere. A schema leaves the tool of this name out for one step. */
+  futile?: string;
 }
 
 const unusable = (problem: string): Move => ({ kind: "unusable", problem });
@@ -55,7 +55,11 @@ function interpret(reply: Reply, known: readonly string[]): Move {
   }));
   const finish = all.find(({ name }) => name === FINISH.name);
   const calls = all.filter(({ name }) => name !== FINISH.name);
-  const answer = (finish && summaryOf(finish)) || (calls.length === 0 ? text : undefined);
+  const summary = finish && summaryOf(finish);
+  // Some models give the answer as text, and only a word of farewell to finish.
+  const answer = calls.length > 0
+    ? summary || undefined
+    : [...new Set([text, summary])].filter(Boolean).join("\n\n");
   if (answer === "") return unusable("Your reply was empty. Call a tool, or finish with a summary.");
   return { kind: "move", text, thinking: reply.thinking, calls, answer };
 }
@@ -127,7 +131,7 @@ export class Speaker {
     return this.model.contextTokens - this.#maxOutputTokens;
   }
 
-  #request(history: History, { tools, stalled }: Offer): { request: ChatRequest; estimate: number } {
+  #request(history: History, { tools, futile }: Offer): { request: ChatRequest; estimate: number } {
     const native = this.#native;
     const system = native ? this.system : `${this.system}\n\n${describeTools(tools)}`;
     const fixedTokens = estimateTokens(system) + (native ? estimateTokens(JSON.stringify(tools)) : 0);
@@ -137,8 +141,10 @@ export class Speaker {
       request: {
         messages: [{ role: "system", content: system }, ...native ? messages : asPlainMessages(messages)],
         maxOutputTokens: this.#maxOutputTokens,
-        temperature: stalled ? Math.max(this.model.temperature, UNSTICKING_TEMPERATURE) : undefined,
-        ...native ? { tools } : { format: replySchema(tools) },
+        temperature: futile !== undefined
+          ? Math.max(this.model.temperature, UNSTICKING_TEMPERATURE)
+          : undefined,
+        ...native ? { tools } : { format: replySchema(tools.filter(({ name }) => name !== futile)) },
         onDelta: this.#streamer(native),
       },
     };

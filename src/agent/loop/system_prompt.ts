@@ -1,5 +1,4 @@
 import type { Mode } from "../../core/config/agent_settings.ts";
-import type { Files } from "../tools/files.ts";
 import { listing } from "../tools/read_tools.ts";
 import type { LoopInput } from "./host.ts";
 
@@ -13,8 +12,7 @@ const DUTIES: Record<Mode, string> = {
 };
 
 /** Short, and with the list of files up front: a small model guesses at paths rather than looking. */
-export async function systemPrompt({ mode, model, guidance }: LoopInput, files: Files): Promise<string> {
-  const paths = [...(await files.under(".")).keys()];
+export function systemPrompt({ mode, model, guidance }: LoopInput, paths: readonly string[]): string {
   const listed = listing(paths, Math.min(MAX_LISTING_TOKENS, model.contextTokens * LISTING_SHARE));
   return [
     `You are a coding agent that works in a repository through tools. ${DUTIES[mode]}`,

@@ -18,28 +18,32 @@ const RESULTS_PER_CONTEXT = 5;
 /** The tools of one task: which the model is shown, which the mode allows, and how much they may say. */
 export class Toolbox {
   readonly #maxTokens: number;
-  #tools: Tool[] = [];
-  #edited = false;
+  readonly #own: Tool[];
+  #lent: Tool[] = [];
 
   constructor(
     private readonly input: LoopInput,
-    private readonly files: Files,
+    files: Files,
     private readonly host: Remote<LoopHost>,
   ) {
     this.#maxTokens = Math.min(
       MAX_RESULT_TOKENS,
       Math.floor(input.model.contextTokens / RESULTS_PER_CONTEXT),
     );
+    this.#own = [
+      ...readTools(files, this.#maxTokens),
+      ...editTools(files, input.inPlace),
+      diffTool(files, input.mode !== "build"),
+    ];
   }
 
   /** Looks again at what there is, since processes start and MCP servers come and go. */
   async refresh(): Promise<void> {
-    this.#tools = [
-      ...readTools(this.files, this.#maxTokens),
-      ...editTools(this.files, this.input.inPlace),
-      diffTool(this.files, !this.#edited),
-      ...(await this.host.lentTools()).map((info) => ({ ...info, run: this.host.runLent })),
-    ];
+    this.#lent = (await this.host.lentTools()).map((info) => ({ ...info, run: this.host.runLent }));
+  }
+
+  get #tools(): Tool[] {
+    return [...this.#own, ...this.#lent];
   }
 
   get names(): string[] {
@@ -61,7 +65,6 @@ export class Toolbox {
     try {
       const tool = this.#find(name);
       result = await tool.run({ id, tool: name, arguments: checkArguments(tool, sent) });
-      this.#edited ||= result.diff !== undefined;
     } catch (error) {
       result = { ok: false, output: explain(toLexError(error)) };
     }

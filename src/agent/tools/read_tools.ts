@@ -1,11 +1,10 @@
 import { invalid } from "../../core/errors.ts";
-import { clip, estimateTokens, plural } from "../../core/text.ts";
-import { decodeSource, isBinary } from "../../edit/source_text.ts";
+import { estimateTokens, plural } from "../../core/text.ts";
+import { decodeSource } from "../../edit/source_text.ts";
 import { type Files, patchText } from "./files.ts";
+import { search } from "./search.ts";
 import { defineTool, INTEGER, TEXT, type Tool } from "./tool.ts";
 
-const MAX_MATCHES = 50;
-const MAX_MATCH_CHARS = 200;
 /** Kept free for the line that says what was left out. */
 const NOTE_TOKENS = 40;
 
@@ -43,25 +42,6 @@ function page(text: string, fromLine: number, maxTokens: number): string {
   const last = fromLine - 1 + linesThatFit(all.slice(fromLine - 1), maxTokens);
   const more = `\n[Lines ${fromLine}-${last} of ${all.length}. Read on with from_line ${last + 1}.]`;
   return all.slice(fromLine - 1, last).join("\n") + (last < all.length ? more : "");
-}
-
-/** Plain text, never a regular expression: one written by a model could run for ever. */
-async function search(files: Files, query: string, folder: string): Promise<string> {
-  const wanted = [query, ...query.split("|").map((part) => part.trim())].filter((part) => part.trim())
-    .map((part) => part.toLowerCase());
-  if (wanted.length === 0) throw invalid("The query is empty", "Give the text to look for.");
-  const matches: string[] = [];
-  for (const [path, read] of await files.under(folder)) {
-    const bytes = await read();
-    if (!bytes || isBinary(bytes)) continue;
-    for (const [index, line] of decodeSource(bytes, path).split("\n").entries()) {
-      const lower = line.toLowerCase();
-      if (!wanted.some((part) => lower.includes(part))) continue;
-      if (matches.length === MAX_MATCHES) return `${matches.join("\n")}\n[More matches: narrow the search.]`;
-      matches.push(`${path}:${index + 1}: ${clip(line.trim(), MAX_MATCH_CHARS)}`);
-    }
-  }
-  return matches.join("\n") || "No match. The query is plain text: try one short word.";
 }
 
 export function readTools(files: Files, maxTokens: number): Tool[] {

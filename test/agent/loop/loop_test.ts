@@ -130,3 +130,23 @@ Deno.test("a task that cannot fit is invalid, and is never sent", async () => {
   assert.deepEqual([record.status, scene.server.chats.length], ["invalid", 0]);
   assert.match(record.message, /raise num_ctx/);
 });
+
+Deno.test("a model without native tools is shown the files that the task names, and steered off a repeat", async () => {
+  const list = asText("list_files", {});
+  await using scene = await AgentScene.create({ ...FILES, "data.txt": "other" }, [
+    list,
+    list,
+    asText("finish", { summary: "Ok." }),
+  ]);
+  scene.server.models = [{ name: SCRIPTED_MODEL, capabilities: ["completion"] }];
+  await scene.run({ task: "Explain data.txt", mode: "ask" });
+  assert.deepEqual(scene.server.chats[0]!.messages.slice(3), [{
+    role: "user",
+    content: "Result of read_file:\nother",
+  }]);
+  assert.deepEqual(scene.server.chats.map(({ format }) => JSON.stringify(format).includes("list_files")), [
+    true,
+    true,
+    false,
+  ]);
+});

@@ -36,6 +36,7 @@ const steps: [name: string, tool: string, args: unknown, ok: boolean, output: Re
   ],
   ["searches what it may read", "search", { query: "NEEDLE" }, true, /^src\/a.py:2: return 'needle'$/],
   ["searches for either word", "search", { query: "one(|x =", path: "src" }, true, /a.py:1.*\n.*b.py:1/],
+  ["widens a miss", "search", { query: "the needle", path: "long.txt" }, true, /^No exact.*\nsrc\/a.py:2.*$/],
   ["bounds a search", "search", { query: "line" }, true, /long.txt:50: .*\n\[More matches/],
   [
     "names a missing argument",
@@ -101,7 +102,6 @@ Deno.test("the file tools", async (t) => {
   });
   assert.ok(scene.results.every(({ output }) => estimateTokens(output) <= 4000));
   assert.doesNotMatch(scene.server.prompt(-1), /needle-secret|needle hidden/);
-  assert.deepEqual([0, -1].map((index) => scene.offered(index).includes("diff")), [false, true]);
 });
 
 Deno.test("listing() counts the files of folders that do not fit", () => {

@@ -1,0 +1,41 @@
+import assert from "node:assert/strict";
+import { liveProject } from "../support/live.ts";
+import { needs } from "../support/needs.ts";
+import { needsSandbox } from "../support/sandbox.ts";
+
+const FILES = {
+  "shop.py": "def total(price, quantity):\n    return price + quantity\n",
+  "test_shop.py": `import unittest
+from shop import total
+
+
+class TotalTest(unittest.TestCase):
+    def test_total(self):
+        self.assertEqual(total(3, 4), 12)
+`,
+};
+const TASK = "total in shop.py adds price and quantity, but it should multiply them. Fix it.";
+const TRIES = 3;
+
+Deno.test("a real model fixes a one-line bug through tools", {
+  ignore: needsSandbox.ignore || (await needs("python3")).ignore,
+}, async () => {
+  await using project = await liveProject(FILES);
+  const receipts = [];
+  while (receipts.length < TRIES && receipts.at(-1)?.status !== "verified") {
+    const args = [
+      "agent",
+      TASK,
+      "--test",
+      "python3 -m unittest test_shop",
+      "--max-steps",
+      "6",
+      "--apply",
+      "--json",
+    ];
+    receipts.push(JSON.parse((await project.start(args, { timeoutMs: 1_900_000 }).result).stdout));
+  }
+  assert.equal(receipts.at(-1).applied, true, JSON.stringify(receipts));
+  assert.match(await project.read("shop.py"), /\*/);
+  assert.equal(await project.read("test_shop.py"), FILES["test_shop.py"]);
+});
