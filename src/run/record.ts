@@ -4,6 +4,7 @@ import type { Packet } from "../packet/packet.ts";
 import { hashOf } from "../workspace/change.ts";
 
 export const RECORD_VERSION = 1;
+export const MAX_REPAIRS = 2;
 
 export type TestResult = "passed" | "failed" | "not_run";
 

@@ -7,12 +7,21 @@ const VERSION = 1;
 
 // One small file a repository, so that processes which start at once need no lock.
 const indexFolder = (folders: Folders): string => join(folders.data, "repositories");
+const entryPath = (folders: Folders, root: string): string =>
+  join(indexFolder(folders), `${hashOf(root).slice(0, 16)}.json`);
 
 /** Notes that `root` has runs, for `lex report --all`. A run goes on even where this cannot be written. */
 export async function rememberRepository(folders: Folders, root: string): Promise<void> {
-  const path = join(indexFolder(folders), `${hashOf(root).slice(0, 16)}.json`);
+  const path = entryPath(folders, root);
   if (await Deno.lstat(path).catch(() => null)) return;
   await writeAtomically(path, JSON.stringify({ version: VERSION, root }) + "\n", 0o600).catch(() => {});
+}
+
+/** For a scratch repository, which should leave no trace. */
+export async function forgetRepository(folders: Folders, root: string): Promise<void> {
+  await ifExists(Deno.remove(entryPath(folders, root)));
+  // Fails, as it should, while other repositories are listed.
+  await Deno.remove(indexFolder(folders)).catch(() => {});
 }
 
 export async function knownRepositories(folders: Folders): Promise<string[]> {

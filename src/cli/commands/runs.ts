@@ -1,6 +1,8 @@
 import { explain, invalid } from "../../core/errors.ts";
+import { EXIT_CODES } from "../../core/status.ts";
 import { plural } from "../../core/text.ts";
 import { receiptOf } from "../../run/receipt.ts";
+import type { RunRecord } from "../../run/record.ts";
 import { pruneRuns } from "../../run/review/prune.ts";
 import { headline } from "../../run/review/show.ts";
 import type { Run } from "../../run/run.ts";
@@ -18,20 +20,22 @@ function age(startedAt: string): string {
   return minutes < 48 * 60 ? `${Math.floor(minutes / 60)}h ago` : `${Math.floor(minutes / 1440)}d ago`;
 }
 
-function row({ id, record }: Run): string[] {
-  const { status, applied, startedAt, files, members } = record;
-  const what = members
-    ? `batch of ${members.length}`
-    : files.length === 1
-    ? files[0]!.path
-    : plural(files.length, "file");
-  return [id, applied ? `${status}, applied` : status, age(startedAt), what, headline(record, 50)];
+function changeOf({ files, members }: RunRecord, byId: ReadonlyMap<string, Run>): string {
+  if (!members) return files.length === 1 ? files[0]!.path : plural(files.length, "file");
+  const failed = members.filter((id) => EXIT_CODES[byId.get(id)?.record.status ?? "running"] !== 0).length;
+  return `batch of ${members.length}${failed > 0 ? `, ${failed} did not pass` : ""}`;
 }
 
 function listing({ runs, unreadable }: RunListing, limit: number | undefined): Result {
-  const ids = new Set(runs.map((run) => run.id));
-  const whole = runs.filter(({ record }) => !record.batch || !ids.has(record.batch));
-  const rows = whole.slice(0, limit ?? LISTED).map(row);
+  const byId = new Map(runs.map((run) => [run.id, run]));
+  const whole = runs.filter(({ record }) => !record.batch || !byId.has(record.batch));
+  const rows = whole.slice(0, limit ?? LISTED).map(({ id, record }) => [
+    id,
+    record.applied ? `${record.status}, applied` : record.status,
+    age(record.startedAt),
+    changeOf(record, byId),
+    headline(record, 50),
+  ]);
   const text = [
     rows.length > 0 ? table([["Run", "Status", "Started", "Change", "Goal"], ...rows]) : "No runs yet.",
     ...rows.length < whole.length ? [`${whole.length - rows.length} more; see --limit.`] : [],

@@ -4,17 +4,23 @@ import { clip, stripAnsi } from "../../core/text.ts";
 import { unifiedPatch } from "../../edit/patch.ts";
 import type { Packet } from "../../packet/packet.ts";
 import { hashOf } from "../../workspace/change.ts";
+import { PathGuard } from "../../workspace/guard.ts";
 import { verifiedChanges } from "../apply.ts";
 import { takenMembers } from "../batch_members.ts";
 import type { Run } from "../run.ts";
+import { findTests } from "../verify/find_tests.ts";
+import { fixturesOf } from "../verify/fixtures.ts";
 import { withoutHoldout } from "../verify/log.ts";
+import { ProjectFiles } from "../verify/project_files.ts";
 
 const MAX_LOG_CHARS = 3000;
+const MAX_TEST_FILES = 3;
+const MAX_TEST_CHARS = 4000;
 const MAX_PROMPT_CHARS = 400_000;
 
-type Block = [kind: "task" | "diff" | "test output", text: string];
+type Block = [kind: "task" | "tests" | "diff" | "test output", text: string];
 
-function describePacket({ goal, notes, files, checks, testAfter, pastedTests }: Packet): string {
+function describePacket({ goal, notes, files, checks, testAfter }: Packet): string {
   const targets = files.map(({ path, symbol, lines }) =>
     path + (symbol ? `#${symbol}` : "") + (lines ? `:${lines.join("-")}` : "")
   );
@@ -24,8 +30,20 @@ function describePacket({ goal, notes, files, checks, testAfter, pastedTests }: 
     notes,
     targets.length > 0 && `May change: ${targets.join(", ")}`,
     commands.length > 0 && `Tested with: ${commands.join("; ")}`,
-    ...pastedTests.map(({ path, text }) => `${path}:\n${text}`),
   ].filter(Boolean).join("\n");
+}
+
+/** The tests that the executor could see, without which no auditor can say what is missing from them. */
+async function testBlocks({ root, record: { packet, files } }: Run): Promise<Block[]> {
+  const guard = await PathGuard.open(root);
+  const fixtures = await fixturesOf(guard, packet);
+  const { shown } = await findTests(guard, packet.checks, files, "", fixtures);
+  const project = new ProjectFiles(guard, fixtures);
+  const blocks: Block[] = [];
+  for (const path of shown.slice(0, MAX_TEST_FILES)) {
+    blocks.push(["tests", `${path}:\n${clip(await project.text(path), MAX_TEST_CHARS)}`]);
+  }
+  return blocks;
 }
 
 async function blocksFor(run: Run): Promise<Block[]> {
@@ -38,6 +56,7 @@ async function blocksFor(run: Run): Promise<Block[]> {
   const log = await run.read("test.log");
   return [
     ...packets.map(({ record }): Block => ["task", describePacket(record.packet)]),
+    ...await testBlocks(run),
     ["diff", new TextDecoder().decode(unifiedPatch(await verifiedChanges(run)))],
     [
       "test output",

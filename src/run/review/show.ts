@@ -5,7 +5,7 @@ import { correctedPaths, storedChanges } from "../apply.ts";
 import { presentRun } from "../present.ts";
 import type { AttemptRecord, AuditRecord, RunRecord } from "../record.ts";
 import type { Run } from "../run.ts";
-import { membersOf } from "../store.ts";
+import { isHeld, membersOf } from "../store.ts";
 
 export type View = "summary" | "diff" | "log" | "path";
 
@@ -38,7 +38,8 @@ function auditLine({ auditor, accepted, unreadable, issues }: AuditRecord): stri
 async function summary(run: Run): Promise<Shown> {
   const { packet, startedAt, tests, attempts, audits, outcome, batch, repairs } = run.record;
   const receipt = await presentRun(run);
-  const corrected = correctedPaths(run, await storedChanges(run));
+  // A run at work may be half way through replacing its files.
+  const corrected = await isHeld(run) ? [] : correctedPaths(run, await storedChanges(run));
   const members = (await membersOf(run)).map(({ id, record }) =>
     `  ${id} ${record.status}${record.applied ? ", applied" : ""}: ` +
     clip(record.packet.files.map(({ path }) => path).join(", "), 100)

@@ -182,3 +182,15 @@ Deno.test("the verdict on a batch holds for its members, and on a member for its
   await takeVerdict((await membersOf(batch)).slice(1), REJECT);
   await assert.rejects(applyRun(await project.job(), batch), { status: "rejected" });
 });
+
+Deno.test("the prompt shows the tests that the executor saw, and not the holdout's", async () => {
+  await using project = await Project.create({
+    "test_a.py": "import a  # seen\n",
+    "test_more.py": "import a  # held out\n",
+  });
+  const run = await storeRun(project, { "a.py": "new\n" });
+  Object.assign(run.record.packet.checks, { test: ["python3 test_a.py"], holdout: ["python3 test_more.py"] });
+  const prompt = await auditPrompt([run]);
+  assert.match(prompt, /kind="tests">\ntest_a.py:\nimport a {2}# seen/);
+  assert.doesNotMatch(prompt, /held out|test_more/);
+});
