@@ -10,8 +10,9 @@ import type { Survey } from "./survey.ts";
 import type { ChangeSearch } from "./tree/tree.ts";
 
 const TOOL_FOLDER =
-  /(^|\/)(node_modules|__pycache__|\.?venv|\.tox|\.(pytest|mypy|ruff)_cache|\.hypothesis|\.gradle|[^/]+\.egg-info)$/;
-const TOOL_FILE = /\.(py[co]|o|class|tsbuildinfo)$|(^|\/)(\.coverage|\.DS_Store|nohup\.out|core(\.\d+)?)$/;
+  /(^|\/)(node_modules|__pycache__|\.?venv|\.tox|\.(pytest|mypy|ruff)_cache|\.hypothesis|\.gradle|[^/]+\.egg-info|target\/(debug|release|(test-)?classes))$/;
+const TOOL_FILE =
+  /\.(py[co]|o|class|tsbuildinfo)$|(^|\/)(\.coverage|\.DS_Store|\.rustc_info\.json|CACHEDIR\.TAG|nohup\.out)$/;
 
 export interface DiffSource {
   changed(search: Omit<ChangeSearch, "missing">): Promise<string[]>;

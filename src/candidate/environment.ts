@@ -3,10 +3,11 @@ import type { Job } from "../core/job.ts";
 import type { Env } from "../core/platform.ts";
 import { definedOnly } from "../core/process.ts";
 import { grantsFor } from "./grants.ts";
+import { words } from "./paths.ts";
 import { looksSecret } from "./secrets.ts";
 
 const anyOf = (names: string): RegExp =>
-  new RegExp(`^(${names.trim().split(/\s+/).join("|").replaceAll("*", ".*")})$`, "i");
+  new RegExp(`^(${words(names).join("|").replaceAll("*", ".*")})$`, "i");
 
 /** Variables that say where a toolchain is. Commands may read the folders that they name. */
 export const LOCATES_TOOLS = anyOf(`

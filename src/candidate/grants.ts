@@ -27,7 +27,14 @@ export const without = (a: Grants, b: Grants): Grants =>
   eachList((key) => [...new Set<Grants[typeof key][number]>(a[key]).difference(new Set<unknown>(b[key]))]);
 
 /** Throws for a grant that cannot work, or that would undo the sandbox. Paths must be absolute. */
-export function checkGrants(job: Job, { env, read, write }: Grants): void {
+export function checkGrants(job: Job, { ports, env, read, write }: Grants): void {
+  const privileged = ports.find((port) => port < 1024 && Deno.build.os === "linux");
+  if (privileged) {
+    throw invalid(
+      `Port ${privileged} cannot be offered inside the sandbox`,
+      "Run the service on port 1024 or above.",
+    );
+  }
   for (const name of env) {
     // The text after "=" is not repeated: it is likely a secret.
     if (name.includes("=")) {

@@ -9,7 +9,7 @@ import { grantsFor } from "./grants.ts";
 import { below, respell } from "./paths.ts";
 import { type PlainFile, realPath } from "./plain_files.ts";
 import type { SandboxProbe } from "./probe.ts";
-import { secretPaths } from "./sandbox/host_rules.ts";
+import { secretPaths } from "./sandbox/private_paths.ts";
 import { Launcher } from "./sandbox/launcher.ts";
 import { grantMasker } from "./secrets.ts";
 import { acceptAll, closeQuietly } from "./session/relay.ts";

@@ -5,7 +5,7 @@ import type { Candidate } from "./candidate.ts";
 import { LiveCandidate } from "./live_candidate.ts";
 import { contains } from "./paths.ts";
 import { probeSandbox, type SandboxProbe } from "./probe.ts";
-import { canOverlay } from "./sandbox/host_rules.ts";
+import { overlayProblem } from "./sandbox/host_rules.ts";
 import { takeSlot } from "./slot.ts";
 import { Mirror } from "./tree/mirror.ts";
 import { Overlay } from "./tree/overlay.ts";
@@ -22,7 +22,8 @@ async function tryKind(
   kind: Candidate["kind"],
   hidden: readonly string[],
 ): Promise<Candidate | string> {
-  if (kind === "overlay" && !canOverlay(job.root)) return "something is mounted inside the repository";
+  const obstacle = kind === "overlay" && overlayProblem(job.root);
+  if (obstacle) return obstacle;
   await using opening = new AsyncDisposableStack();
   const slot = opening.use(await takeSlot(job, kind));
   if (kind === "overlay" && contains(job.root, slot.folder)) return "lex's cache is inside the repository";

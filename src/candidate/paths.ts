@@ -11,6 +11,9 @@ export function below(folder: string, path: string, os: Os = Deno.build.os): str
 
 export const contains = (folder: string, path: string): boolean => below(folder, path) !== undefined;
 
+/** A list written as words, with any white space between. */
+export const words = (text: string): string[] => text.trim().split(/\s+/);
+
 /** `a/b/c` gives `a` and `a/b`. */
 export function ancestors(path: string): string[] {
   return [...path.matchAll(/\//g)].map((slash) => path.slice(0, slash.index));
@@ -23,10 +26,10 @@ export const isCovered = (paths: { has(path: string): boolean }, path: string): 
 /** Replaces a folder's path wherever `text` names it or something in it, but not in a longer name. */
 export function respell(text: string, from: string, to: string, os: Os = Deno.build.os): string {
   const swap = (within: string, old: string, replacement: string): string => {
-    const pattern = `(?:${RegExp.escape(replacement)}|(?<![\\w.-])${RegExp.escape(old)})(?![\\w-]|\\.\\w)`;
-    // Where one path starts with the other, the longer must be tried first.
-    const longestFirst = old.startsWith(replacement) ? `${RegExp.escape(old)}(?![\\w-]|\\.\\w)` : pattern;
-    return within.replace(new RegExp(longestFirst, os === "windows" ? "gi" : "g"), () => replacement);
+    // A mirror inside the repository starts with its path, and must not be moved a second time.
+    const spellings = replacement.startsWith(old) ? [replacement, old] : [old];
+    const pattern = `(?<![\\w.-])(?:${spellings.map(RegExp.escape).join("|")})(?![\\w-]|\\.\\w)`;
+    return within.replace(new RegExp(pattern, os === "windows" ? "gi" : "g"), () => replacement);
   };
   if (from === to) return text;
   // On Windows, programs also print a path with forward slashes, and source code doubles its backslashes.

@@ -19,6 +19,10 @@ export const inspect = (path: string): Deno.FileInfo | null => orNull(() => Deno
 
 export const realPath = (path: string): string | null => orNull(() => Deno.realPathSync(path));
 
+/** The real paths of those that exist. */
+export const realPaths = (paths: readonly (string | undefined)[]): string[] =>
+  paths.flatMap((path) => (path && realPath(path)) || []);
+
 export const entriesOf = (folder: string): Deno.DirEntry[] =>
   orNull(() => [...Deno.readDirSync(folder)]) ?? [];
 

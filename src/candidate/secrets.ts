@@ -6,7 +6,7 @@ import { textOf } from "./plain_files.ts";
 const SECRET_NAME = /token|secret|passw|passphrase|credential|auth(?!or)|(^|api|access|private|_)key|cookie/i;
 const URL_LOGIN = /(?<=:\/\/)[^\s/@"']+@/g;
 const DOTENV = /^(\.env([._-].*)?|.+\.env|\.envrc|\.dev\.vars)$/i;
-const NOT_DOTENV = /[._-](example|sample|template|dist|defaults|schema|[cm]?[jt]s|py|md)(\.env)?$/i;
+const NOT_DOTENV = /(^|[._-])(example|sample|template|dist|defaults|schema|[cm]?[jt]s|py|md)(\.env)?$/i;
 const CREDENTIAL_FILE = /^([._]netrc|\.git-credentials|\.pgpass|\.vault-token|id_(rsa|dsa|ecdsa|ed25519))$/;
 const SETTINGS_FILE = /^(\.npmrc|\.yarnrc(\.yml)?|\.pypirc|\.?bunfig\.toml|pip\.conf|gradle\.properties)$/;
 /** Masking a shorter value would garble the output, and hide nothing worth hiding. */

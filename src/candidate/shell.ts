@@ -16,6 +16,7 @@ export class Shell implements AsyncDisposable {
   #session: Session | undefined;
   #turn: Promise<unknown> = Promise.resolve();
   readonly #running = new Set<RunningProcess>();
+  #closed = false;
 
   /** `isolated`: whether each sandbox has its own loopback and mounts. */
   constructor(private readonly options: SessionOptions, private readonly isolated: boolean) {}
@@ -33,10 +34,10 @@ export class Shell implements AsyncDisposable {
   }
 
   async run(argv: readonly string[], options: ShellOptions): Promise<ProcessResult> {
-    const { process } = await this.inTurn(async () => {
-      const process = await this.#start(argv, options, false);
-      if (!this.session) await process.result;
-      return { process };
+    const process = await this.inTurn(async () => {
+      const started = await this.#start(argv, options, false);
+      if (!this.session) await started.result;
+      return started;
     });
     return await process.result;
   }
@@ -68,6 +69,7 @@ export class Shell implements AsyncDisposable {
     const { launcher } = this.options;
     const launch = await launcher.launch(argv, options.cwd);
     const process = startProcess(launch.argv, { ...options, env: launcher.env, cwd: launch.cwd });
+    if (this.#closed) process.stop();
     this.#running.add(process);
     process.result.then(() => this.#running.delete(process));
     return process;
@@ -75,9 +77,9 @@ export class Shell implements AsyncDisposable {
 
   /** Ends all that is running. */
   async [Symbol.asyncDispose](): Promise<void> {
+    this.#closed = true;
     for (const process of this.#running) process.stop();
     await this.#turn;
-    for (const process of this.#running) process.stop();
     await Promise.all([
       this.#session?.[Symbol.asyncDispose](),
       ...[...this.#running].map(({ result }) => result),

@@ -5,6 +5,7 @@ import { mayHoldSecrets, redact, standIn } from "./secrets.ts";
 
 /** What a candidate must treat specially in a repository. Paths start at the root. */
 export interface Survey {
+  root: string;
   /** Left out of the candidate. */
   absent: Set<string>;
   /** Files that hold secrets, each with the text shown in its place. */
@@ -17,7 +18,14 @@ export interface Survey {
 }
 
 const LEFT_OUT = new Set([".lex", "__pycache__"]);
-const MANIFESTS = new Set(["go.mod", "go.work", "Cargo.toml", "package.json", "pyproject.toml"]);
+export const MANIFESTS = new Set([
+  "go.mod",
+  "go.work",
+  "Cargo.toml",
+  "package.json",
+  "pyproject.toml",
+  "setup.py",
+]);
 
 /**
  * Reads the names in the project's own folders, and none in those of its dependencies.
@@ -25,6 +33,7 @@ const MANIFESTS = new Set(["go.mod", "go.work", "Cargo.toml", "package.json", "p
  */
 export function surveyRepository(root: string, hidden: Iterable<string>, granted: Set<string>): Survey {
   const survey: Survey = {
+    root,
     absent: new Set(hidden),
     standIns: new Map(),
     virtualenvs: [],
@@ -43,7 +52,9 @@ export function surveyRepository(root: string, hidden: Iterable<string>, granted
   function visit(prefix: string, inCargoProject: boolean): void {
     const entries = entriesOf(join(root, prefix));
     const has = (name: string): boolean => entries.some((entry) => entry.name === name);
-    if (prefix && has("pyvenv.cfg")) return void survey.virtualenvs.push(prefix.slice(0, -1));
+    if (prefix && (has("pyvenv.cfg") || has("conda-meta"))) {
+      return void survey.virtualenvs.push(prefix.slice(0, -1));
+    }
     const builds = has("Cargo.toml") && (!inCargoProject || has("Cargo.lock"));
     if (builds) survey.buildFolders.push(`${prefix}target`);
     for (const { name, isDirectory, isSymlink } of entries) {

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { removedVariables } from "../../src/candidate/environment.ts";
+import { openCandidate } from "../../src/candidate/open.ts";
 import { inspect } from "../../src/candidate/plain_files.ts";
 import { proveSandbox } from "../../src/candidate/prove.ts";
 import { acceptAll } from "../../src/candidate/session/relay.ts";
@@ -215,4 +216,24 @@ Deno.test("proveSandbox() exposes a sandbox that confines nothing", needsBubblew
   project.env.PATH = `${project.folder}/bin:${project.env.PATH}`;
   const held = (await proveSandbox(await project.job())).filter(({ held }) => held).map(({ claim }) => claim);
   assert.deepEqual(held, ["tests do not get your environment"]);
+});
+
+testKinds("shows the rest of the git repository that it is a part of, without its secrets", {
+  kinds: kinds.slice(0, 2),
+}, async (project, _, kind) => {
+  await project.write({
+    "../whole/.git/HEAD": "",
+    "../whole/.git/objects/none": "",
+    "../whole/base.json": "shared\n",
+    "../whole/other/.env": "KEY=hunter2\n",
+    "../whole/part/own": "own\n",
+  });
+  await using candidate = await openCandidate({
+    ...await project.job(kind.settings),
+    root: project.path("../whole/part"),
+  });
+  assert.equal(
+    await outputOf(candidate, "cat own ../base.json ../other/.env; ! touch ../new 2>/dev/null"),
+    "own\nshared\n",
+  );
 });

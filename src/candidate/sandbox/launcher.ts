@@ -10,7 +10,7 @@ import type { Slot } from "../slot.ts";
 import type { Survey } from "../survey.ts";
 import type { Tree } from "../tree/tree.ts";
 import { bubblewrapArguments } from "./bubblewrap.ts";
-import { canOverlay, hostRules, socketRules } from "./host_rules.ts";
+import { hostRules, overlayProblem, socketRules } from "./host_rules.ts";
 import { INSIDE, type Rule } from "./rules.ts";
 import { listeningPorts, seatbeltProfile } from "./seatbelt.ts";
 import { userCaches } from "./toolchains.ts";
@@ -90,7 +90,7 @@ function warmGoCache(job: Job, slot: Slot, survey: Survey): Rule | undefined {
   const home = homeFolder(job.env);
   if (!home || !survey.manifests.some((path) => path.endsWith("go.mod"))) return undefined;
   const users = realPath(job.env.GOCACHE ?? join(userCaches(job.env, home), "go-build"));
-  if (!users || !canOverlay(users)) return undefined;
+  if (!users || overlayProblem(users)) return undefined;
   const [upper, work] = [join(slot.folder, "go-build"), join(slot.scratch, "go-work")];
   for (const folder of [upper, work]) Deno.mkdirSync(folder, { recursive: true });
   return { access: "layers", path: `${INSIDE}/go-build`, lower: [users], upper, work };

@@ -1,16 +1,12 @@
 import { basename, delimiter, dirname, isAbsolute, join, resolve } from "node:path";
-import type { Env } from "../../core/platform.ts";
+import { type Env, homeFolder } from "../../core/platform.ts";
 import { keptVariables, LOCATES_TOOLS } from "../environment.ts";
-import { gitFolders } from "../git_folders.ts";
-import { contains } from "../paths.ts";
+import { words } from "../paths.ts";
 import { entriesOf, inspect, realPath, textOf } from "../plain_files.ts";
-import type { Survey } from "../survey.ts";
-
-const words = (text: string): string[] => text.trim().split(/\s+/);
 
 const IN_HOME = words(`
   .pyenv .virtualenvs .conda .rye .nvm .fnm .volta .nodenv .bun .deno .yarn/berry .node_modules .rustup .cargo
-  go sdk .goenv .sdkman .jdks .jenv .m2/repository .m2/wrapper .gradle .ivy2 .konan .dotnet .nuget/packages
+  go/pkg sdk .goenv .sdkman .jdks .jenv .m2/repository .m2/wrapper .gradle .ivy2 .konan .dotnet .nuget/packages
   .rbenv .rvm .gem .asdf .ghcup .cabal .stack .opam .mix .hex .julia .pub-cache .swiftly .nix-profile .linuxbrew
   .local/bin .local/lib .local/include .local/pipx .tool-versions .python-version .nvmrc
   Library/Python Library/pnpm Library/Developer Library/Java
@@ -51,13 +47,14 @@ function linkedPrograms(folder: string): string[] {
   });
 }
 
-const interpreterOf = (virtualenv: string): string[] => [
+export const interpreterOf = (virtualenv: string): string[] => [
   ...withInstallation(/^home\s*=\s*(.+?)\s*$/m.exec(textOf(join(virtualenv, "pyvenv.cfg")))?.[1] ?? ""),
   ...linkedPrograms(join(virtualenv, "bin")),
 ];
 
 /** The paths that may hold the user's compilers, runtimes and downloaded packages. Some do not exist. */
-export function toolchainPaths(env: Env, home: string | undefined): string[] {
+export function toolchainPaths(env: Env): string[] {
+  const home = homeFolder(env);
   const named = Object.entries(keptVariables(env)).filter(([name]) => LOCATES_TOOLS.test(name))
     .flatMap(([, value]) => value.split(delimiter)).filter(isAbsolute);
   const programs = (env.PATH ?? "").split(delimiter).filter((path) =>
@@ -77,36 +74,4 @@ export function toolchainPaths(env: Env, home: string | undefined): string[] {
   return [...new Set([...named, ...usual, ...installed, ...interpreters])].filter(isAbsolute).map((path) =>
     resolve(path)
   );
-}
-
-/** Folders outside the repository that its manifests name as dependencies, such as `../shared`. */
-export function neighbours(root: string, { manifests }: Survey): string[] {
-  const named = manifests.flatMap((manifest) =>
-    [...textOf(join(root, manifest)).matchAll(/(?<=[\s"':])\.\.\/[^\s"']+/g)]
-      .map(([path]) => resolve(root, dirname(manifest), path))
-  );
-  const isPackage = (folder: string): boolean =>
-    ["go.mod", "Cargo.toml", "package.json", "pyproject.toml", "setup.py"].some((name) =>
-      inspect(join(folder, name))
-    );
-  return [...new Set(named)].filter((path) =>
-    !contains(root, path) && !contains(path, root) && isPackage(path)
-  );
-}
-
-/** What the repository itself rests on outside its root: interpreters, git's data and packages. */
-export function dependencyPaths(root: string, survey: Survey): string[] {
-  const git = gitFolders(root);
-  const linked = [...survey.virtualenvs, "node_modules"].flatMap((path) => realPath(join(root, path)) ?? []);
-  const above: string[] = [];
-  for (let folder = root; folder !== dirname(folder); folder = dirname(folder)) {
-    above.push(join(dirname(folder), "node_modules"));
-  }
-  return [
-    ...linked,
-    ...survey.virtualenvs.flatMap((path) => interpreterOf(join(root, path))),
-    ...git ? [git.own, git.common] : [],
-    ...above,
-    ...neighbours(root, survey),
-  ].filter(isAbsolute);
 }

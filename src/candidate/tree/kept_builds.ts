@@ -8,7 +8,7 @@ const MAX_DATED_FILES = 500;
 /**
  * An overlay's own Cargo `target` folders. Cargo rebuilds only for a file newer than its last build, and a file
  * that goes back to the user's version gets older: the build of the discarded change would run. So each such
- * file is dated from the moment it went back, until the user next edits it.
+ * file is dated from the moment it went back, or from when lex first saw the user's next edit.
  */
 export class KeptBuilds {
   readonly #folder: string;
@@ -34,7 +34,8 @@ export class KeptBuilds {
     for (const path of paths) if (!path.includes("\n")) this.#times.set(path, Date.now());
     for (const [path, timeMs] of this.#times) {
       const original = inspectOriginal(this.root, path);
-      if (!original?.isFile || original.mtime!.getTime() > timeMs) this.#times.delete(path);
+      if (!original?.isFile) this.#times.delete(path);
+      else if (original.mtime!.getTime() > timeMs) this.#times.set(path, Date.now());
     }
     if (this.#times.size > MAX_DATED_FILES) this.#clear();
     return this.#times;

@@ -13,7 +13,7 @@ import {
   writePlain,
 } from "../plain_files.ts";
 import { INSIDE, type Rule } from "../sandbox/rules.ts";
-import { neighbours } from "../sandbox/toolchains.ts";
+import { neighbours } from "../sandbox/dependencies.ts";
 import type { Slot } from "../slot.ts";
 import type { Survey } from "../survey.ts";
 import { borrowGit } from "./borrow_git.ts";

@@ -85,7 +85,7 @@ export async function syncMirror(plan: SyncPlan, previous: Stamps): Promise<Sync
     if (!current) {
       removeTree(copy);
       if (pointAtOriginal) makeLink(source, copy, source);
-      else if (original.isFile) copyFile(path, original);
+      else if (original.isFile || survey.standIns.has(path)) copyFile(path, original);
       else {makeLink(
           relocated ? moveLink(move, path, Deno.readLinkSync(source)) : Deno.readLinkSync(source),
           copy,

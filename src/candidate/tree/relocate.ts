@@ -1,7 +1,6 @@
 import { posix, win32 } from "node:path";
 import type { Env, Os } from "../../core/platform.ts";
-import { definedOnly } from "../../core/process.ts";
-import { LOCATES_TOOLS } from "../environment.ts";
+import { keptVariables, LOCATES_TOOLS } from "../environment.ts";
 import { below, respell } from "../paths.ts";
 import { entriesOf, inspect, textOf } from "../plain_files.ts";
 
@@ -78,7 +77,7 @@ export function moveVariables(move: Move, env: Env, virtualenvs: readonly string
   const { root, mirror, os } = move;
   const { join, delimiter } = pathsFor(os);
   const moved = Object.fromEntries(
-    Object.entries(definedOnly(env)).filter(([name]) => LOCATES_TOOLS.test(name))
+    Object.entries(keptVariables(env)).filter(([name]) => LOCATES_TOOLS.test(name))
       .map(([name, value]) => [name, respell(value, root, mirror, os)]),
   );
   // Windows' launchers are programs that name the original virtualenv, and cannot be rewritten.
