@@ -1,6 +1,7 @@
 import type { Job } from "../core/job.ts";
-import { EXIT_CODES, type Status } from "../core/status.ts";
+import { EXIT_CODES } from "../core/status.ts";
 import { hasTests, type Packet, pathsOf } from "../packet/packet.ts";
+import { TAKEN } from "../run/batch_members.ts";
 import { Run } from "../run/run.ts";
 import { fixturesOf } from "../run/verify/fixtures.ts";
 import { Judge } from "../run/verify/judge.ts";
@@ -14,9 +15,6 @@ import { workOn } from "./work_on.ts";
 export interface BatchOptions extends RunOptions {
   jobs?: number;
 }
-
-/** The runs whose changes go into the batch's. An unproven one is held back, to be applied by itself. */
-const TAKEN: Status[] = ["verified", "drafted", "needs_review"];
 
 /** Whether `later` must wait for `earlier`, because one changes a file that the other reads or changes. */
 function dependsOn(later: Packet, earlier: Packet): boolean {

@@ -2,6 +2,7 @@ import { invalid } from "../core/errors.ts";
 import type { Task } from "../core/executor.ts";
 import { clip, decodeDocument } from "../core/text.ts";
 import { conventionsFor } from "../edit/conventions.ts";
+import { embeddedTests } from "../edit/protect_tests.ts";
 import type { SourceFile } from "../edit/source_file.ts";
 import { decodeSource } from "../edit/source_text.ts";
 import { Syntax } from "../edit/syntax.ts";
@@ -117,6 +118,17 @@ class Gatherer {
     return excerpts;
   }
 
+  /** The targets that hold tests of their own, as Rust's do. A holdout could be among those, so then none. */
+  async withOwnTests(files: readonly Original[]): Promise<string[]> {
+    const { test, holdout } = this.input.packet.checks;
+    const paths: string[] = [];
+    for (const { path, text } of test.length > 0 && holdout.length === 0 ? files : []) {
+      const outline = text && await this.syntax.outline({ path, text });
+      if (outline && embeddedTests(outline, path).length > 0) paths.push(path);
+    }
+    return paths;
+  }
+
   async tests(paths: readonly string[], names: string[]): Promise<Excerpt[]> {
     const options = {
       names,
@@ -156,7 +168,7 @@ const gather: Task<GatherInput, Brief, { readGrammar(name: string): Promise<Uint
   const read = [...packet.read, ...await gatherer.checkPasted()];
   const shownTests = [...new Set([...pathsOf(packet.pastedTests), ...found.shown])]
     .filter((path) => ![...paths, ...pathsOf(read), ...found.holdout].includes(path));
-  const tests = await gatherer.tests(shownTests, names);
+  const tests = await gatherer.tests([...await gatherer.withOwnTests(originals), ...shownTests], names);
   // That code which is yet to be written fails its tests tells the model nothing.
   const failuresHelp = tests.length === 0 || targets.every(({ editable }) => editable.trim());
   const material: Material = {

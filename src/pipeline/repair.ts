@@ -7,6 +7,7 @@ import { MAX_PACKET_BYTES } from "../packet/keys.ts";
 import { APPLICABLE, correctedPaths, storedChanges } from "../run/apply.ts";
 import { chargePlanner } from "../run/cost/ledger.ts";
 import { presentRun } from "../run/present.ts";
+import { MAX_REPAIRS } from "../run/record.ts";
 import type { Run } from "../run/run.ts";
 import { type FileChange, fingerprint } from "../workspace/change.ts";
 import { adopt, makeAttempt, type Workbench } from "./attempt.ts";
@@ -15,8 +16,6 @@ import { fits } from "./budget.ts";
 import { Dialogue } from "./dialogue.ts";
 import { applyIfPassed, workOn } from "./work_on.ts";
 import { openWorkbench } from "./workbench.ts";
-
-export const MAX_REPAIRS = 2;
 
 function refuseUnrepairable({ id, record }: Run, feedback: string): void {
   if (feedback.trim() === "") throw invalid("The feedback is empty", "Say what should be different.");

@@ -1,6 +1,7 @@
 import { EXIT_CODES } from "../core/status.ts";
 import { plural } from "../core/text.ts";
 import { nextStep, type Receipt, receiptOf, receiptText, withinTokens } from "./receipt.ts";
+import { MAX_REPAIRS } from "./record.ts";
 import type { Run } from "./run.ts";
 import { membersOf } from "./store.ts";
 
@@ -60,7 +61,8 @@ function batchText(batch: Receipt, runs: readonly Receipt[]): string {
 export async function presentRun(run: Run): Promise<Presented> {
   const receipt = receiptOf(run.record);
   if (run.record.kind !== "batch") {
-    return { json: receipt, text: receiptText(receipt), exitCode: EXIT_CODES[receipt.status] };
+    const text = receiptText(receipt, run.record.kind === "packet" && run.record.repairs < MAX_REPAIRS);
+    return { json: receipt, text, exitCode: EXIT_CODES[receipt.status] };
   }
   const runs = (await membersOf(run)).map(({ record }) => receiptOf(record));
   const { status } = ["running", "cancelled"].includes(receipt.status)

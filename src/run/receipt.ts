@@ -1,5 +1,5 @@
 import type { Status } from "../core/status.ts";
-import { clip, estimateTokens, plural } from "../core/text.ts";
+import { clip, estimateTokens, plural, printable } from "../core/text.ts";
 import type { Usage } from "../model/model.ts";
 import type { RunRecord } from "./record.ts";
 
@@ -41,7 +41,7 @@ export function receiptOf(record: RunRecord): Receipt {
   };
 }
 
-export function nextStep({ run, status, applied, files }: Receipt): string | undefined {
+export function nextStep({ run, status, applied, files }: Receipt, canRepair = true): string | undefined {
   if (applied) return undefined;
   switch (status) {
     case "verified":
@@ -54,7 +54,7 @@ export function nextStep({ run, status, applied, files }: Receipt): string | und
     case "no_code":
     case "unchanged":
     case "cannot":
-      return `lex repair ${run} --feedback TEXT, or take over`;
+      return canRepair ? `lex repair ${run} --feedback TEXT, or take over` : "narrow the task, or take over";
     case "needs_review":
       return `read lex show ${run} --diff, then lex verify ${run} --reviewed`;
     case "unproven":
@@ -69,15 +69,16 @@ export function nextStep({ run, status, applied, files }: Receipt): string | und
 
 /** Shortens `text` from its middle until it costs at most `maxTokens`. */
 export function withinTokens(text: string, maxTokens: number): string {
-  let kept = clip(text, maxTokens * 4);
+  const shown = printable(text);
+  let kept = clip(shown, maxTokens * 4);
   while (estimateTokens(kept) > maxTokens && kept.length > 10) {
-    kept = clip(text, Math.floor(kept.length * 0.85));
+    kept = clip(shown, Math.floor(kept.length * 0.85));
   }
   return kept;
 }
 
 /** The planner pays for every token of this, so it is short on success and bounded on failure. */
-export function receiptText(receipt: Receipt): string {
+export function receiptText(receipt: Receipt, canRepair: boolean): string {
   const { run, status, applied, attempts, files, warnings } = receipt;
   const listed = files.slice(0, MAX_LISTED_FILES).map((file) =>
     `${file.path} +${file.added} -${file.removed}`
@@ -89,7 +90,7 @@ export function receiptText(receipt: Receipt): string {
     withinTokens(listed.join(", "), 70),
     withinTokens(warnings.map((warning) => `Warning: ${warning}`).join("\n"), 100),
   ];
-  const next = nextStep(receipt);
+  const next = nextStep(receipt, canRepair);
   const tail = next ? `Next: ${next}` : "";
   const message = withinTokens(receipt.message, MAX_TEXT_TOKENS - estimateTokens([...head, tail].join("\n")));
   return [receipt.answer, head[0], head[1], message, head[2], tail].filter(Boolean).join("\n");
