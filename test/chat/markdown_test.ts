@@ -43,8 +43,8 @@ const entry: fc.Arbitrary<Entry> = fc.tuple(fc.nat(3), text, text).map(([kind, c
   ][kind] as Entry
 );
 
-Deno.test("any chat survives export and import exactly, in a file that is safe to print", () => {
-  fc.assert(
+Deno.test("any chat survives export and import exactly, in a file that is safe to print", async () => {
+  await fc.assert(
     fc.property(text, fc.array(entry, { maxLength: 4 }), (title, entries) => {
       const chat = { title, state: { mode: "plan" as const, profile: title }, entries };
       const markdown = toMarkdown(chat);

@@ -82,6 +82,26 @@ Deno.test("a reopened chat has exactly the state that it had, and shows the same
   assert.match(server.prompt(-1), /Be terse[^]*Write it[^]*Done\.[^]*More/);
 });
 
+Deno.test("a call that was waiting for approval when the process died is shown and told as interrupted", async () => {
+  await using server = new ScriptedServer([write("a.txt", "1\n"), "Done.", "Sorry."]);
+  await using project = await Project.create({}, server);
+  await using first = await TestChat.open(project);
+  const { chats } = first.session.store;
+  await first.enter(
+    "Write it",
+    () => Promise.resolve(chats.append("killed", chats.load(first.session.saved.id))),
+  );
+  await using chat = await TestChat.open(project, { resume: "killed" });
+  chat.session.replay();
+  assert.match(JSON.stringify(chat.events.at(-1)), /tool_finished.*"ok":false.*interrupted/);
+  await chat.enter("Well?");
+  assert.deepEqual(server.chats.at(-1)!.messages.slice(-3).map(({ role }) => role), [
+    "assistant",
+    "tool",
+    "user",
+  ]);
+});
+
 Deno.test("two chats run at once, but one chat cannot be open twice", async () => {
   await using server = new ScriptedServer();
   server.otherwise = ({ messages }) => `Re: ${messages.at(-1)!.content}`;

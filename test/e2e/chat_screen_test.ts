@@ -52,7 +52,7 @@ for (const [columns, rows] of [[100, 30], [30, 12]] as const) {
     assert.equal(await project.read("a.txt"), numbered(40));
 
     await terminal.enter("Ramble");
-    await terminal.sees(/Thinking aloud[^]*Writing \d.*s · Esc cancels/);
+    await terminal.sees(/Thinking aloud[^]*Writing \d.*s · Esc cancels\n─+\n› .*\n─+\nbuild/);
     await terminal.press("Escape");
     await terminal.sees("Cancelled");
     await eventually(() => server.abandoned === 1);

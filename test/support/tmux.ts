@@ -41,8 +41,11 @@ export class Tmux implements AsyncDisposable {
 
   /** Starts lex from the shell, and returns its process id once it has drawn its status line. */
   async lex(...args: string[]): Promise<number> {
+    // Without --quiet, as people start it: Deno then writes to the terminal too.
     const script = `${this.socket}.sh`;
-    const command = [...LEX_ARGV, ...args].map((word) => shellQuote(word)).join(" ");
+    const command = [...LEX_ARGV.filter((word) => word !== "--quiet"), ...args].map((word) =>
+      shellQuote(word)
+    ).join(" ");
     await Deno.writeTextFile(script, `printf '\\033[H\\033[2J'; echo $$ > "$0.pid"; exec ${command}\n`);
     await this.enter(`sh ${shellQuote(script)}`);
     const screen = await this.sees(/^(ask|plan|build) · |^lex: /m);

@@ -20,6 +20,7 @@ export class Memory {
   /** Unset, earlier chats are neither read nor learned from, and only saved facts are recalled. */
   readonly #model: string | undefined;
   readonly #warned = new Set<string>();
+  #pending = 0;
   #endpoint?: Endpoint;
   #interrupt = new AbortController();
   #background: Promise<void> = Promise.resolve();
@@ -45,6 +46,7 @@ export class Memory {
     const model = this.#model;
     if (!model) return;
     const signal = AbortSignal.any([this.job.signal, this.#interrupt.signal]);
+    this.#pending++;
     this.#background = this.#background.then(async () => {
       await this.#embedMissing(model, signal);
       if (said === undefined) return;
@@ -54,7 +56,11 @@ export class Memory {
         if (!known.has(fact.id)) this.onLearned(fact);
         known.add(fact.id);
       }
-    }).catch((error) => this.#warn(error, signal));
+    }).catch((error) => this.#warn(error, signal)).finally(() => this.#pending--);
+  }
+
+  get learning(): boolean {
+    return this.#pending > 0;
   }
 
   /** Frees the model server for the user. What was not embedded is picked up by the next `learn`. */

@@ -1,13 +1,6 @@
 import { once } from "node:events";
 import { basename } from "node:path";
-import {
-  ProcessTerminal,
-  ScrollView,
-  setCapabilityOverrides,
-  Spacer,
-  TuiAltScreen,
-  VStack,
-} from "@earendil-works/pi-tui";
+import { ProcessTerminal, ScrollView, setCapabilityOverrides, Spacer, VStack } from "@earendil-works/pi-tui";
 import type { LexEvent } from "../../core/events/event.ts";
 import type { Job } from "../../core/job.ts";
 import { VERSION } from "../../core/runtime.ts";
@@ -15,6 +8,7 @@ import { Controller } from "../controller.ts";
 import type { ChatEvent, Front } from "../session/front.ts";
 import { Session, type SessionOptions } from "../session/session.ts";
 import type { Look } from "./block.ts";
+import { Canvas } from "./canvas.ts";
 import { Dock } from "./dock.ts";
 import { Keys } from "./keys.ts";
 import { hang, oneLine } from "./lines.ts";
@@ -30,7 +24,7 @@ const TIP =
 /** The chat in a terminal: it lays out the parts, passes events down to them, and passes lines up. */
 class Screen implements Front {
   readonly #look: Look;
-  readonly #tui: TuiAltScreen;
+  readonly #tui: Canvas;
   readonly #transcript: Transcript;
   readonly #dock: Dock;
   #activity?: Activity;
@@ -46,7 +40,7 @@ class Screen implements Front {
     this.#look = { theme, view: this.view, cardsOpen: false };
     // A link's address stays in sight, since a model chose it.
     setCapabilityOverrides({ hyperlinks: false, images: null });
-    this.#tui = new TuiAltScreen(new ProcessTerminal(), false, undefined, {
+    this.#tui = new Canvas(new ProcessTerminal(), false, undefined, {
       scrollToEndIndicator: () => theme.dim(" ↓ Ctrl+End "),
     });
     const greeting = `${theme.bold(theme.accent("lex"))} ${theme.dim(`${VERSION} ·`)} ${
@@ -71,13 +65,7 @@ class Screen implements Front {
     this.#layOut(controller);
     session.replay();
     for (const event of this.#early) this.show(event);
-    let shownSecond = 0;
-    const clock = setInterval(() => {
-      if (controller.busySince === undefined || this.#dock.dialog) return;
-      const second = Math.floor((performance.now() - controller.busySince) / 1000);
-      if (!this.view.reducedMotion || second !== shownSecond) tui.requestRender();
-      shownSecond = second;
-    }, FRAME_MS);
+    const clock = this.#startClock(controller);
     tui.start();
     try {
       controller.start();
@@ -89,6 +77,19 @@ class Screen implements Front {
       tui.setLayoutRoot(this.#transcript);
       tui.stop({ preserveScreen: session.state.messages.length === 0 });
     }
+  }
+
+  /** Draws a frame when what time alone changes is due: the spinner, the seconds, the end of learning. */
+  #startClock(controller: Controller): ReturnType<typeof setInterval> {
+    let shown = "";
+    return setInterval(() => {
+      const { busySince, session: { memory: { learning } } } = controller;
+      const moving = learning || (busySince !== undefined && !this.#dock.dialog);
+      const periodMs = this.view.reducedMotion || learning ? 1000 : FRAME_MS;
+      const due = moving ? String(Math.floor((performance.now() - (busySince ?? 0)) / periodMs)) : "";
+      if (due !== shown) this.#tui.requestRender();
+      shown = due;
+    }, FRAME_MS);
   }
 
   #layOut(controller: Controller): void {

@@ -10,6 +10,7 @@ import { firstThatFits, fit, oneLine, padded } from "./lines.ts";
 
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 export const FRAME_MS = 100;
+const HINTS = ["Shift+Tab mode · Ctrl+P settings · /help", "/help"];
 const QUEUED_SHOWN = 2;
 const CONTEXT_NEARLY_FULL = 80;
 
@@ -65,9 +66,8 @@ export class StatusLine implements Component {
       join(lead, fit(name, width - visibleWidth(join(lead, " ", `${percent}%`)) + 1), used(`${percent}%`)),
     ], width);
     const room = width - visibleWidth(left);
-    const hint = ["Shift+Tab mode · Ctrl+P settings · /help", "/help"].find((hint) =>
-      hint.length + 2 <= room
-    );
+    const hints = this.session.memory.learning ? ["updating memory"] : HINTS;
+    const hint = hints.find((hint) => hint.length + 2 <= room);
     return [hint ? padded(left, width - hint.length) + theme.dim(hint) : left];
   }
 

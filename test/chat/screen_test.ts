@@ -1,0 +1,101 @@
+import assert from "node:assert/strict";
+import { type TUI, visibleWidth } from "@earendil-works/pi-tui";
+import { diffLines } from "../../src/chat/screen/diff_lines.ts";
+import { Dock } from "../../src/chat/screen/dock.ts";
+import { Theme } from "../../src/chat/screen/theme.ts";
+import { Transcript } from "../../src/chat/screen/transcript.ts";
+import { printable, stripAnsi } from "../../src/core/text.ts";
+import { unifiedPatch } from "../../src/edit/patch.ts";
+import { eventually } from "../support/needs.ts";
+
+const theme = new Theme({});
+const signal = new AbortController().signal;
+const bytes = (text: string) => new TextEncoder().encode(text);
+const patch = (path: string, before: string, after: string) =>
+  new TextDecoder().decode(unifiedPatch([{ path, before: bytes(before), after: bytes(after) }]));
+const dockOf = (rows: number) =>
+  new Dock({ terminal: { rows }, setFocus() {}, requestRender() {} } as unknown as TUI, theme);
+const request = { id: "1", tool: "edit_file", kind: "write" as const, summary: "a", arguments: {} };
+
+const AWKWARD = `日本語👩‍👩‍👧e\u0301\t\x1b]0;x\x07\x1b[2J\x9b\r\u202e&#27;[2J${
+  "wide字".repeat(30)
+}\n| a | b |\n|-|-|\n| 字 | [l](x) |`;
+
+function assertSafe(lines: readonly string[], width: number) {
+  assert.ok(lines.length > 0);
+  for (const line of lines) {
+    assert.ok(visibleWidth(line) <= width, line);
+    // deno-lint-ignore no-control-regex
+    const text = line.replace(/\x1b\[[\d;]*m|\x1b_pi:[^\x07]*\x07/g, "");
+    assert.equal(text, printable(text).replace(/[\n\t]/g, "?"));
+  }
+}
+
+Deno.test("every block fits its width and holds no control character, folded or not", () => {
+  for (const open of [false, true]) {
+    const view = { compact: !open, reasoning: open, reducedMotion: false };
+    const transcript = new Transcript({ theme, view, cardsOpen: open }, () => []);
+    const [text, diff] = [AWKWARD, patch("日本.txt", "old\n", AWKWARD)];
+    transcript.show({ type: "user_said", text });
+    transcript.show({ type: "reply_finished", text, reasoning: text });
+    transcript.show({ type: "tool_started", id: "1", tool: text, summary: text, arguments: {} });
+    transcript.show({ type: "tool_finished", id: "1", tool: text, ok: false, output: text, diff });
+    transcript.show({ type: "problem", message: text, fix: text });
+    transcript.show({ type: "listing", title: text, rows: [[text, text]] });
+    transcript.show({ type: "diff", title: text, diff });
+    transcript.show({ type: "corrected", problem: text });
+    transcript.show({ type: "reasoning_delta", text });
+    for (const width of [5, 30, 31, 100]) assertSafe(transcript.render(width), width);
+  }
+});
+
+Deno.test("every dialog fits a 30×12 screen and holds no control character", async () => {
+  const dock = dockOf(12);
+  const choices = Array.from({ length: 30 }, (_, i) => ({ value: `${i}`, label: AWKWARD, detail: AWKWARD }));
+  const questions = [
+    () =>
+      dock.ask.approve(
+        { ...request, kind: "mcp", tool: AWKWARD, arguments: { [AWKWARD]: [AWKWARD] } },
+        signal,
+      ),
+    () => dock.ask.confirm(AWKWARD, patch("a", "", AWKWARD), signal),
+    () => dock.ask.choose(AWKWARD, choices, "20", signal),
+    () => dock.ask.form(AWKWARD, [{ label: "Message", value: AWKWARD }], signal),
+  ];
+  for (const question of questions) {
+    const answer = question();
+    await eventually(() => dock.dialog);
+    assertSafe(dock.render(30), 30);
+    assert.ok(dock.render(30).length <= 11);
+    dock.dismiss();
+    assert.ok(!await answer);
+  }
+});
+
+Deno.test("a diff shows lines that look like its headers, with their numbers", () => {
+  const lines = diffLines(patch("a b.sql", "keep\n-- gone\n", "keep\n++ new\nindex 1\n"), 80, theme);
+  assert.deepEqual(lines.map((line) => stripAnsi(line).trim()), [
+    "a b.sql",
+    "1   keep",
+    "2 - -- gone",
+    "2 + ++ new",
+    "3 + index 1",
+  ]);
+});
+
+Deno.test("a question waits while the user types, and opens on the change", async () => {
+  const dock = dockOf(12);
+  const context = "a long line of context that wraps on a narrow screen\n".repeat(3);
+  dock.noteDraft("half a senten");
+  const answer = dock.ask.approve(
+    { ...request, diff: patch("a", `${context}old\n`, `${context}new\n`) },
+    signal,
+  );
+  for (let tick = 0; tick < 10; tick++) await Promise.resolve();
+  assert.equal(Boolean(dock.dialog), false);
+  dock.noteDraft("");
+  const dialog = await eventually(() => dock.dialog);
+  assert.match(stripAnsi(dock.render(30).join("\n")), /- old\n \+ new/);
+  for (const key of ["\r", "x", "\x1b[200~y\x1b[201~", "a"]) dialog.handleInput!(key);
+  assert.equal(await answer, "always");
+});
