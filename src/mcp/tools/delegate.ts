@@ -1,0 +1,80 @@
+import { z } from "zod";
+import { MODES } from "../../core/config/agent_settings.ts";
+import { AUDITORS } from "../../core/config/review_settings.ts";
+import { invalid } from "../../core/errors.ts";
+import { packetFromKeys } from "../../packet/keys.ts";
+import type { Packet } from "../../packet/packet.ts";
+import { packetText } from "../../packet/template.ts";
+import { execPackets } from "../../pipeline/exec.ts";
+import { receipt, root, texts, tool } from "../tool.ts";
+import { defaultAuditor } from "./audit.ts";
+
+const MAX_PACKETS = 200;
+
+function packetFrom(
+  { goal = "", ...keys }: Record<string, unknown>,
+  source: string,
+): { packet: Packet; text: string } {
+  const packet = packetFromKeys(keys, String(goal), source);
+  const spelled = Object.entries(keys).map(([key, value]) => [key, [value ?? []].flat().map(String)]);
+  return { packet, text: packetText(Object.fromEntries(spelled), packet.goal) };
+}
+
+export const delegate = tool({
+  name: "delegate",
+  description:
+    "Have the local model write a change; lex tests it in a sandbox, retries, and returns a short " +
+    "receipt. Name files, never paste them. Says so when lex is not ready.",
+  input: z.strictObject({
+    goal: z.string().optional(),
+    files: texts.optional().describe("All that may change: path, path#symbol or path:10-40"),
+    test: texts.optional().describe("Commands that must exit 0"),
+    read: texts.optional().describe("Read-only context"),
+    holdout: texts.optional(),
+    format: texts.optional(),
+    each: z.string().optional().describe("Glob: one run per match, as {file}"),
+    test_after: texts.optional(),
+    cwd: z.string().optional(),
+    test_timeout: z.number().optional(),
+    model: z.string().optional(),
+    attempts: z.number().optional(),
+    packets: z.array(z.looseObject({ goal: z.string().optional() })).min(1).max(MAX_PACKETS).optional()
+      .describe("A batch: each takes the keys above"),
+    root: root.describe("The repository's absolute path"),
+    audit: z.union([z.boolean(), z.enum(AUDITORS)]).optional().describe("Review by a strong model first"),
+    apply: z.boolean().optional(),
+  }),
+  selfCharging: true,
+  async run(call, { packets, root: _root, audit, apply, ...shared }) {
+    const auditor = audit === true ? defaultAuditor(call) : audit || undefined;
+    if (audit && !auditor) {
+      throw invalid(
+        "No auditor is set",
+        `Give \`audit\` one of ${AUDITORS.join(", ")}, or use the audit tool afterwards.`,
+      );
+    }
+    const tasks = packets?.map((own, index) => packetFrom({ ...shared, ...own }, `packet ${index + 1}`)) ??
+      [packetFrom(shared, "delegate")];
+    return await receipt(
+      await execPackets(call.job, tasks, { apply, audit: auditor, onStart: call.concerns }),
+    );
+  },
+});
+
+export const agent = tool({
+  name: "agent",
+  description: "Let the local model search, edit and run commands in the sandbox. Slower than delegate.",
+  input: z.strictObject({
+    task: z.string().trim().min(1),
+    mode: z.enum(MODES).optional(),
+    files: texts.optional(),
+    test: texts.optional(),
+    apply: z.boolean().optional(),
+    root,
+  }),
+  async run({ job, concerns }, { task, mode, files, test, apply }) {
+    const { runAgent } = await import("../../agent/run_agent.ts");
+    // With nobody to approve them, commands outside a sandbox and other servers' tools are refused.
+    return await receipt(await runAgent(job, { task, mode, files, test, apply, onStart: concerns }));
+  },
+});

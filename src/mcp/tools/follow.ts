@@ -1,0 +1,87 @@
+import { join } from "node:path";
+import { z } from "zod";
+import { clip } from "../../core/text.ts";
+import { repairRun } from "../../pipeline/repair.ts";
+import { waitForRun } from "../../run/follow.ts";
+import { acceptRun } from "../../run/review/accept.ts";
+import { showRun } from "../../run/review/show.ts";
+import type { Run } from "../../run/run.ts";
+import { findRun, withRun } from "../../run/store.ts";
+import { undoRun } from "../../run/undo.ts";
+import { type Answer, type Call, receipt, root, tool } from "../tool.ts";
+
+/** Under every host's cap on a result. */
+const MAX_SHOWN_CHARS = 24_000;
+const WHOLE_FILES = { diff: "change.patch", log: "test.log", summary: "run.json" };
+
+export const runKeys = { run: z.string(), root };
+
+/** Names the run before waiting for its lock, so that a call that runs out of time has an id to give. */
+export async function holding(call: Call, ref: string, work: (run: Run) => Promise<Answer>): Promise<Answer> {
+  const run = await findRun(call.job.root, ref);
+  call.concerns(run);
+  return await withRun(call.job, run.id, work);
+}
+
+export const wait = tool({
+  name: "wait",
+  description: "Wait for a running run.",
+  input: z.strictObject(runKeys),
+  readOnly: true,
+  async run({ job, concerns }, args) {
+    const run = await findRun(job.root, args.run);
+    concerns(run);
+    return await receipt(await waitForRun(job, run.id));
+  },
+});
+
+export const show = tool({
+  name: "show",
+  description: "Read a run's diff (default), test log or summary.",
+  input: z.strictObject({ ...runKeys, view: z.enum(["diff", "log", "summary"]).optional() }),
+  readOnly: true,
+  async run({ job, concerns }, { run: ref, view = "diff" }) {
+    const run = await findRun(job.root, ref);
+    concerns(run);
+    const shown = (await showRun(run, view)).text;
+    const text = typeof shown === "string" ? shown : new TextDecoder().decode(shown);
+    if (text.length <= MAX_SHOWN_CHARS) return { text: text || `Run ${run.id} has no ${view}.` };
+    return {
+      text: `${clip(text, MAX_SHOWN_CHARS)}\nCut short. All of it: ${join(run.folder, WHOLE_FILES[view])}`,
+    };
+  },
+});
+
+export const repair = tool({
+  name: "repair",
+  description: "One more attempt, with your hint.",
+  input: z.strictObject({ ...runKeys, feedback: z.string().trim().min(1), apply: z.boolean().optional() }),
+  selfCharging: true,
+  run: (call, { run: ref, feedback, apply }) =>
+    holding(call, ref, async (run) => {
+      await repairRun(call.job, run, feedback, { apply });
+      return await receipt(run);
+    }),
+});
+
+export const apply = tool({
+  name: "apply",
+  description: "Write a run's change to the files.",
+  input: z.strictObject(runKeys),
+  run: (call, args) =>
+    holding(call, args.run, async (run) => {
+      await acceptRun(call.job, run);
+      return await receipt(run);
+    }),
+});
+
+export const undo = tool({
+  name: "undo",
+  description: "Take an applied run back.",
+  input: z.strictObject(runKeys),
+  run: (call, args) =>
+    holding(call, args.run, async (run) => {
+      await undoRun(call.job, run);
+      return { text: `undone: run ${run.id}` };
+    }),
+});

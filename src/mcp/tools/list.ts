@@ -1,0 +1,19 @@
+import type { Tool } from "../tool.ts";
+import { audit } from "./audit.ts";
+import { agent, delegate } from "./delegate.ts";
+import { apply, repair, show, undo, wait } from "./follow.ts";
+import { status } from "./status.ts";
+import { verify } from "./verify.ts";
+
+export const TOOLS: readonly Tool[] = [
+  delegate,
+  wait,
+  show,
+  verify,
+  repair,
+  audit,
+  apply,
+  undo,
+  status,
+  agent,
+];
