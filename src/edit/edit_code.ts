@@ -18,7 +18,7 @@ import {
 } from "./outline.ts";
 import { type Code, readCode, syntaxError } from "./read_code.ts";
 import { withoutSamples } from "./samples.ts";
-import { applyEdits, trimLines } from "./spans.ts";
+import { applyEdits, lineStart, skipSpace, trimLines } from "./spans.ts";
 import { Unusable } from "./unusable.ts";
 
 /** What is known while one block is applied to one parsed file. */
@@ -33,24 +33,27 @@ export interface CodeEdit {
 export function editWholeFile(edit: CodeEdit, block: string): { text: string; isWhole: boolean } {
   const { parse, path, file, goal } = edit;
   const given = soundCode(edit, block);
-  const answer = given.isMembers ? given.outline.text : withoutSamples(given, file, path, goal);
+  const answer = given.members.size > 0 ? given.outline.text : withoutSamples(given, file, path, goal);
   const code = answer === given.outline.text ? given : soundCode(edit, answer);
   const { outline } = code;
   const isNew = file.text.trim() === "";
   if (code.items.every(({ kind }) => kind === "comment") && !goal.has(/\bcomment/i)) throw noCode(path);
-  if (isNew && code.isMembers) {
+  if (isNew && code.members.size > 0) {
     throw new Unusable(`${path} is a new file. Send all of it, with the class around its methods.`);
   }
 
   const merge = new Merge(file, code, goal);
-  if (isNew || (!code.isMembers && merge.covers(file.items, code.items) && keepsImports(edit, code))) {
+  if (
+    isNew || (code.members.size === 0 && merge.covers(file.items, code.items) && keepsImports(edit, code))
+  ) {
     const elision = findElision(outline.text, `${file.text}\n...`);
     if (elision) throw elided(elision);
     const repairs = throughNamespaces(code.items).flatMap((item) => {
       const old = merge.pairs.oldOf(item);
       return old ? merge.repairs(old, item) : [];
     });
-    return { text: `${applyEdits(outline.text, repairs)}\n`, isWhole: true };
+    const margin = isNew ? "" : file.text.slice(0, lineStart(file.text, skipSpace(file.text, 0)));
+    return { text: `${margin}${applyEdits(outline.text, repairs)}\n`, isWhole: true };
   }
   const items = throughNamespaces(code.items);
   const hasPlace = items.some((item) =>
@@ -101,7 +104,7 @@ export function editDefinitions(
 ): { text: string; answered: string[] } {
   const { parse, path, file, goal } = edit;
   if (isProse(block)) throw noCode(path);
-  const code = readCode(parse, file, block, goal);
+  const code = readCode(parse, file, block, goal, symbols.flatMap((symbol) => findSymbol(file, symbol)));
   if (!("line" in code)) {
     const result = editSymbols(parse, file, code, symbols, goal);
     if (result.answered.length > 0) return result;

@@ -221,6 +221,9 @@ export class FileEdit {
       /\n[^]*/.exec(whole.slice(skipSpaceBack(whole, whole.length)))?.[0] ?? "";
     const body = text.slice(0, text.length - endingOf(text).length);
     if (this.#original.trim() === "") return `${body}\n`;
+    if (body.trim() === this.#original.trim() && !this.#goal.has(/\b(newline|line break|blank)/i)) {
+      return this.#original;
+    }
     return body +
       (this.#goal.has(/\b(final|trailing|ending) (newline|line break)|newline at (the )?end/i)
         ? "\n"

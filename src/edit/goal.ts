@@ -79,7 +79,7 @@ export class Goal {
         into.add(words[index]!);
         const isWhole = /^(it|them)$/.test(word) ||
           /^(function|method|class|definition)s?$/.test(plain[index + 1] ?? "");
-        if (PRONOUN.test(word) && isWhole) { for (const target of targets) into.add(target); }
+        if (PRONOUN.test(word) && isWhole) targets.forEach(into.add, into);
         if (verb) into = verb;
       }
     });

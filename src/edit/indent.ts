@@ -1,5 +1,5 @@
 import type { Outline } from "./outline.ts";
-import { applyEdits, type Edit, indentOf, type Span } from "./spans.ts";
+import { applyEdits, type Edit, indentOf, lineStart, skipSpaceBack, type Span } from "./spans.ts";
 
 /** The indentation of each line of code that starts inside `span`. Lines within strings are not code. */
 function indentsIn({ text, strings }: Outline, span: Span): Edit[] {
@@ -38,13 +38,20 @@ export function shifted(outline: Outline, span: Span, from: string, to: string, 
   return applyEdits(outline.text.slice(span.start, span.end), local);
 }
 
-/** One level of indentation as the text has it, or undefined when nothing in it is indented. */
-export function indentUnit(outline: Outline): string | undefined {
+/** One level of indentation as the text has it, or undefined when no block in it is indented. */
+export function indentUnit(outline: Outline, span: Span = { start: 0, end: 100_000 }): string | undefined {
   const steps = new Map<string, number>();
-  let previous = indentOf(outline.text);
-  for (const { text, end } of indentsIn(outline, { start: 0, end: Math.min(outline.text.length, 100_000) })) {
+  const continues = outline.family === "python" ? /[^:]/ : /[,([\\=+|&]/;
+  let previous = indentOf(outline.text.slice(lineStart(outline.text, span.start)));
+  for (
+    const { text, start, end } of indentsIn(outline, {
+      ...span,
+      end: Math.min(span.end, outline.text.length),
+    })
+  ) {
     if (outline.text[end] === "*") continue;
-    const step = text.startsWith(previous) ? text.slice(previous.length) : "";
+    const opensBlock = !continues.test(outline.text[skipSpaceBack(outline.text, start) - 1] ?? "");
+    const step = opensBlock && text.startsWith(previous) ? text.slice(previous.length) : "";
     if (/^(\t| {2,8})$/.test(step)) steps.set(step, (steps.get(step) ?? 0) + 1);
     previous = text;
   }

@@ -55,7 +55,7 @@ export class Pairing {
   /** Whether a top-level item of the reply can only be a member of some class. */
   isLooseMember(item: Item): boolean {
     if (item.parent || item.path.length !== 1 || item.kind === "type") return false;
-    if (this.code.isMembers) return true;
+    if (this.code.members.has(item)) return true;
     const { family } = this.file;
     const head = codeOf(this.code.outline, item).slice(0, 20);
     if (family === "java" || family === "csharp") {

@@ -7,11 +7,11 @@ import { decodeSource, isBinary } from "./source_text.ts";
 
 // A patch is built in "latin1" strings, one character for each byte, so it is exact in any encoding.
 
-const CONTEXT_LINES = 3;
-
 /** The changes as one patch that `git apply` takes. */
-export function unifiedPatch(changes: readonly FileChange[]): Uint8Array {
-  return new Uint8Array(Buffer.from(changes.map(filePatch).join(""), "latin1"));
+export function unifiedPatch(changes: readonly FileChange[], contextLines = 3): Uint8Array {
+  return new Uint8Array(
+    Buffer.from(changes.map((change) => filePatch(change, contextLines)).join(""), "latin1"),
+  );
 }
 
 /** How many lines a change adds and removes; none for a binary file. */
@@ -33,7 +33,7 @@ const rawText = (bytes: Uint8Array | null): string => bytes ? Buffer.from(bytes)
 
 const linesOf = (text: string): string[] => text.match(/[^\n]*\n|[^\n]+/g) ?? [];
 
-function filePatch({ path, before, after, mode }: FileChange): string {
+function filePatch({ path, before, after, mode }: FileChange, contextLines: number): string {
   if (before === after || (before && after && Buffer.compare(before, after) === 0)) return "";
   const [oldName, newName] = [quoted(`a/${path}`), quoted(`b/${path}`)];
   let header = `diff --git ${oldName} ${newName}\n`;
@@ -44,7 +44,7 @@ function filePatch({ path, before, after, mode }: FileChange): string {
     return `${header}index ${blobId(before)}..${blobId(after)}\nGIT binary patch\n` +
       binaryLiteral(after) + binaryLiteral(before);
   }
-  const body = hunks(linesOf(rawText(before)), linesOf(rawText(after)));
+  const body = hunks(linesOf(rawText(before)), linesOf(rawText(after)), contextLines);
   if (!body) return header;
   const label = (name: string, exists: unknown): string =>
     !exists ? "/dev/null" : name.includes(" ") ? `${name}\t` : name;
@@ -61,11 +61,11 @@ function quoted(name: string): string {
   return escaped === raw ? raw : `"${escaped}"`;
 }
 
-function hunks(before: string[], after: string[]): string {
+function hunks(before: string[], after: string[], contextLines: number): string {
   const groups: LineChange[][] = [];
   for (const change of diffLines(before, after)) {
     const group = groups.at(-1);
-    if (group && change.from - group.at(-1)!.to <= 2 * CONTEXT_LINES) group.push(change);
+    if (group && change.from - group.at(-1)!.to <= 2 * contextLines) group.push(change);
     else groups.push([change]);
   }
   const marked = (mark: string, lines: string[]): string =>
@@ -75,8 +75,8 @@ function hunks(before: string[], after: string[]): string {
   const range = (from: number, to: number): string => `${to > from ? from + 1 : from},${to - from}`;
   return groups.map((group) => {
     const [first, last] = [group[0]!, group.at(-1)!];
-    const lead = Math.min(CONTEXT_LINES, first.from);
-    const trail = Math.min(CONTEXT_LINES, before.length - last.to);
+    const lead = Math.min(contextLines, first.from);
+    const trail = Math.min(contextLines, before.length - last.to);
     let at = first.from - lead;
     let text = `@@ -${range(at, last.to + trail)} +${range(first.newFrom - lead, last.newTo + trail)} @@\n`;
     for (const { from, to, newFrom, newTo } of group) {

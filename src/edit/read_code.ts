@@ -11,14 +11,16 @@ export interface Code {
   outline: Outline;
   /** Its top-level items; methods that came without their class stand among them. */
   items: Item[];
-  /** It parsed only as the inside of a class. */
-  isMembers: boolean;
+  /** Those that parsed only as the inside of a class. */
+  members: ReadonlySet<Item>;
   /** It has a stand-in for code that it leaves out. */
   isPartial: boolean;
 }
 
 const SHELL = "LexShell";
 const HAS_CLASSES = /^(js|java|csharp|c|php)$/;
+const METHOD_HEAD =
+  /^((public|private|protected|static|override|async|get|set) )*(?!(if|for|while|switch|function)\b)[*#]?[\w$]+(<[^(]*>)?\((?!.*(=>|\bfunction\b.*) ?\{$).{0,300}\)[^)]{0,200}\{$/;
 const IMPORT_LINE = /^\s*(import\b|using\b|use\b|#include\b|package\b|<\?php|const .* = require\(|$)/;
 
 export const syntaxError = (path: string, fault: Fault): Unusable =>
@@ -27,7 +29,13 @@ export const syntaxError = (path: string, fault: Fault): Unusable =>
   );
 
 /** Parses a block for the file `before`, in that file's indentation. Gives the fault when no reading of it is sound. */
-export function readCode(parse: Parse, before: Outline, block: string, goal: Goal): Code | Fault {
+export function readCode(
+  parse: Parse,
+  before: Outline,
+  block: string,
+  goal: Goal,
+  targets: readonly Item[] = [],
+): Code | Fault {
   const { family } = before;
   const stubs = new Set(
     definitionsOf(before.items).map((item) => stubOf(before, item)).filter((stub) =>
@@ -51,36 +59,66 @@ export function readCode(parse: Parse, before: Outline, block: string, goal: Goa
   if (family === "php" && !code.some((line) => line.includes("<?"))) code.unshift("<?php");
 
   const readings = [code.join("\n")];
-  if (HAS_CLASSES.test(family)) {
-    const split = Math.max(0, code.findIndex((line) => !IMPORT_LINE.test(line)));
-    const shell = [
-      ...code.slice(0, split),
-      `class ${SHELL} {`,
-      ...code.slice(split),
-      family === "c" ? "};" : "}",
-    ];
-    readings.push(shell.join("\n"));
+  if (HAS_CLASSES.test(family)) readings.push(inOneShell(code, family));
+  if (family === "js") readings.push(methodsInShells(code));
+  const unit = goal.has(/\b(indent\w*|tabs)\b/i)
+    ? undefined
+    : (targets[0] && indentUnit(before, targets[0])) ?? indentUnit(before);
+  const outlines: Outline[] = [];
+  const names = new Set(targets.map(({ name }) => name));
+  const answers = (outline: Outline): boolean =>
+    definitionsOf(outline.items).some(({ kind, name }) =>
+      name !== SHELL && (names.has(name) || kind !== "value")
+    );
+  let chosen: Outline | undefined;
+  for (const text of readings) {
+    const outline = parse(family === "python" ? movedTo(parse(text), "") : text);
+    outlines.push(outline);
+    if (newFault(before, outline)) continue;
+    // `size() { … }` can pass for a call and a block, and a field for an assignment.
+    if (!chosen || answers(outline)) chosen = outline;
+    if (answers(outline)) break;
   }
-  const unit = goal.has(/\b(indent\w*|tabs)\b/i) ? undefined : indentUnit(before);
-  const outlines = readings.map((text) => parse(family === "python" ? movedTo(parse(text), "") : text));
-  const sound = outlines.filter((outline) => !newFault(before, outline));
-  // `size() { … }` can pass for a call and a block, so the reading with more definitions wins.
-  const count = (outline: Outline): number =>
-    definitionsOf(outline.items).filter(({ kind }) => kind === "function").length;
-  const [plain, shelled] = sound;
-  const chosen = plain && shelled && count(plain) === 0 && count(shelled) > 0 ? shelled : plain;
   if (!chosen) {
-    return outlines.map((outline) => outline.faults).sort((a, b) => a.length - b.length)[0]!.find((
-      { text },
-    ) => !text.includes(SHELL)) ?? newFault(before, outlines[0]!)!;
+    const nearest = outlines.toSorted((a, b) => a.faults.length - b.faults.length)[0]!;
+    return nearest.faults.find(({ text }) => !text.includes(SHELL)) ?? newFault(before, outlines[0]!)!;
   }
 
-  const isMembers = chosen !== outlines[0];
   const outline = parse(withIndentUnit(chosen, unit));
-  const items = outline.items.flatMap((item) =>
-    item.name === SHELL ? item.children.map((child) => detached(child)) : [item]
-  );
-  return { outline, items, isMembers, isPartial };
+  const members = new Set<Item>();
+  const items = outline.items.flatMap((item) => {
+    if (item.name !== SHELL) return [item];
+    const inner = item.children.map((child) => detached(child));
+    for (const member of inner) members.add(member);
+    return inner;
+  });
+  return { outline, items, members, isPartial };
+}
+
+/** All but the opening imports, as the inside of a class. */
+function inOneShell(lines: string[], family: string): string {
+  const split = Math.max(0, lines.findIndex((line) => !IMPORT_LINE.test(line)));
+  return [...lines.slice(0, split), `class ${SHELL} {`, ...lines.slice(split), family === "c" ? "};" : "}"]
+    .join("\n");
+}
+
+/** Each method at the left margin inside a class of its own, for a reply that has functions beside them. */
+function methodsInShells(lines: string[]): string {
+  const result: string[] = [];
+  let isOpen = false;
+  for (const line of lines) {
+    if (!isOpen && METHOD_HEAD.test(line)) {
+      const start = result.findLastIndex((earlier) => !/^(\/[/*]| \*|@)/.test(earlier)) + 1;
+      result.splice(start, 0, `class ${SHELL} {`);
+      isOpen = true;
+    }
+    result.push(line);
+    if (isOpen && /^\}\s*$/.test(line)) {
+      result.push("}");
+      isOpen = false;
+    }
+  }
+  return result.join("\n");
 }
 
 function detached(item: Item, parent?: Item): Item {

@@ -1,8 +1,9 @@
 import type { Node } from "web-tree-sitter";
-import { classify, type Shape } from "./classify.ts";
+import { classify } from "./classify.ts";
+import type { Shape } from "./shape.ts";
 import { findFaults } from "./faults.ts";
 import type { Item, Lead, Outline } from "./outline.ts";
-import { indentBefore, skipSpaceBack, slice, type Span, withoutSpace } from "./spans.ts";
+import { indentBefore, lineStart, skipSpaceBack, slice, type Span, withoutSpace } from "./spans.ts";
 
 const DECORATORS = /^(decorator|attribute_item|attribute_list|attribute_declaration|(marker_)?annotation)$/;
 const CONDITIONALS = /^preproc_(if|ifdef|else|elif|elifdef)$/;
@@ -53,7 +54,7 @@ function longStrings(root: Node, text: string, family: string): Span[] {
     }
     // The line that closes a here-document must stay where it is, too.
     spans.push({
-      start: node.startIndex - (isHeredoc ? 1 : 0),
+      start: isHeredoc && family === "bash" ? lineStart(text, node.startIndex) - 1 : node.startIndex,
       end: node.endIndex + (isHeredoc && family === "bash" ? 1 : 0),
     });
   }

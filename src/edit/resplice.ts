@@ -52,7 +52,7 @@ export async function resplice(syntax: Syntax, { path, targets, ...texts }: Drif
   const had = new Set(bindingsIn(base, importsIn(base.items)).map(({ key }) => key));
   const imports = bindingsIn(proposed, importsIn(proposed.items)).filter(({ key }) => !had.has(key));
   try {
-    const code = { outline: proposed, items, isMembers: false, isPartial: false };
+    const code = { outline: proposed, items, members: new Set<Item>(), isPartial: false };
     const spliced = editSymbols(parse, current, code, [
       ...symbols,
       ...added.filter((symbol) => !inCurrent!.has(symbol)),

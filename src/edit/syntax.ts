@@ -8,6 +8,8 @@ export { GRAMMARS } from "./language.ts";
 /** Recovery from errors can take tree-sitter quadratic time; a text that takes this long counts as faulty. */
 const PARSE_LIMIT_MS = 60_000;
 const REMEMBERED_OUTLINES = 6;
+/** The grammar takes `class LIB_API Name {` for a function. */
+const EXPORT_MACRO = /(?<=\b(?:class|struct) )[A-Z\d]+_[A-Z\d_]+(?= (?!final)[A-Z]\w*(?: final)?\s*[:{])/g;
 
 /** The parsers, each loaded when first needed. `readGrammar` is also asked for `runtime`, tree-sitter itself. */
 export class Syntax {
@@ -50,8 +52,9 @@ export class Syntax {
 
 function parse(parser: Parser, text: string, family: string): Outline {
   const deadline = performance.now() + PARSE_LIMIT_MS;
+  const readable = family === "c" ? text.replace(EXPORT_MACRO, (macro) => " ".repeat(macro.length)) : text;
   // Several grammars need the last line to be ended.
-  const tree = parser.parse(`${text}\n`, null, { progressCallback: () => performance.now() > deadline });
+  const tree = parser.parse(`${readable}\n`, null, { progressCallback: () => performance.now() > deadline });
   if (!tree) {
     parser.reset();
     return { text, family, items: [], faults: [{ line: 1, text: "" }], strings: [] };

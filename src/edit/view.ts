@@ -1,5 +1,6 @@
 import { invalid } from "../core/errors.ts";
 import { estimateTokens, plural } from "../core/text.ts";
+import { chooseDefinitions } from "./choose_definitions.ts";
 import { Excerpt, flushLeft } from "./excerpt.ts";
 import {
   allItems,
@@ -10,7 +11,6 @@ import {
   fullPathOf,
   isDefinition,
   type Item,
-  namesOf,
   type Outline,
   ownerOf,
   splitSymbol,
@@ -19,9 +19,12 @@ import {
 } from "./outline.ts";
 import { embeddedTests } from "./protect_tests.ts";
 import { rangesOf, type Scope, scopeOf, type SourceFile } from "./source_file.ts";
-import { applyEdits, contains, removal, slice, wordsOf } from "./spans.ts";
+import { applyEdits, contains, removal } from "./spans.ts";
+import { surroundings } from "./surroundings.ts";
 import type { Syntax } from "./syntax.ts";
-import { fits, relevantLines, termsOf, withGaps } from "./view_lines.ts";
+import { fits, relevantLines, withGaps } from "./view_lines.ts";
+
+export { viewContext } from "./view_context.ts";
 
 export interface View {
   /** Read-only: imports, what the target refers to, and an outline. */
@@ -39,11 +42,8 @@ const SMALL_FILE_TOKENS = 350;
 /** Past this size it never is. */
 const RETYPE_LIMIT_TOKENS = 1500;
 const CONTEXT_TOKENS = 450;
-const SHORT_DEFINITION_TOKENS = 110;
-const OUTLINED_NEIGHBOURS = 6;
 const CONTEXT_LINES = 8;
 
-const CONSTRUCTORS = /^(__init__|constructor|initialize|__construct|new)$/;
 const FILE_WIDE = /\b(every(where)?|all|each|throughout|whole|entire|rename)\b/i;
 
 /** What the model sees of a file that it may change. The target is shown whole even past `maxTokens`. */
@@ -105,51 +105,13 @@ export async function viewFile(
 function findOne(outline: Outline, path: string, symbol: string): Item[] {
   const found = findSymbol(outline, symbol);
   const choices = [...new Set(found.map((item) => fullPathOf(item).join(".")))];
-  if (new Set(found.map(symbolOf)).size > 1) {
+  if (new Set(found.map(({ path }) => `${path.slice(0, -1)}`)).size > 1) {
     throw invalid(
       `${path} has ${choices.length} definitions of "${symbol}"`,
       `Name one of: ${choices.slice(0, 8).join(", ")}.`,
     );
   }
   return found;
-}
-
-/** The definitions that the goal names; failing that, and if `guess`, those whose names are nearest to its words. */
-function chooseDefinitions(
-  outline: Outline,
-  all: Item[],
-  goal: string,
-  guess: boolean,
-  maxTokens: number,
-): Item[] {
-  const words = wordsOf(goal);
-  const asCode = wordsOf(
-    goal.match(/`[^`\n]+`|\b\w+(?=\()|\b\w+\.\w+|\b\w*(_|[a-z][A-Z])\w*/g)?.join(" ") ?? "",
-  );
-  const named = all.filter((item) => words.has(item.name));
-  const plain = named.filter((item) => asCode.has(item.name));
-  let chosen = plain.length > 0 ? plain : named;
-  const owned = new Set(chosen.filter((item) => words.has(item.path.at(-2) ?? "")).map(({ name }) => name));
-  chosen = chosen.filter((item) => !owned.has(item.name) || words.has(item.path.at(-2) ?? ""));
-  const owners = new Set(chosen.flatMap(ancestorsOf));
-  chosen = chosen.filter((item) => !owners.has(item));
-  if (/\b(rename|callers?|call sites?)\b/i.test(goal)) {
-    const names = new Set(chosen.map(({ name }) => name));
-    const uses = (item: Item): boolean => !wordsOf(codeOf(outline, item)).isDisjointFrom(names);
-    chosen = [...new Set([...chosen, ...all.filter((item) => item.kind !== "type" && uses(item))])];
-  }
-  if (chosen.length === 0 && guess) {
-    const terms = termsOf(goal);
-    chosen = all.filter((item) => {
-      const own = termsOf(item.name);
-      return item.kind === "function" && own.size > 1 && own.isSubsetOf(terms);
-    }).slice(0, 3);
-  }
-  let tokensLeft = maxTokens;
-  return chosen.filter((item) => {
-    const text = slice(outline.text, item);
-    return fits(text, tokensLeft) && (tokensLeft -= estimateTokens(text)) >= 0;
-  });
 }
 
 function viewDefinitions(
@@ -171,71 +133,8 @@ function viewDefinitions(
     return owner ? findSymbol(outline, owner) : [];
   });
   const budget = Math.min(CONTEXT_TOKENS, maxTokens - estimateTokens(editable));
-  const context = contextOf(outline, targets, owners, `${editable}\n${goal}`, budget);
+  const context = surroundings(outline, targets, owners, `${editable}\n${goal}`, budget);
   return { context, editable, form: "definitions", names };
-}
-
-/** Imports, then what `about` refers to, then a short neighbour or two in full, then an outline of the nearest. */
-function contextOf(
-  outline: Outline,
-  targets: Item[],
-  namedOwners: Item[],
-  about: string,
-  maxTokens: number,
-): string {
-  const excerpt = new Excerpt(outline, maxTokens);
-  const words = wordsOf(about);
-  const owners = new Set([...namedOwners, ...targets.flatMap((item) => ownerOf(item) ?? [])]);
-  const ownerNames = new Set(
-    [...owners].map(({ name }) => name).concat(targets.flatMap(({ path }) => path.slice(0, -1))),
-  );
-  const hidden = [...targets, ...embeddedTests(outline, "")];
-  const near = targets[0]?.start ?? namedOwners.at(-1)?.end ?? outline.text.length;
-  const others = definitionsOf(outline.items)
-    .filter((item) => !hidden.some((target) => contains(target, item) || contains(item, target)))
-    .filter((item) => !(owners.has(item) && item.kind === "type"))
-    .sort((a, b) => Math.abs(a.start - near) - Math.abs(b.start - near));
-  const isSibling = (item: Item): boolean => owners.size === 0 ? !ownerOf(item) : owners.has(ownerOf(item)!);
-  const show = (item: Item): boolean =>
-    excerpt.addFull(item, SHORT_DEFINITION_TOKENS) || excerpt.addStub(item);
-
-  if (maxTokens > 0) targets.forEach((item) => excerpt.openAround(item));
-  const imports = throughNamespaces(outline.items).filter(({ kind }) => kind === "import");
-  const used = imports.filter((item) =>
-    [...wordsOf(codeOf(outline, item))].slice(-20).some((word) =>
-      words.has(word) && !/^(import|from|as|use|using|const|require|include|type)$/.test(word)
-    )
-  );
-  for (const item of [...used, ...imports.slice(0, 10)]) excerpt.addFull(item, maxTokens / 3);
-
-  const state = others.filter((item) =>
-    (ownerNames.has(item.name) && item.kind !== "type") ||
-    (ownerNames.has(item.path.at(-2) ?? "") && (item.kind === "value" || CONSTRUCTORS.test(item.name)))
-  );
-  const referred = others.filter((item) =>
-    namesOf(item).some((name) => words.has(name)) &&
-    (item.path.length === 1 || ownerNames.has(item.path.at(-2)!) || words.has(item.path.at(-2)!))
-  );
-  for (const item of referred.slice(0, 30)) {
-    if (item.kind === "type" && !excerpt.addFull(item, SHORT_DEFINITION_TOKENS)) {
-      item.children.filter(isDefinition).slice(0, OUTLINED_NEIGHBOURS).forEach((member) =>
-        excerpt.addStub(member)
-      );
-    }
-    show(item);
-  }
-  state.slice(0, 12).forEach(show);
-  const siblings = others.filter((item) => isSibling(item) && !excerpt.has(item)).slice(
-    0,
-    OUTLINED_NEIGHBOURS,
-  );
-  let examples = 0;
-  for (const item of siblings) {
-    if (examples < 2 && item.kind === "function" && excerpt.addFull(item, SHORT_DEFINITION_TOKENS)) {
-      examples++;
-    } else excerpt.addStub(item);
-  }
-  return `${excerpt}`;
 }
 
 function viewRanges(
@@ -283,37 +182,4 @@ function viewRanges(
   const budget = Math.min(CONTEXT_TOKENS, maxTokens - estimateTokens(editable));
   const context = [CONTEXT_LINES, 3, 1].map(contextFor).find((candidate) => fits(candidate, budget)) ?? "";
   return { context, editable, form: "lines", names: [...new Set(touched.map(symbolOf))] };
-}
-
-/** What the model sees of a read-only file: its targets, or all of a small one, or what bears on `names`. */
-export async function viewContext(
-  syntax: Syntax,
-  file: SourceFile,
-  { names, maxTokens }: { names: string[]; maxTokens: number },
-): Promise<string> {
-  const text = file.text ?? "";
-  const scope = scopeOf(file.targets);
-  if (scope.whole && fits(text, maxTokens)) return text;
-  const outline = await syntax.outline(file);
-  if (!scope.whole && (outline || scope.symbols.length === 0)) {
-    const missing = scope.symbols.find((symbol) => findSymbol(outline!, symbol).length === 0);
-    if (missing) throw invalid(`${file.path} has no definition "${missing}"`, "Check the name under `read`.");
-    const lines = text.split("\n");
-    const parts = rangesOf(scope, outline).map(([first, last]) => lines.slice(first - 1, last).join("\n"));
-    if (scope.ranges.length > 0) return parts.join("\n[...]\n");
-    const excerpt = new Excerpt(outline!, Infinity);
-    for (const symbol of scope.symbols) findSymbol(outline!, symbol).forEach((item) => excerpt.addFull(item));
-    return `${excerpt}`;
-  }
-  const definitions = definitionsOf(outline?.items ?? []);
-  if (!outline || definitions.length === 0) {
-    return relevantLines(text, [...scope.symbols, ...names].join(" "), maxTokens);
-  }
-  const excerpt = new Excerpt(outline, maxTokens);
-  const wanted = new Set(names.flatMap(splitSymbol));
-  for (const item of definitions.filter(({ name }) => wanted.has(name))) excerpt.addFull(item, maxTokens / 2);
-  definitions.filter((item) => item.kind !== "type" || item.children.length === 0).every((item) =>
-    excerpt.addStub(item)
-  );
-  return `${excerpt}`;
 }
