@@ -12,7 +12,7 @@ const BULLET = /^(\s*)(?:#+ )?[*_`]*(?:\d+[.):]|[-*+•])[*_`]*\s+(.*)/;
 const NOTHING =
   /^[^\p{L}]*(?:(?:none|n\/?a|nil|nothing)(?: (?:found|identified|noted|missing))?(?:[^\p{L}]*$|[*_]*(?:[.;]| [–—-]) )|no (?:[\w-]+ ){0,3}(?:issues?|tests?)(?: \w+){0,2}[^\p{L}]*$)/iu;
 
-const MARKS = "[*_`]*";
+const MARKS = "[*_`]{0,4}";
 const LEVEL = "(blocker|blocking|critical|major|high|medium|minor|low|nit)";
 const SAYS_SEVERITY = `${MARKS}severity[*_\`\\s]*:[*_\`\\s]*([a-z]+(?: ?[|/] ?[a-z]+)*)${MARKS}`;
 /** `[severity: major]` anywhere, or a bare level where it leads the entry. */
@@ -74,7 +74,7 @@ export function parseAnswer(answer: string): Findings | null {
   let section = sections.other;
   let awaitingVerdict = false;
   for (const whole of stripAnsi(answer).split(/\r\n?|\n/)) {
-    const line = clip(whole, MAX_LINE_CHARS).replace(/^> ?/, "").replace(/([*_`])\1{3,}/g, "$1$1$1");
+    const line = clip(whole, MAX_LINE_CHARS).replace(/^> ?/, "");
     const [, heading, rest = line] = HEADING.exec(line) ?? [];
     if (heading) {
       awaitingVerdict = /^v/i.test(heading);

@@ -13,6 +13,8 @@ import { fixturesOf } from "../verify/fixtures.ts";
 import { withoutHoldout } from "../verify/log.ts";
 import { ProjectFiles } from "../verify/project_files.ts";
 
+/** The auditor has no other view of the code that the change must fit. */
+const CONTEXT_LINES = 20;
 const MAX_LOG_CHARS = 3000;
 const MAX_TEST_FILES = 3;
 const MAX_TEST_CHARS = 4000;
@@ -57,7 +59,7 @@ async function blocksFor(run: Run): Promise<Block[]> {
   return [
     ...packets.map(({ record }): Block => ["task", describePacket(record.packet)]),
     ...await testBlocks(run),
-    ["diff", new TextDecoder().decode(unifiedPatch(await verifiedChanges(run)))],
+    ["diff", new TextDecoder().decode(unifiedPatch(await verifiedChanges(run), CONTEXT_LINES))],
     [
       "test output",
       log ? clip(stripAnsi(withoutHoldout(log)), MAX_LOG_CHARS) : "No test output was recorded.",
