@@ -1,0 +1,75 @@
+import { join } from "node:path";
+import { inspect } from "../../../src/candidate/plain_files.ts";
+import { runProcess } from "../../../src/core/process.ts";
+import { onHost, put } from "../../candidate/fixtures.ts";
+import { skipUnless } from "../../support/needs.ts";
+import { Project } from "../../support/project.ts";
+import { holdsInEveryKind, ONLINE, TOOLS } from "./shape.ts";
+
+const INSTALLED = join(TOOLS, "vitest-3.2.4-workspace");
+const MANIFESTS = {
+  "package.json": JSON.stringify({
+    private: true,
+    workspaces: ["packages/*"],
+    scripts: { test: "vitest run" },
+    devDependencies: { vitest: "3.2.4", vite: "6.3.5" },
+  }),
+  "packages/prices/package.json": JSON.stringify({
+    name: "@shop/prices",
+    version: "1.0.0",
+    type: "module",
+    exports: "./src/index.ts",
+  }),
+  "packages/cart/package.json": JSON.stringify({
+    name: "@shop/cart",
+    version: "1.0.0",
+    type: "module",
+    dependencies: { "@shop/prices": "*" },
+  }),
+};
+
+async function haveVitest() {
+  if (inspect(INSTALLED)) return true;
+  const cwd = `${INSTALLED}.part`;
+  for (const [path, text] of Object.entries(MANIFESTS)) await put(join(cwd, path), text);
+  const install = [
+    "npm",
+    "install",
+    "--ignore-scripts",
+    "--no-audit",
+    "--no-fund",
+    "--cache",
+    join(TOOLS, "npm-cache"),
+  ];
+  if ((await runProcess(install, { cwd, env: ONLINE })).code !== 0) return false;
+  await Deno.rename(cwd, INSTALLED);
+  return true;
+}
+
+const total = (operator: string) =>
+  `export function total(price: number, tax: number): number {\n  return price ${operator} tax;\n}\n`;
+
+Deno.test(
+  "an npm workspace in TypeScript, changed in one package and tested in another",
+  skipUnless(await haveVitest()),
+  async (t) => {
+    await using project = await Project.create({
+      ...MANIFESTS,
+      ".gitignore": "node_modules\n",
+      // With a configuration file, vite writes inside node_modules.
+      "vitest.config.mts": "export default { test: { include: ['packages/*/test/*.test.ts'] } };\n",
+      "packages/prices/src/index.ts": total("-"),
+      "packages/cart/test/cart.test.ts":
+        'import { expect, test } from "vitest";\nimport { total } from "@shop/prices";\n\ntest("adds tax", () => expect(total(10, 2)).toBe(12));\n',
+    });
+    await onHost(project, 'cp -RPp "$INSTALLED/node_modules" .', { ...project.env, INSTALLED });
+    const shape = {
+      project,
+      file: "packages/prices/src/index.ts",
+      test: "npm test",
+      good: total("+"),
+      bad: total("*"),
+    };
+    await holdsInEveryKind(t, shape, /expected 20 to be 12/);
+  },
+);
