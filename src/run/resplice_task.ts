@@ -12,6 +12,8 @@ interface Input {
   base: Uint8Array;
   proposed: Uint8Array;
   current: Uint8Array;
+  /** A hand correction can lie outside the symbols, where splicing would drop it. */
+  corrected: boolean;
 }
 
 interface Host {
@@ -20,17 +22,16 @@ interface Host {
 
 /** The current file with the run's change spliced in again, or null when that cannot be done safely. */
 const respliceTask: Task<Input, Uint8Array | null, Host> = async (
-  { path, targets, base, proposed, current },
+  { path, targets, base, proposed, current, corrected },
   host,
 ) => {
   try {
-    const text = await resplice(new Syntax(host.readGrammar), {
-      path,
-      targets,
-      base: decodeSource(base, path),
-      proposed: decodeSource(proposed, path),
-      current: decodeSource(current, path),
-    });
+    const syntax = new Syntax(host.readGrammar);
+    const change = { path, targets, base: decodeSource(base, path), proposed: decodeSource(proposed, path) };
+    if (corrected && await resplice(syntax, { ...change, current: change.base }) !== change.proposed) {
+      return null;
+    }
+    const text = await resplice(syntax, { ...change, current: decodeSource(current, path) });
     return text === null ? null : encodeSource(text, current, path);
   } catch (error) {
     // The file has become binary, or its new encoding cannot hold the change.

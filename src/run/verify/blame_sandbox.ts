@@ -30,7 +30,7 @@ const QUOTING =
   /[Aa]ssert|\b(?:[Ee]xpect(?:ed)?|[Rr]eceived|actual|want|left|right)\b|^\s*(?:E\s+)?[-+>?] |^\s*>?\s*\d+ ?\||^\s*(?:raise|throw|return|except|if|with|print)\b|^\s*(?:ok|[✔✓])\s|\.\.\. ok$/;
 
 const REFUSED =
-  /ECONNREFUSED|Connection ?refused|Could(?:n't| not) connect to server|connect EPERM|connect: operation not permitted/i;
+  /ECONNREFUSED|\bfetch failed\b|Connection ?refused|Could(?:n't| not) connect to server|connect EPERM|connect: operation not permitted/i;
 const LOOPBACK_PORT =
   /(?:localhost|127\.0\.0\.1|\[?::1\]?|0\.0\.0\.0)['")]*(?::|,? ?(?:port[ =])?)(\d{2,5})\b/gi;
 const NAMED_PORT = /port\w*['"]?\s*(?:[:=,]|\|\||\?\?)\s*['"]?(\d{2,5})\b/gi;
@@ -69,7 +69,7 @@ async function refusedPort(
   const refusals = errors.filter((line) => REFUSED.test(line));
   if (refusals.length === 0) return undefined;
   const stated = portsIn(refusals.join("\n"), LOOPBACK_PORT);
-  // Python does not say which port refused it.
+  // Python, and fetch under Node's test runner, do not say which port refused them.
   const grants = grantsFor(job);
   const sources = [output, tests, targets, ...grants.env.map((name) => `${name}=${job.env[name]}`)].join(
     "\n",
@@ -171,7 +171,9 @@ async function hiddenPath(job: Job, candidate: Candidate, errors: string[]): Pro
   for (const path of pathsOutside(job.root, errors, sign)) {
     if (!await Deno.stat(path).catch(() => null)) continue;
     if ((await candidate.run(`test -e ${shellQuote(path)}`, { signal: job.signal })).code === 0) continue;
-    return { plain: true, cause: `The sandbox hides ${path} from the tests`, fix: allow("read", [path]) };
+    // A loose file in /tmp may be left from an earlier run of the very code that should write it.
+    const plain = dirname(path) !== "/tmp";
+    return { plain, cause: `The sandbox hides ${path} from the tests`, fix: allow("read", [path]) };
   }
 }
 

@@ -41,6 +41,7 @@ function endedEarly(before: Trial, after: Trial): boolean {
 
 /** Compares one command's passing run with its run before the change. */
 function doubtAbout(before: Trial, after: Trial, changes: readonly FileChange[]): Doubt | undefined {
+  if (after.partial) return undefined;
   if (endedEarly(before, after)) return ENDED_EARLY;
   if (!after.tally) return undefined;
   const code = changes.filter(({ path }) => !belongsToTests(path));
@@ -82,7 +83,7 @@ export function findDoubt(
 
 /** Says so when the runners ran no test between them, or when one took that for an error. */
 export function noTestRan(trials: readonly Trial[]): string | undefined {
-  const counted = trials.filter((trial) => trial.tally);
+  const counted = trials.filter((trial) => trial.tally && !trial.partial);
   const empty = counted.filter((trial) => ranCount(trial.tally) === 0);
   if (empty.length === 0 || (empty.length < counted.length && empty.every(succeeded))) return undefined;
   return empty.some((trial) => trial.tally!.skipped > 0) ? "Every test was skipped." : "No test ran.";

@@ -22,6 +22,7 @@ export async function rebase(
   guard: PathGuard,
   changes: readonly FileChange[],
   allTargets: readonly Target[],
+  corrected = false,
 ): Promise<Rebased> {
   const rebased: Rebased = { changes: [], spliced: [], drifted: [] };
   using resources = new DisposableStack();
@@ -38,7 +39,7 @@ export async function rebase(
     let after: Uint8Array | null = null;
     if (base && proposed && current && targets.length > 0 && targets.every((target) => target.symbol)) {
       executor ??= resources.use(new Executor(job.root));
-      const input = { path, targets, base, proposed, current };
+      const input = { path, targets, base, proposed, current, corrected };
       after = await executor.run<typeof respliceTask>("resplice", input, { readGrammar }, job.signal);
     }
     if (after && current) rebased.changes.push({ ...change, before: current, after });

@@ -20,6 +20,8 @@ export interface Report {
   /** Undefined when no known runner gave a closing summary. */
   tally: Tally | undefined;
   cutShort: boolean;
+  /** The output was too long to keep whole, so its counts are too low. */
+  partial: boolean;
   /** The failures alone, the same on every run that fails in the same way. */
   excerpt: string;
 }
@@ -77,6 +79,7 @@ function excerptOf(lines: readonly string[]): string {
 export function readReport(output: string, root: string): Report {
   const lines = plainLines(output, root);
   const text = lines.join("\n");
+  const partial = /^\[… \d+ characters left out …\]$/m.test(text);
   const tallies = RUNNERS.flatMap((runner) => runner.tally(text) ?? []);
   const sum = (key: keyof Tally): number => tallies.reduce((total, tally) => total + tally[key], 0);
   return {
@@ -84,7 +87,8 @@ export function readReport(output: string, root: string): Report {
     tally: tallies.length > 0
       ? { passed: sum("passed"), failed: sum("failed"), skipped: sum("skipped") }
       : undefined,
-    cutShort: RUNNERS.some((runner) => runner.cutShort?.(text)),
+    partial,
+    cutShort: !partial && RUNNERS.some((runner) => runner.cutShort?.(text)),
     excerpt: excerptOf(lines),
   };
 }

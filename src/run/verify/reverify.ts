@@ -206,7 +206,7 @@ export async function verifyRun(
 
   const audited = standingAudit(recordWith(record, changes));
   const wasRejected = record.status === "rejected" && !corrected;
-  const rebased = await rebase(job, guard, changes, record.packet.files);
+  const rebased = await rebase(job, guard, changes, record.packet.files, corrected || record.corrected);
   const ending = rebased.drifted.length > 0
     ? driftEnding(run, rebased.drifted)
     : await testAgain(job, guard, run, rebased.changes, {
@@ -249,7 +249,7 @@ export async function refreshRun(job: Job, run: Run): Promise<void> {
   if (corrected) return;
   if (status === "drifted") return await verifyRun(job, run);
 
-  const rebased = await rebase(job, guard, changes, packet.files);
+  const rebased = await rebase(job, guard, changes, packet.files, run.record.corrected);
   if (rebased.drifted.length > 0) return await end(run, driftEnding(run, rebased.drifted));
   const edited = Object.entries(await watchedNow(guard, run)).filter(([path, hash]) =>
     watched[path] !== hash

@@ -1,8 +1,8 @@
 import { stripAnsi } from "../../core/text.ts";
 
 const MAX_LINE_CHARS = 2000;
-/** What pnpm and Turborepo put before each line of a package's output. */
-const PACKAGE_PREFIX = /^[\w@./-]+[ :]test(?::[\w-]+)?:(?: |$)/;
+/** What pnpm and Turborepo put before each line of a package's output, and pytest before those of a crash. */
+const LINE_PREFIX = /^[\w@./-]+[ :]test(?::[\w-]+)?:(?: |$)|^INTERNALERROR> /;
 
 /** Output as lines of plain text, with the repository's files spelled from its root. */
 export function plainLines(output: string, root: string): string[] {
@@ -15,7 +15,7 @@ export function plainLines(output: string, root: string): string[] {
   ];
   const text = prefixes.reduce((rest, prefix) => rest.replaceAll(prefix, ""), stripAnsi(output));
   return text.split(/\r*\n/).map((line) =>
-    line.slice(line.lastIndexOf("\r") + 1).slice(0, MAX_LINE_CHARS).replace(PACKAGE_PREFIX, "").trimEnd()
+    line.slice(line.lastIndexOf("\r") + 1).slice(0, MAX_LINE_CHARS).replace(LINE_PREFIX, "").trimEnd()
   );
 }
 

@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { join, posix } from "node:path";
 import type { Candidate } from "../../candidate/candidate.ts";
 import type { Target } from "../../packet/packet.ts";
 import { type FileChange, fingerprint } from "../../workspace/change.ts";
@@ -14,8 +14,13 @@ export async function rewrittenFiles(
   { changes, named, since }: { changes: readonly FileChange[]; named: readonly string[]; since: Date },
 ): Promise<string[]> {
   const laid = [...files.fixtures, ...changes];
-  const differing = (await candidate.diff())
-    .filter(({ path, before }) => isTestConfiguration(path) || (before && belongsToTests(path)));
+  const differing: FileChange[] = [];
+  for (const change of await candidate.diff()) {
+    const { path, before } = change;
+    // Configuration in a folder that the commands made is a test's output, not its setting.
+    const configures = isTestConfiguration(path) && await files.lookUp(posix.dirname(path));
+    if (configures || (before && belongsToTests(path))) differing.push(change);
+  }
   const rewritten: string[] = [];
   for (const path of new Set([...named, ...[...laid, ...differing].map((change) => change.path)])) {
     const own = laid.findLast((change) => change.path === path);

@@ -77,6 +77,12 @@ const suites: [name: string, program: string, files: Files, target: string, test
       "unproven",
       /rewrote calc\.py/,
     ],
+    [
+      "a file that makes a project of its own",
+      `${RIGHT}import os\nos.mkdir('made')\nopen('made/package.json', 'w').close()\n`,
+      "verified",
+    ],
+    ["a file that prints megabytes", `${RIGHT}print('chatter\\n' * 300000)\n`, "verified"],
     ["a file that writes other output", `${RIGHT}open('out.txt', 'w').close()\n`, "verified"],
   ]],
   ["a plain script", "python3", SCRIPT, "calc.py", ["python3 check.py"], [

@@ -130,6 +130,17 @@ Deno.test(
   },
 );
 
+Deno.test("Judge.baseline() finds the port behind Node's bare fetch failure", {
+  ignore: needsBubblewrap.ignore || (await needs("node")).ignore,
+}, async () => {
+  using service = listen();
+  await using project = await Project.create({
+    "a.test.mjs":
+      `import test from "node:test";\ntest("a", () => fetch("http://127.0.0.1:${service.port}/"));\n`,
+  });
+  assert.ok((await obstacle(project, "node --test", "a.mjs")).endsWith(`lex allow --port ${service.port}`));
+});
+
 Deno.test("Judge only hints at a port when the server is the thing to be written", confined, async () => {
   using service = listen();
   await using project = await withTest(`socket.create_connection(("127.0.0.1", ${service.port}))`);

@@ -17,6 +17,7 @@ const tallies: [passed: number, failed: number, skipped: number, outputs: string
   [1, 1, 1, "cargo.fail"],
   [1, 1, 0, "go.fail_verbose"],
   [1, 0, 0, "pytest.pass unittest.pass deno.pass go.pass cargo.pass"],
+  [1, 0, 0, "pytest.subtests"],
   [1, 0, 3, "node.pass vitest.pass jest.pass"],
   [0, 0, 0, "pytest.none unittest.none node.none vitest.none jest.none deno.none go.none cargo.none"],
   [0, 0, 0, "pytest.broken node.broken vitest.broken jest.broken go.broken"],

@@ -4,6 +4,7 @@ import type { Checks } from "../../../src/packet/packet.ts";
 import { applyRun } from "../../../src/run/apply.ts";
 import { changeDigest, type RunRecord } from "../../../src/run/record.ts";
 import { Run } from "../../../src/run/run.ts";
+import { membersOf } from "../../../src/run/store.ts";
 import { refreshRun, verifyRun } from "../../../src/run/verify/reverify.ts";
 import { needs } from "../../support/needs.ts";
 import { Project } from "../../support/project.ts";
@@ -133,6 +134,39 @@ Deno.test("refreshRun() splices a draft again without running anything", async (
   await apply(project, run);
   assert.deepEqual([run.record.status, testsRun(project)], ["drafted", 0]);
   assert.equal(await project.read("calc.py"), (RIGHT + HALVED).replaceAll("\n", "\r\n"));
+});
+
+Deno.test("refreshRun() splices a hand correction inside the symbol, and never drops one outside it", async () => {
+  const inside = RIGHT.replace("a + b", "b + a") + HALF;
+  for (const [text, status] of [[inside, "drafted"], [RIGHT + HALVED, "drifted"]] as const) {
+    await using project = await Project.create(FILES);
+    const job = await jobFor(project);
+    const run = await runOf(project, "calc.py#add", RIGHT + HALF, {});
+    await correct(run, text);
+    await verifyRun(job, run);
+    await project.write({ "calc.py": `${WRONG}${HALF}\n\nLIMIT = 1\n` });
+    await refreshRun(job, run);
+    assert.equal(run.record.status, status);
+    assert.ok((await run.read("files/calc.py"))!.startsWith(text));
+  }
+});
+
+Deno.test("verifyRun() on a batch settles the members that waited for review", python, async () => {
+  await using project = await Project.create(FILES);
+  const member = await Run.create(project.root, {
+    kind: "packet",
+    packet: packetOf(["calc.py"], { test: [UNITTEST] }),
+  });
+  member.record.status = "needs_review";
+  await member.propose(await changesTo(project, { "calc.py": RIGHT }));
+  await member.save();
+  const batch = await runOf(project, "calc.py", RIGHT, undefined, {
+    kind: "batch",
+    status: "needs_review",
+    members: [member.id],
+  });
+  const statuses = [batch, ...await membersOf(batch)].map(({ record }) => record.status);
+  assert.deepEqual(statuses, ["verified", "verified"]);
 });
 
 Deno.test("only a correction lifts an audit's rejection", python, async () => {

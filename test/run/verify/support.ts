@@ -13,7 +13,7 @@ export const captured = (name: string) =>
   Deno.readTextFileSync(new URL(`outputs/${name}.txt`, import.meta.url));
 
 export const packetOf = (files: string[], checks: Partial<Checks>) =>
-  packetWith({ files: files.map(parseTarget) }, checks);
+  packetWith({ files: files.map(parseTarget) }, { timeoutSeconds: 3600, ...checks });
 
 /** A job in the sandbox where there is one, and without it elsewhere. */
 export async function jobFor(project: Project) {

@@ -1,4 +1,4 @@
-import { type Runner, sections, sumOf, tallyOfSummaries, without } from "./runner.ts";
+import { countOf, type Runner, sections, sumOf, tallyOfSummaries, without } from "./runner.ts";
 
 const PYTEST_SUMMARY = /^(?:=+ )?(?:no tests ran|\d+ [a-z ]+(?:, \d+ [a-z ]+)*) in [\d.]+ ?s.*$/gm;
 const PYTEST_NOISE =
@@ -19,7 +19,11 @@ function pytestFailure([title, ...body]: string[]): string[] {
 
 export const pytest: Runner = {
   command: /\bpy\.?test\b/,
-  tally: (output) => tallyOfSummaries(output, PYTEST_SUMMARY),
+  tally(output) {
+    const tally = tallyOfSummaries(output, PYTEST_SUMMARY);
+    // A subtest is counted only while it fails.
+    return tally && { ...tally, failed: Math.max(0, tally.failed - countOf(output, /^SUBFAIL/gm)) };
+  },
   cutShort: (output) =>
     /^!+ _pytest\.outcomes\.Exit/m.test(output) ||
     (/^=+ test session starts/m.test(output) && !output.match(PYTEST_SUMMARY)),
