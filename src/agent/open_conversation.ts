@@ -27,10 +27,8 @@ import { TurnEdits } from "./sites/turn_edits.ts";
 import { WorkingTreeSite } from "./sites/working_tree_site.ts";
 import type { ReplyTask } from "./task.ts";
 import { type Permit, permitBy } from "./tools/approval.ts";
-import type { Tool } from "./tools/tool.ts";
+import { INTERRUPTED, type Tool } from "./tools/tool.ts";
 import { type Effort, noEffort, outOfTime, recordEffort, runTurn, withDeadline } from "./turn.ts";
-
-const INTERRUPTED = "This call was interrupted. It may or may not have taken effect.";
 
 /** Adds a result for each of the last calls that has none: a server refuses a history with such a gap. */
 function answerOpenCalls(messages: Message[]): void {

@@ -7,7 +7,7 @@ import { type Packet, packetWith, pathsOf } from "../packet/packet.ts";
 import { cancelSignal } from "../run/follow.ts";
 import { withinTokens } from "../run/receipt.ts";
 import { rememberRepository } from "../run/repositories.ts";
-import { acceptRun } from "../run/review/accept.ts";
+import { applyIfPassed } from "../run/review/accept.ts";
 import { Run } from "../run/run.ts";
 import { hashFiles } from "../run/verify/watched.ts";
 import { PathGuard } from "../workspace/guard.ts";
@@ -168,6 +168,6 @@ export async function runAgent(given: Job, request: AgentRequest): Promise<Run> 
   request.onStart?.(run);
   job.emit({ type: "run_started", run: run.id, files: pathsOf(packet.files) });
   await work(job, run, request, guard, guidance);
-  if (request.apply && ["verified", "drafted"].includes(run.record.status)) await acceptRun(job, run);
+  if (request.apply) await applyIfPassed(job, run);
   return run;
 }

@@ -7,7 +7,7 @@ import { withRun } from "../../src/run/store.ts";
 import { undoRun } from "../../src/run/undo.ts";
 import { AgentScene, call, finish, shell } from "../support/agent.ts";
 import { eventually, needs } from "../support/needs.ts";
-import { needsSandbox } from "../support/sandbox.ts";
+import { CANDIDATE_KINDS } from "../support/sandbox.ts";
 
 const FILES = { "a.txt": "one\n", "run.sh": "true\n" };
 const put = (path: string, content: string) => call("write_file", { path, content });
@@ -67,31 +67,34 @@ Deno.test("the user's own edits survive a pending approval, and an undo", async 
   assert.equal(await scene.project.read("a.txt"), "mine\n");
 });
 
-Deno.test(
-  "commands are sandboxed, see the turn's edits, and have their writes approved apart",
-  needsSandbox,
-  async () => {
-    await using scene = await AgentScene.create(FILES, [
-      shell("echo by-command >> a.txt"),
-      put("a.txt", "by-tool\n"),
-      shell("cat a.txt; echo unwanted > a.txt"),
-      shell("cat a.txt; echo one > a.txt"),
-      shell("echo never"),
-      finish(),
-    ]);
-    await using chat = await talk(
-      scene,
-      ({ diff, summary }) => !diff?.includes("unwanted") && summary !== "echo never",
-    );
-    const { run } = await chat.send("Go");
-    assert.deepEqual(chat.asked.map(({ kind }) => kind[0]).join(""), "cwwcwcwc");
-    const outputs = scene.results.map(({ output }) => output);
-    assert.match(outputs[2]!, /by-tool\n\[Its changes to a.txt were not kept/);
-    assert.match(outputs[3]!, /by-tool\n\[It changed a.txt/);
-    assert.match(outputs[4]!, /declined/);
-    assert.deepEqual([await scene.project.snapshot(), run, chat.state.runs], [FILES, undefined, []]);
-  },
-);
+for (const { name, settings, ignore } of CANDIDATE_KINDS) {
+  Deno.test(
+    `commands see the turn's edits, and have their writes approved apart: ${name}`,
+    { ignore },
+    async () => {
+      await using scene = await AgentScene.create(FILES, [
+        shell("echo by-command >> a.txt"),
+        put("a.txt", "by-tool\n"),
+        shell("cat a.txt; echo unwanted > a.txt"),
+        shell("cat a.txt; echo one > a.txt"),
+        shell("echo never"),
+        finish(),
+      ]);
+      await scene.project.configure(JSON.stringify(settings));
+      await using chat = await talk(
+        scene,
+        ({ diff, summary }) => !diff?.includes("unwanted") && summary !== "echo never",
+      );
+      const { run } = await chat.send("Go");
+      assert.deepEqual(chat.asked.map(({ kind }) => kind === "write" ? "w" : "c").join(""), "cwwcwcwc");
+      const outputs = scene.results.map(({ output }) => output);
+      assert.match(outputs[2]!, /by-tool\n\[Its changes to a.txt were not kept/);
+      assert.match(outputs[3]!, /by-tool\n\[It changed a.txt/);
+      assert.match(outputs[4]!, /declined/);
+      assert.deepEqual([await scene.project.snapshot(), run, chat.state.runs], [FILES, undefined, []]);
+    },
+  );
+}
 
 Deno.test(
   "git changes the real repository after approval, with its status and without hooks",
@@ -172,6 +175,7 @@ Deno.test("cancelling ends a stream or a question, and the conversation goes on"
     assert.equal((await turn).ending, "cancelled");
   }
   assert.equal((await chat.send("Still there?")).answer, "Here.");
+  assert.match(scene.server.chats[2]!.messages.at(-2)!.content, /^This call was interrupted/);
   assert.deepEqual(await scene.project.snapshot(), FILES);
 });
 

@@ -14,7 +14,7 @@ const callText = (tool: string, args: unknown): string => JSON.stringify({ tool,
 
 export const describeTools = (tools: readonly ToolSpec[]): string =>
   [
-    'Reply with one tool call as JSON: {"tool":"NAME","arguments":{...}}',
+    'Reply with one tool call, as JSON with the keys "tool" and "arguments".',
     "Tools:",
     ...tools.map((tool) => `- ${signature(tool)}: ${tool.description}`),
   ].join("\n");

@@ -8,7 +8,7 @@ import { checkArguments } from "../tools/check_arguments.ts";
 import { editTools } from "../tools/edit_tools.ts";
 import type { Files } from "../tools/files.ts";
 import { diffTool, readTools } from "../tools/read_tools.ts";
-import type { Tool, ToolResult } from "../tools/tool.ts";
+import { INTERRUPTED, type Tool, type ToolResult } from "../tools/tool.ts";
 import { FINISH } from "./described_tools.ts";
 import type { LoopHost, LoopInput } from "./host.ts";
 
@@ -66,7 +66,8 @@ export class Toolbox {
       const tool = this.#find(name);
       result = await tool.run({ id, tool: name, arguments: checkArguments(tool, sent) });
     } catch (error) {
-      result = { ok: false, output: explain(toLexError(error)) };
+      const failure = toLexError(error);
+      result = { ok: false, output: failure.status === "cancelled" ? INTERRUPTED : explain(failure) };
     }
     return { ...result, output: this.bounded(result.output) };
   }

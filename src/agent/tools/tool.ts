@@ -16,6 +16,8 @@ export interface ToolResult {
   diff?: string;
 }
 
+export const INTERRUPTED = "This call was interrupted. It may or may not have taken effect.";
+
 /** What can be said of a tool across threads. */
 export interface ToolInfo extends ToolSpec {
   /** All but `reads` need `build`. The result of one that `acts` has to be seen before the task can finish. */
