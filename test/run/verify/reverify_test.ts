@@ -153,18 +153,16 @@ Deno.test("refreshRun() splices a hand correction inside the symbol, and never d
 
 Deno.test("verifyRun() on a batch settles the members that waited for review", python, async () => {
   await using project = await Project.create(FILES);
-  const member = await Run.create(project.root, {
-    kind: "packet",
-    packet: packetOf(["calc.py"], { test: [UNITTEST] }),
-  });
-  member.record.status = "needs_review";
-  await member.propose(await changesTo(project, { "calc.py": RIGHT }));
-  await member.save();
-  const batch = await runOf(project, "calc.py", RIGHT, undefined, {
-    kind: "batch",
-    status: "needs_review",
-    members: [member.id],
-  });
+  const packet = packetOf(["calc.py"], { test: [UNITTEST] });
+  const batch = await Run.create(project.root, { kind: "batch", packet });
+  const member = await Run.create(project.root, { kind: "packet", packet, batch: batch.id });
+  batch.record.members = [member.id];
+  for (const run of [batch, member]) {
+    run.record.status = "needs_review";
+    await run.propose(await changesTo(project, { "calc.py": RIGHT }));
+    await run.save();
+  }
+  await verifyRun(await jobFor(project), batch);
   const statuses = [batch, ...await membersOf(batch)].map(({ record }) => record.status);
   assert.deepEqual(statuses, ["verified", "verified"]);
 });
