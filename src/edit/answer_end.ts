@@ -86,7 +86,7 @@ function isWholeAnswer({ file, code, hunks, block }: Piece, names: string[]): bo
 function isSelfContained(code: string, original: string): boolean {
   const bare = code.replace(/"[^"\n]*"|'[^'\n]*'|(#|\/\/) .*/g, "");
   const used = /(?<![\w.:>])(?:[A-Za-z_]\w*(?=\(|\.\w|::)|[A-Z][A-Z\d_]{2,}\b(?! ?=))/g;
-  const imports = code.match(/^\s*(import|from|use|using|require)\b.*|^\t"[\w/.]+"$/gm)?.join(" ") ?? "";
+  const imports = code.match(/^[ \t]*(import|from|use|using|require)\b.*|^\t"[\w/.]+"$/gm)?.join(" ") ?? "";
   const atHand = [
     BUILT_IN,
     wordsOf(original),

@@ -68,7 +68,10 @@ export function editWholeFile(edit: CodeEdit, block: string): { text: string; is
     );
   }
   merge.mergeList(code.items);
-  return { text: addImports(parse(merge.text), bindingsIn(outline, importsIn(code.items))), isWhole: false };
+  return {
+    text: addImports(parse(merge.text), bindingsIn(outline, importsIn(code.items)), goal),
+    isWhole: false,
+  };
 }
 
 function soundCode({ parse, path, file, goal }: CodeEdit, text: string): Code {
@@ -127,13 +130,13 @@ function aroundBody({ parse, file, goal }: CodeEdit, block: string, symbol: stri
     codeOf(file, target).split("\n").map((line) => line.trim()).filter((line) => line.length > 6),
   );
   const mentionsTarget = new RegExp(`\\b${name}\\b`).test(block);
-  const isBody = /^\s*(return|raise|throw|yield)\b/m.test(block) ||
+  const isBody = /^[ \t]*(return|raise|throw|yield)\b/m.test(block) ||
     block.split("\n").some((line) => known.has(line.trim())) ||
     (/^(rust|ruby|bash)$/.test(file.family) && !mentionsTarget);
   const definesOnly = body.items.length > 0 &&
     definitionsOf(body.items).some(({ kind }) => kind !== "value") && body.items.at(-1)!.kind !== "statement";
   const hasHead = new RegExp(
-    `^(?!\\s*return\\b).*\\b${name}\\b.*[{:]\\s*$|\\b(def|fn|func|function) ${name}\\b`,
+    `^(?![ \\t]*return\\b).*\\b${name}\\b.*[{:]\\s*$|\\b(def|fn|func|function) ${name}\\b`,
     "m",
   ).test(block.slice(0, 2000));
   if (!isBody || definesOnly || hasHead) return undefined;

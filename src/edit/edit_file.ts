@@ -1,11 +1,11 @@
 import { editDefinitions, editWholeFile } from "./edit_code.ts";
-import { editLines, editText, withinRanges } from "./edit_text.ts";
+import { editLines, editText, landmarks, REWRITES, withinRanges } from "./edit_text.ts";
 import { elided, findElision, isProse } from "./elision.ts";
 import { newFault } from "./faults.ts";
 import { Goal } from "./goal.ts";
 import { applyHunks } from "./hunks.ts";
 import { addImports, bindingsIn, dropUnusedGoImports, importsIn } from "./imports.ts";
-import { languageOf } from "./language.ts";
+
 import {
   ancestorsOf,
   definitionsOf,
@@ -13,12 +13,13 @@ import {
   namesOf,
   type Outline,
   type Parse,
+  scriptVariables,
   splitSymbol,
 } from "./outline.ts";
 import { restoreTests } from "./protect_tests.ts";
 import { syntaxError } from "./read_code.ts";
-import type { Piece } from "./read_reply.ts";
-import { definedNames } from "./reply_paths.ts";
+import { parseJson, type Piece } from "./read_reply.ts";
+
 import { rangesOf, type Scope, scopeOf, type SourceFile } from "./source_file.ts";
 import { countNewlines, skipSpaceBack, wordsOf } from "./spans.ts";
 import { Unusable } from "./unusable.ts";
@@ -181,9 +182,17 @@ export class FileEdit {
     let text = this.#withOwnEnding(edited);
     if (text === this.#text) return text;
     if (!parse) {
-      const isCode = /^(kotlin|swift|powershell)$/.test(languageOf(path).family) ||
-        !!languageOf(path).grammar;
-      if (isCode) this.#refuseLoss(definedNames(this.#original), definedNames(text));
+      if (
+        path.endsWith(".json") && parseJson(this.#original) !== undefined && parseJson(text) === undefined
+      ) {
+        throw new Unusable(`The new ${path} is not valid JSON. Send it again, corrected.`);
+      }
+      if (this.#scope.whole && !this.#goal.has(REWRITES)) {
+        this.#refuseLoss(
+          landmarks(path, this.#original),
+          wordsOf(text).union(new Set(landmarks(path, text))),
+        );
+      }
       return text;
     }
     const before = parse(this.#original);
@@ -194,18 +203,17 @@ export class FileEdit {
     if (restored !== text) this.warnings.push(`The tests inside ${path} were kept as they were`);
     text = before.family === "go" ? dropUnusedGoImports(parse, before, restored) : restored;
 
-    const namesIn = (outline: Outline): string[] =>
-      definitionsOf(outline.items)
-        .filter((item) =>
-          !ancestorsOf(item).some(({ kind, name }) => kind === "statement" || this.#goal.releases(name))
-        )
-        .filter((item) => item.kind !== "value" || this.#scope.ranges.length === 0)
-        .flatMap(namesOf);
-    this.#refuseLoss(namesIn(before), definitionsOf(parse(text).items).flatMap(namesOf));
+    const variables = scriptVariables(before);
+    const mustStay = definitionsOf(before.items)
+      .filter((item) =>
+        !ancestorsOf(item).some(({ kind, name }) => kind === "statement" || this.#goal.releases(name))
+      )
+      .filter((item) => item.kind !== "value" || (this.#scope.ranges.length === 0 && !variables.has(item)));
+    this.#refuseLoss(mustStay.flatMap(namesOf), definitionsOf(parse(text).items).flatMap(namesOf));
     return this.#withOwnEnding(text);
   }
 
-  #refuseLoss(before: string[], after: string[]): void {
+  #refuseLoss(before: string[], after: Iterable<string>): void {
     const kept = new Set(after);
     const lost = before.find((name) => !kept.has(name) && !this.#goal.releases(name) && !this.#goal.sweeps);
     if (lost) {

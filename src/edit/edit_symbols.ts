@@ -1,4 +1,5 @@
 import type { Goal } from "./goal.ts";
+import type { Binding } from "./import_bindings.ts";
 import { addImports, bindingsIn, importsIn, wordsUsed } from "./imports.ts";
 import { Merge } from "./merge.ts";
 import {
@@ -42,10 +43,14 @@ export function editSymbols(
   const text = edit.finish();
   const bindings = bindingsIn(code.outline, importsIn(code.items));
   if (bindings.length === 0 || (answered.length === 0 && text === file.text)) return { text, answered };
-  // An import that only the reply's dropped parts use is dropped with them.
   const merged = parse(text);
-  const strays = wordsUsed(code.outline).difference(wordsUsed(merged));
-  return { text: addImports(merged, bindings.filter(({ name }) => !name || !strays.has(name))), answered };
+  const [used, usedInReply] = [wordsUsed(merged), wordsUsed(code.outline)];
+  // A Rust trait, React and a Python future do their work without being named.
+  const isNeeded = ({ name, statement }: Binding): boolean =>
+    !name || used.has(name) || name.includes("$") ||
+    (!usedInReply.has(name) &&
+      (file.family === "rust" || /\b(React|__future__)\b/.test(statement) || goal.names(name)));
+  return { text: addImports(merged, bindings.filter(isNeeded), goal), answered };
 }
 
 class SymbolEdit {
@@ -77,7 +82,8 @@ class SymbolEdit {
     const name = parts.at(-1)!;
     const isNamesake = (item: Item): boolean =>
       namesOf(item).includes(name) &&
-      (endsWith(olds[0]?.path ?? parts, item.path) || endsWith(item.path, parts));
+      (endsWith(olds[0]?.path ?? parts, item.path) || endsWith(item.path, parts)) &&
+      (!olds[0] || !!ownerOf(olds[0]) || olds[0].path.length === item.path.length);
     const count = this.#taken.length;
     for (const old of olds) {
       const item = pairs.newOf(old);
@@ -215,12 +221,18 @@ class SymbolEdit {
   /** The new definitions that the taken items use, directly or through each other. */
   #findHelpers(): { item: Item; user: Taken }[] {
     const { outline } = this.code;
+    // What the file imports, and a type that it already uses, is defined elsewhere: the reply only echoes it.
+    const imported = new Set(bindingsIn(this.file, importsIn(this.file.items)).map(({ name }) => name));
+    const known = wordsOf(this.#fresh.size > 0 ? this.file.text : "");
+    const isForeign = (item: Item): boolean =>
+      item.path.length === 1 && !item.variant.startsWith("impl") &&
+      (imported.has(item.name) ||
+        (known.has(item.name) &&
+          /^((pub|public|typedef) )?(class|struct|type|enum|interface) /.test(codeOf(outline, item))));
+    const isHelper = (item: Item): boolean =>
+      !isTest(outline, item) && !EXPORT_LIST.test(codeOf(outline, item)) && !isForeign(item);
     const byName = new Map<string, Item[]>();
-    for (
-      const item of [...this.#fresh].filter((item) =>
-        !isTest(outline, item) && !EXPORT_LIST.test(codeOf(outline, item))
-      )
-    ) {
+    for (const item of [...this.#fresh].filter(isHelper)) {
       // A Go method comes along with its new type, since an interface may call it.
       const ownType = item.path.length > 1 && !item.parent &&
         findSymbol(this.file, item.path[0]!).length === 0;

@@ -1,16 +1,18 @@
 import { elided, findElision } from "./elision.ts";
 import type { Goal } from "./goal.ts";
 import { movedTo } from "./indent.ts";
+import { languageOf } from "./language.ts";
 import { diffLines } from "./line_diff.ts";
 import type { Parse } from "./outline.ts";
 import { findLines } from "./replace.ts";
+import { definedNames } from "./reply_paths.ts";
 import { indentOf, trimLines } from "./spans.ts";
 import { Unusable } from "./unusable.ts";
 
 /** A text up to this long may be replaced by anything. */
 const SHORT_TEXT_LINES = 8;
 const MAX_ECHOED_LINES = 200;
-const REWRITES =
+export const REWRITES =
   /\b(rewrite|shorten|summari[sz]e|condense|truncate|from scratch|keep only|replace (the )?(whole|entire|contents?|everything|file))\b/i;
 const REMOVES = /\b(remov|delet|drop|strip|dedup)/i;
 
@@ -41,6 +43,14 @@ export function editText(path: string, original: string, block: string, goal: Go
     `The reply has only a part of ${path} (${lines.length} of ${old.length} lines). Send the whole file, or this for each change:\n` +
       "<<<<<<< SEARCH\nthe old lines\n=======\nthe new lines\n>>>>>>> REPLACE",
   );
+}
+
+/** What counts as a definition in a file that is not parsed: a function of code, a top-level key of a configuration. */
+export function landmarks(path: string, text: string): string[] {
+  const { family, grammar } = languageOf(path);
+  if (grammar || /^(kotlin|swift|powershell)$/.test(family)) return definedNames(text);
+  const key = { yaml: /^(\w+):/gm, toml: /^\[?(\w+)(?:\]| ?=)/gm, json: /^(?: {2}|\t)"(\w+)":/gm }[family];
+  return key ? [...text.matchAll(key)].map((match) => match[1]!) : [];
 }
 
 function isFragment(old: string[], lines: string[], goal: Goal): boolean {

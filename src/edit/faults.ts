@@ -1,6 +1,6 @@
 import type { Node } from "web-tree-sitter";
 import type { Fault, Outline } from "./outline.ts";
-import { indentBefore } from "./spans.ts";
+import { countNewlines, indentBefore, lineEnd, lineStart } from "./spans.ts";
 
 const MAX_FAULTS = 1000;
 
@@ -12,46 +12,48 @@ const BEYOND_GRAMMAR: Record<string, RegExp> = {
 
 /** The places where a text breaks its language's rules. */
 export function findFaults(root: Node, text: string, family: string): Fault[] {
-  const rows: number[] = [];
+  const places: number[] = [];
   const pending = root.hasError ? [root] : [];
-  for (let node = pending.pop(); node && rows.length < MAX_FAULTS; node = pending.pop()) {
+  for (let node = pending.pop(); node && places.length < MAX_FAULTS; node = pending.pop()) {
     const faulty = node.children.filter((child) => child.hasError || child.isMissing);
-    if (node.isError || faulty.length === 0) rows.push(node.startPosition.row);
+    if (node.isError || faulty.length === 0) places.push(node.startIndex);
     else for (const child of faulty.reverse()) pending.push(child);
   }
   for (const node of root.namedChildren) {
-    if (node.type === "return_statement" && family !== "php") rows.push(node.startPosition.row);
+    if (node.type === "return_statement" && family !== "php") places.push(node.startIndex);
   }
-  const all = family === "python" ? rows.concat(misindented(root, text)) : rows;
-  const lines = all.length > 0 ? text.split("\n") : [];
-  return all.sort((a, b) => a - b).map((row) => ({
-    line: row + 1,
-    text: (lines[row] ?? "").slice(0, 300).trim(),
-  }));
+  const all = family === "python" ? places.concat(misindented(root, text)) : places;
+  let [line, counted] = [1, 0];
+  return all.sort((a, b) => a - b).slice(0, MAX_FAULTS).map((at) => {
+    line += countNewlines(text.slice(counted, at));
+    counted = at;
+    const start = lineStart(text, at);
+    return { line, text: text.slice(start, Math.min(lineEnd(text, at), start + 300)).trim() };
+  });
 }
 
 /** Python's grammar lets an empty block, a stray indent and a stray dedent pass. */
 function misindented(root: Node, text: string): number[] {
-  const rows: number[] = [];
+  const places: number[] = [];
   const check = (nodes: Node[], wanted?: string): void => {
     for (const node of nodes) {
       const indent = indentBefore(text, node.startIndex);
       wanted ??= indent;
       const continuesLine = text[node.startIndex - (indent?.length ?? 0) - 2] === "\\";
-      if (indent !== undefined && indent !== wanted && !continuesLine) rows.push(node.startPosition.row);
+      if (indent !== undefined && indent !== wanted && !continuesLine) places.push(node.startIndex);
     }
   };
   const statementsOf = (block: Node): Node[] => block.namedChildren.filter(({ isExtra }) => !isExtra);
   check(statementsOf(root), "");
   for (const block of root.descendantsOfType("block")) {
     const statements = statementsOf(block);
-    if (statements.length === 0) rows.push(block.startPosition.row);
+    if (statements.length === 0) places.push(block.startIndex);
     check(statements);
   }
   for (const node of root.descendantsOfType(["if_statement", "try_statement", "decorated_definition"])) {
     check([node, ...node.namedChildren.filter(({ type }) => /_(clause|definition)$|^decorator$/.test(type))]);
   }
-  return rows;
+  return places;
 }
 
 /** The first fault that `after` has and `before` had not. A grammar's opinion is a hint, so only more faults count. */

@@ -1,3 +1,4 @@
+import type { Goal } from "./goal.ts";
 import { type Binding, bindingsOf, withEntry } from "./import_bindings.ts";
 import {
   codeOf,
@@ -30,8 +31,11 @@ export const bindingsIn = (outline: Outline, imports: readonly Item[]): Binding[
 export const wordsUsed = (outline: Outline): Set<string> =>
   wordsOf(applyEdits(outline.text, importsIn(outline.items).map((item) => ({ ...item, text: "" }))));
 
-/** The file with those of `bindings` that it lacks. One whose name is taken, by an import or a definition, is left out. */
-export function addImports(file: Outline, bindings: readonly Binding[]): string {
+/**
+ * The file with those of `bindings` that it lacks. One whose name is taken is left out, unless the goal
+ * is about imports and it can take the place of a whole statement.
+ */
+export function addImports(file: Outline, bindings: readonly Binding[], goal?: Goal): string {
   const imports = importsIn(file.items);
   const guarded = importsIn(file.items.flatMap((item) => item.kind === "statement" ? item.children : []));
   const present = bindingsIn(file, [...imports.filter((item) => !item.conditional), ...guarded]);
@@ -55,8 +59,18 @@ export function addImports(file: Outline, bindings: readonly Binding[]): string 
   }
   const statements = new Set(lists.values());
   for (const binding of bindings) {
-    if (keys.has(binding.key) || bound(binding).some((name) => taken.has(name))) continue;
+    if (keys.has(binding.key)) continue;
     keys.add(binding.key);
+    if (bound(binding).some((name) => taken.has(name))) {
+      const rivals = goal?.has(/\bimport/i) ? imports : [];
+      const item = rivals.find((item) =>
+        `${bindingsIn(file, [item]).map(({ name }) => name)}` === binding.name
+      );
+      if (!item) continue;
+      for (const statement of statements) if (statement.item === item) statements.delete(statement);
+      statements.add({ item, text: binding.statement });
+      continue;
+    }
     const host = binding.list && lists.get(binding.list.owner);
     const text = host && binding.list && withEntry(host.text, binding.list.entry, file.family);
     if (host && text) host.text = text;
@@ -111,7 +125,7 @@ function placeImports(file: Outline, lines: string[]): Edit {
 export function dropUnusedGoImports(parse: Parse, before: Outline, text: string): string {
   const after = parse(text);
   const uses = (outline: Outline, name: string): boolean =>
-    new RegExp(`(?<![\\w.])${name}\\.\\w`).test(outline.text.replace(/^\s*\/\/.*/gm, ""));
+    new RegExp(`(?<![\\w.])${name}\\.\\w`).test(outline.text.replace(/^[ \t]*\/\/.*/gm, ""));
   const had = new Set(bindingsIn(before, importsIn(before.items)).map(({ key }) => key));
   const edits = importsIn(after.items).flatMap((item): Edit[] => {
     const bindings = bindingsIn(after, [item]);

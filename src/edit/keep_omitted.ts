@@ -7,7 +7,7 @@ const ABOUT_COMMENTS = /\b(comments?|doc(s|strings?|tests?|ument\w*)?|jsdoc|java
 const DIRECTIVE =
   /^\/\/(go:|export |nolint)|eslint-|@ts-|deno-lint|noqa|pylint:|type: ignore|rubocop:|shellcheck /;
 const VISIBILITY = /^(export default|export|pub(\([^)]*\))?|public|protected|private|internal)\s+/;
-const DOC_TEST = /^\s*>>> .*(\n(?!\s*("""|'''|$)).*)*|```[^]*?```/gm;
+const DOC_TEST = /^[ \t]*>>> .*(\n(?!\s*("""|'''|$)).*)*|```[^]*?```/gm;
 
 /** An item with the text that it comes from. */
 export interface Version {

@@ -10,21 +10,13 @@ import {
   type Item,
   namesOf,
   type Outline,
+  scriptVariables,
   throughNamespaces,
 } from "./outline.ts";
 import { Pairing } from "./pairing.ts";
 import { after, atEnd, before, likelyOwner, type Place } from "./placement.ts";
 import type { Code } from "./read_code.ts";
-import {
-  applyEdits,
-  countNewlines,
-  type Edit,
-  removal,
-  skipSpace,
-  skipSpaceBack,
-  slice,
-  wordsOf,
-} from "./spans.ts";
+import { applyEdits, type Edit, removal, skipSpace, slice, wordsOf } from "./spans.ts";
 import { Unusable } from "./unusable.ts";
 
 /** Moves the items of a reply into a file, one by one, so that whatever the reply leaves out stays. */
@@ -98,13 +90,9 @@ export class Merge {
     const text = this.#render(item, place.parent, place.indent, []);
     const elision = findElision(text, "...");
     if (elision) throw elided(elision);
-    const isShort = item.kind !== "function" && !text.includes("\n");
     const usual = this.file.family === "python" && !place.parent ? 2 : 1;
-    const [from, to] = [skipSpaceBack(this.#reply.text, item.start), skipSpace(this.#reply.text, item.end)];
-    const gaps = [this.#reply.text.slice(from, item.start), this.#reply.text.slice(item.end, to)];
-    this.#edits.push(
-      place.insert(text, isShort && gaps.every((gap) => countNewlines(gap) < 2) && from > 0 ? 0 : usual),
-    );
+    const isShort = item.kind !== "function" && item.kind !== "type" && !text.includes("\n");
+    this.#edits.push(place.insert(text, isShort && place.isSnug ? 0 : usual));
   }
 
   remove(old: Item): void {
@@ -138,7 +126,12 @@ export class Merge {
         count(list, "statement") > 0);
     const keepsComments = count(lost, "comment") <= count(fresh, "comment") || this.goal.has(/\bcomment/i) ||
       lost.every((old) => old.kind !== "comment" || this.#reply.text.includes(slice(this.file.text, old)));
-    return !lost.some(isDefinition) && count(lost, "header") <= count(fresh, "header") && isRewritten &&
+    const variables =
+      olds === this.file.items && list.length >= oldList.length / 2 && count(list, "statement") > 0
+        ? scriptVariables(this.file)
+        : undefined;
+    return !lost.some((old) => isDefinition(old) && !variables?.has(old)) &&
+      count(lost, "header") <= count(fresh, "header") && isRewritten &&
       keepsComments &&
       list.every(isSound);
   }
@@ -176,7 +169,10 @@ export class Merge {
     const body = this.#reply.text.slice(item.docstring?.end ?? item.body.start, item.end);
     const lines = body.split("\n").map((line) => line.trim().replace(/^(pass|end|\};?)$|\s*\};?$/, ""))
       .filter(Boolean);
-    return lines.length > 0 && lines.every(isElision) && !this.pairs.isSame(old, item);
+    const isStub = lines.length > 0
+      ? lines.every(isElision)
+      : body.trim() === "pass" && !this.goal.names(old.name);
+    return isStub && !this.pairs.isSame(old, item);
   }
 
   /** A shell such as `class Stack:` must not cost a class its base, so only a head that loses nothing counts. */

@@ -80,6 +80,15 @@ export const definitionsOf = (items: readonly Item[]): Item[] =>
     ...item.kind === "function" ? [] : definitionsOf(item.children),
   ]);
 
+/** The variables of a script that is all statements. They come and go with those, unlike definitions. */
+export function scriptVariables({ items, text }: Outline): Set<Item> {
+  const isScript = items.some(({ kind }) => kind === "statement") &&
+    definitionsOf(items).every(({ kind }) => kind === "value");
+  const isVariable = (item: Item): boolean =>
+    item.kind === "value" && /^[a-z]/.test(item.name) && !text.startsWith("export", item.code.start);
+  return new Set(isScript ? items.filter(isVariable) : []);
+}
+
 export const ancestorsOf = (item: Item): Item[] =>
   item.parent ? [item.parent, ...ancestorsOf(item.parent)] : [];
 

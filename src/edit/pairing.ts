@@ -126,6 +126,10 @@ export class Pairing {
     if (olds.length * items.length > MAX_COMPARISONS) {
       return items.forEach((item, index) => olds[index] && this.#pair(olds[index], item));
     }
+    // Of a definition that comes twice, the old version and the new, the new one counts.
+    const isEcho = (item: Item): number =>
+      Number(olds.length === 1 && items.length > 1 && this.isSame(olds[0]!, item));
+    items = items.toSorted((a, b) => isEcho(a) - isEcho(b));
     for (const fits of passes) {
       for (const item of items.filter((item) => !this.oldOf(item))) {
         const old = olds.find((old) => !this.newOf(old) && fits(old, item));

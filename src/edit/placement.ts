@@ -8,29 +8,33 @@ export interface Place {
   /** What will hold it. */
   parent?: Item;
   indent: string;
+  /** It is beside a constant, a field or a statement on one line, so another such needs no blank line. */
+  isSnug?: boolean;
   /** `gap` is the number of blank lines beside it. */
   insert(text: string, gap: number): Edit;
 }
 
 export const EXPORT_LIST = /^(module\.exports\b|__all__\b|export \{|export default \w+;?$)/;
 
-export function after(file: Outline, anchor: Item): Place {
+const isOneLiner = (file: Outline, item: Item): boolean =>
+  (item.kind === "value" || item.kind === "statement") && !codeOf(file, item).includes("\n");
+
+function beside(file: Outline, anchor: Item, insert: (text: string, space: string) => Edit): Place {
   const indent = indentOfItem(file, anchor);
+  const isSnug = isOneLiner(file, anchor);
   return {
     parent: anchor.parent,
     indent,
-    insert: (text, gap) => insertion(anchor.end, "\n".repeat(gap + 1) + indent + text),
+    isSnug,
+    insert: (text, gap) => insert(text, "\n".repeat(gap + 1) + indent),
   };
 }
 
-export function before(file: Outline, anchor: Item): Place {
-  const indent = indentOfItem(file, anchor);
-  return {
-    parent: anchor.parent,
-    indent,
-    insert: (text, gap) => insertion(anchor.start, text + "\n".repeat(gap + 1) + indent),
-  };
-}
+export const after = (file: Outline, anchor: Item): Place =>
+  beside(file, anchor, (text, space) => insertion(anchor.end, space + text));
+
+export const before = (file: Outline, anchor: Item): Place =>
+  beside(file, anchor, (text, space) => insertion(anchor.start, text + space));
 
 /** After the last public definition of `owner`, or of the file: ahead of its tests, exports and entry point. */
 export function atEnd(file: Outline, owner?: Item): Place {

@@ -60,6 +60,11 @@ export function readCode(
 
   const readings = [code.join("\n")];
   if (HAS_CLASSES.test(family)) readings.push(inOneShell(code, family));
+  // Python: imports at the margin, then a method at the depth that it has in its class.
+  const method = family === "python" ? code.findIndex((line) => /^\s+(def |async def |@)/.test(line)) : -1;
+  if (method > 0 && !code.slice(0, method).some((line) => line.endsWith(":"))) {
+    readings.push([...code.slice(0, method), movedTo(parse(code.slice(method).join("\n")), "")].join("\n"));
+  }
   if (family === "js") readings.push(methodsInShells(code));
   const unit = goal.has(/\b(indent\w*|tabs)\b/i)
     ? undefined

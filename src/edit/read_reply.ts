@@ -118,7 +118,7 @@ function readCalls(text: string, files: readonly SourceFile[]): Call[] {
   );
 }
 
-function parseJson(text: string): unknown {
+export function parseJson(text: string): unknown {
   try {
     return JSON.parse(text);
   } catch {

@@ -53,11 +53,10 @@ export async function resplice(syntax: Syntax, { path, targets, ...texts }: Drif
   const imports = bindingsIn(proposed, importsIn(proposed.items)).filter(({ key }) => !had.has(key));
   try {
     const code = { outline: proposed, items, members: new Set<Item>(), isPartial: false };
-    const spliced = editSymbols(parse, current, code, [
-      ...symbols,
-      ...added.filter((symbol) => !inCurrent!.has(symbol)),
-    ], goal).text;
-    const merged = addImports(parse(spliced), imports);
+    const spliced = parse(editSymbols(parse, current, code, symbols, goal).text);
+    // What is new but no helper, such as a target under its new name.
+    const missing = added.filter((symbol) => findSymbol(spliced, symbol).length === 0);
+    const merged = addImports(parse(editSymbols(parse, spliced, code, missing, goal).text), imports);
     const result = parse(current.family === "go" ? dropUnusedGoImports(parse, current, merged) : merged);
     return newFault(current, result) || targetText(result) !== targetText(proposed) ? null : result.text;
   } catch (error) {

@@ -8,8 +8,21 @@ export { GRAMMARS } from "./language.ts";
 /** Recovery from errors can take tree-sitter quadratic time; a text that takes this long counts as faulty. */
 const PARSE_LIMIT_MS = 60_000;
 const REMEMBERED_OUTLINES = 6;
-/** The grammar takes `class LIB_API Name {` for a function. */
-const EXPORT_MACRO = /(?<=\b(?:class|struct) )[A-Z\d]+_[A-Z\d_]+(?= (?!final)[A-Z]\w*(?: final)?\s*[:{])/g;
+
+const blanked = (text: string): string => text.replace(/[^\n]/g, " ");
+
+/** Hides what a grammar copes badly with, and keeps every offset. */
+const EASED: Record<string, (text: string) => string> = {
+  // `class LIB_API Name {` passes for a function.
+  c: (text) =>
+    text.replace(/(?<=\b(?:class|struct) )[A-Z\d]+_[A-Z\d_]+(?= [A-Z]\w*(?: final)?\s*[:{])/g, blanked),
+  // Each comment line is scanned to the end of its run, so a long run is joined into one line.
+  python: (text) =>
+    text.replace(
+      /(?:^[ \t]*#.*\n){200,}/gm,
+      (run) => /"""|'''/.test(run) ? run : `${run.slice(0, -1).replaceAll("\n", " ")}\n`,
+    ),
+};
 
 /** The parsers, each loaded when first needed. `readGrammar` is also asked for `runtime`, tree-sitter itself. */
 export class Syntax {
@@ -52,7 +65,7 @@ export class Syntax {
 
 function parse(parser: Parser, text: string, family: string): Outline {
   const deadline = performance.now() + PARSE_LIMIT_MS;
-  const readable = family === "c" ? text.replace(EXPORT_MACRO, (macro) => " ".repeat(macro.length)) : text;
+  const readable = EASED[family]?.(text) ?? text;
   // Several grammars need the last line to be ended.
   const tree = parser.parse(`${readable}\n`, null, { progressCallback: () => performance.now() > deadline });
   if (!tree) {

@@ -29,6 +29,7 @@ const LOOP =
 
 const cases: Record<string, Case[]> = {
   "keeps": [
+    ["a function that comes back as a bare pass", "a.py", TWO, `${A1}\n\ndef b():\n    pass`, TWO_A1],
     [
       "a getter when its setter is sent",
       "a.py#A.x",
@@ -218,6 +219,28 @@ const cases: Record<string, Case[]> = {
   ],
   "merges": [
     [
+      "an import above an indented method",
+      "a.py#A.m",
+      "class A:\n    def m(self):\n        return 0\n",
+      "import re\n\n    def m(self):\n        return re.I",
+      "import re\n\n\nclass A:\n    def m(self):\n        return re.I\n",
+    ],
+    [
+      "an import in the place of another, when asked",
+      "a.py",
+      `from x import y\n\n\n${TWO}`,
+      `from z import y\n${A1}`,
+      `from z import y\n\n\n${TWO_A1}`,
+      "Import y from z.",
+    ],
+    [
+      "the new version of a function that comes twice",
+      "a.py#a",
+      TWO,
+      `def a():\n    return 0\n\n${A1}`,
+      TWO_A1,
+    ],
+    [
       "a name into an import",
       "a.py#a",
       `from m import x\n\n\n${TWO}`,
@@ -368,6 +391,21 @@ const cases: Record<string, Case[]> = {
     ],
   ],
   "drops": [
+    ["an import that nothing uses", "a.py#a", TWO, `from functools import partial\n${A1}`, TWO_A1],
+    [
+      "a class echoed from a header",
+      "a.cpp#A::f",
+      "int A::f() { return 0; }\n",
+      "class A {\n  int f();\n};\nint A::f() { return 1; }",
+      "int A::f() { return 1; }\n",
+    ],
+    [
+      "a copy of an imported function",
+      "a.py#a",
+      "from m import h\n\ndef a():\n    pass\n",
+      "def h():\n    pass\n\ndef a():\n    h()",
+      "from m import h\n\ndef a():\n    h()\n",
+    ],
     [
       "sample tests and their imports",
       "a.py",
@@ -410,6 +448,22 @@ const cases: Record<string, Case[]> = {
   ],
   "refuses": [
     [
+      "a Go method without its receiver",
+      "a.go#T.M",
+      "package a\n\nfunc (t T) M() {}\n",
+      "func M() { a() }",
+      /does not define/,
+    ],
+    ["one key for a whole configuration", "a.yaml", "a: 1\nb: 2\n", "b: 5", /drops a/],
+    ["broken JSON", "a.json", '{"a": 1}\n', '{"a": 2', /not valid JSON/],
+    [
+      "an error below a long run of comments",
+      "a.py#a",
+      TWO,
+      `${"# c\n".repeat(300)}def a():\n    return (1`,
+      /error at: .*(return|def)/,
+    ],
+    [
       "a body that is half elided",
       "a.py#a",
       TWO,
@@ -448,6 +502,7 @@ const cases: Record<string, Case[]> = {
     ["a chat about a text file", "a.txt", "x\n", "no fence: ```", /no_code/],
   ],
   "edits": [
+    ["a script whose variables change", "a.py", "x = 1\nprint(x)\n", "y = 2\nprint(y)", "y = 2\nprint(y)\n"],
     [
       "lines, at their depth",
       "a.js:3-5",

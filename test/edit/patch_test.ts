@@ -18,7 +18,7 @@ Deno.test({ name: "git applies the patch of any change", ...await needs("git") }
     })
       .map((parts) => raw(parts.join(""))),
   );
-  const changes = fc.sample(fc.tuple(content, content), SEEDED)
+  const changes = (await fc.sample(fc.tuple(content, content), SEEDED))
     .map(([before, after], index) => ({
       path: `${["plain", "with space", "été"][index % 3]}${index}`,
       before,
