@@ -6,6 +6,7 @@ import { plural } from "../core/text.ts";
 import { formatDuration } from "../core/units.ts";
 import { parsePacket } from "../packet/parse.ts";
 import { execPackets } from "../pipeline/exec.ts";
+import { forgetRepository } from "../run/repositories.ts";
 import { type Finding, finding } from "./finding.ts";
 
 const PROBE_MS = 20_000;
@@ -73,6 +74,7 @@ export async function smokeTest(job: Job): Promise<Finding> {
       status: record.status,
     };
   } finally {
+    await forgetRepository(job.config.folders, root);
     await Deno.remove(root, { recursive: true });
   }
 }

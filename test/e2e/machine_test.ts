@@ -24,6 +24,13 @@ for (const [config, serverUp, line, code] of checks) {
   });
 }
 
+Deno.test("lex alone leads with the next step for this machine", async () => {
+  await using project = await Project.create();
+  assert.match((await project.lex()).stdout, /^Next: run `lex setup`|^The model server is slow/);
+  await project.configure("think: maybe");
+  assert.match((await project.lex()).stdout, /^BROKEN CONFIG|^The model server is slow/);
+});
+
 Deno.test("lex config shows where values come from, refuses a bad one, and mends a broken file", async () => {
   await using project = await Project.create({ ".lex.yaml": "attempts: 5\n" });
   await project.configure("num_ctx: lots\nmcp_servers: {db: {command: db, env: {KEY: made-up}}}\n");
@@ -75,7 +82,8 @@ Deno.test(
     assert.match(value.steps.at(-1).detail, /^verified/);
     server.otherwise = "I would rather not.";
     assert.deepEqual(await setUp().then(({ code, value }) => [code, value.status]), [3, "no_code"]);
-    assert.deepEqual(await project.snapshot(), {});
+    await project.lex("uninstall", "--yes");
+    assert.deepEqual(await project.snapshot(project.folder), {});
   },
 );
 

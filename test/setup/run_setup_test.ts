@@ -143,6 +143,27 @@ Deno.test("the sandbox's cure is shown, and runs only when root is agreed to", o
   );
 });
 
+for (const [exitCode, state] of [[0, "ok"], [1, "warning"]] as const) {
+  Deno.test(
+    `bubblewrap from conda is ${exitCode ? "removed when it cannot start" : "used without root"}`,
+    onLinux,
+    async () => {
+      await using machine = await BareMachine.create();
+      const bwrap = '"$5/bin/bwrap"';
+      await machine.install(
+        "conda",
+        `#!/bin/sh\nPATH=/usr/bin:/bin\nmkdir -p "$5/bin"\nprintf '#!/bin/sh\\nexit ${exitCode}' > ${bwrap}\nchmod +x ${bwrap}\n`,
+      );
+      assert.equal(
+        (await sandboxStep(await machine.project.job(), { asker: unattended(true) })).state,
+        state,
+      );
+      const kept = await ifExists(Deno.stat(join(machine.project.lexHome, "tools", "bubblewrap")));
+      assert.equal(kept !== null, exitCode === 0);
+    },
+  );
+}
+
 for (const [choice, sandbox] of [["review", "on"], ["unconfined", "off"]]) {
   Deno.test(`with no sandbox, setup asks once and keeps the answer ${choice}`, onLinux, async () => {
     await using machine = await BareMachine.create();

@@ -20,6 +20,8 @@ import { FIT_WORDS, place, type Ranked, rankModels, shapeOf, whyFirst } from "..
 import type { SetupOptions } from "./options.ts";
 
 const CHOICES_SHOWN = 5;
+/** A slower model is not worth gigabytes that the user did not choose. */
+const MIN_TOKENS_PER_SECOND = 3;
 
 export interface ModelStep {
   findings: Finding[];
@@ -87,7 +89,10 @@ async function withoutLibrary(scene: Scene, cause: LexError): Promise<Adopted> {
   say(cause.message);
   if (scene.installed[0]) return await adopt(scene, scene.installed[0].name);
   let last = cause;
-  for (const { tag } of within(scene, "hugging_face")) {
+  const bearable = within(scene, "hugging_face").filter((model) =>
+    model.tokensPerSecond >= MIN_TOKENS_PER_SECOND
+  );
+  for (const { tag } of bearable) {
     say(`Trying ${tag} from Hugging Face`);
     try {
       return await adopt(scene, tag);
