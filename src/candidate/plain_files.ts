@@ -67,20 +67,11 @@ export function inspectBelow(base: string, path: string): Deno.FileInfo | null {
   return open ? inspect(join(base, path)) : null;
 }
 
-/** Makes the folders above `path`, replacing whatever else stands there. Returns those that replaced something. */
-export function makeWay(base: string, path: string): string[] {
-  const replaced: string[] = [];
-  unlock(base);
-  for (const folder of ancestors(path)) {
-    const info = unlock(join(base, folder));
-    if (info?.isDirectory) continue;
-    if (info) {
-      Deno.removeSync(join(base, folder));
-      replaced.push(folder);
-    }
-    Deno.mkdirSync(join(base, folder));
+/** Makes `base` and the folders down to `path`, replacing whatever else stands there. */
+export function makeWay(base: string, path: string): void {
+  for (const folder of ["", ...ancestors(path)].map((way) => join(base, way))) {
+    if (!unlock(folder)?.isDirectory) emptyFolder(folder);
   }
-  return replaced;
 }
 
 export interface PlainFile {

@@ -19,7 +19,7 @@ export const looksSecret = (name: string, value: string): boolean =>
 export function redact(text: string): string {
   const holdsSecret = (line: string): boolean => {
     const key = /^\s*([^=\n]+?)\s*(=|:\s)/.exec(line)?.[1] ?? "";
-    return SECRET_NAME.test(key) || /extraheader/i.test(key);
+    return SECRET_NAME.test(key) || /extraheader|(password|token)=/i.test(line);
   };
   return text.split(/(?<=\n)/).filter((line) => !holdsSecret(line)).join("").replace(URL_LOGIN, "");
 }

@@ -272,3 +272,16 @@ Deno.test("what is kept for a repository goes when the repository does", async (
   await using _ = await openCandidate(await project.job({ sandbox: "off" }));
   assert.equal(kept(), 1);
 });
+
+testKinds(
+  "is not led out when a command swaps its root for a link",
+  { kinds: MIRRORS.slice(-2), files },
+  async (project, open) => {
+    const outside = join(project.folder, "outside");
+    await Deno.mkdir(outside);
+    await using candidate = await open();
+    await candidate.run(`here=$PWD; cd ..; rm -r "$here"; ln -s ${outside} "$here"`);
+    await candidate.write("a.txt", bytes("written"));
+    assert.deepEqual([entriesOf(outside), text(await candidate.read("a.txt"))], [[], "written"]);
+  },
+);

@@ -31,6 +31,7 @@ for (
     ["//host/:_authToken=abc\r\nfund=false\r\n", "fund=false\r\n"],
     ['npmScopes:\n  a:\n    npmAuthToken: "abc"\n', "npmScopes:\n  a:\n"],
     ["[http]\n\textraheader = AUTHORIZATION: basic abc\n", "[http]\n"],
+    ["[credential]\n\thelper = !echo password=abc\n", "[credential]\n"],
     ["url = https://me:abc@host/r\ninit-author-name=Me\n", "url = https://host/r\ninit-author-name=Me\n"],
   ]
 ) {

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { gitFolders } from "../git_folders.ts";
-import { inspect, makeWay, removeTree, textOf, walkPlain, writePlain } from "../plain_files.ts";
+import { entriesOf, inspect, makeWay, removeTree, textOf, writePlain } from "../plain_files.ts";
 import { redact } from "../secrets.ts";
 
-const COMMON = ["packed-refs", "shallow", "info/exclude", "info/sparse-checkout"];
+const COMMON = ["refs", "reftable", "packed-refs", "shallow", "info/exclude", "info/sparse-checkout"];
 
 /**
  * Gives a mirror a `.git` of its own, with copies of the refs and index, that reads the repository's objects.
@@ -16,6 +16,7 @@ export function borrowGit(root: string, mirror: string, objectsSeenAt?: string):
   const put = (path: string, text: string): void =>
     writePlain(mirror, `.git/${path}`, new TextEncoder().encode(text));
   const copy = (from: string, path: string): void => {
+    for (const { name } of entriesOf(join(from, path))) copy(from, `${path}/${name}`);
     if (!inspect(join(from, path))?.isFile) return;
     makeWay(mirror, `.git/${path}`);
     Deno.copyFileSync(join(from, path), join(mirror, ".git", path));
@@ -24,8 +25,7 @@ export function borrowGit(root: string, mirror: string, objectsSeenAt?: string):
   put("objects/info/alternates", `${objectsSeenAt ?? objects}\n`);
   put("config", redact(textOf(join(git.common, "config"))).replace(/^\s*(worktree|bare)\s*=.*\n/gim, ""));
   Deno.mkdirSync(join(mirror, ".git", "refs"));
-  const refs = ["refs", "reftable"].flatMap((folder) => [...walkPlain(git.common, () => true, `${folder}/`)]);
-  for (const path of [...COMMON, ...refs]) copy(git.common, path);
+  for (const path of COMMON) copy(git.common, path);
   for (const { name } of Deno.readDirSync(git.own)) {
     if (/^(HEAD|index|sharedindex\..*)$/.test(name)) copy(git.own, name);
   }

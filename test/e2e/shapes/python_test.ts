@@ -10,6 +10,8 @@ const PACKAGES = ["pytest==8.3.5", "setuptools==75.3.2"];
 const WHEELS = join(TOOLS, `wheels-${PACKAGES.join("-").replaceAll("==", "")}`);
 
 async function haveWheels() {
+  const { stdout } = await runProcess(["python3", "-m", "pip", "--help"], { env: ONLINE });
+  if (!stdout.includes("--python")) return false;
   if (inspect(WHEELS)) return true;
   const download = [
     "python3",
