@@ -10,7 +10,7 @@ import { PathGuard } from "../workspace/guard.ts";
 import type { BatchOptions } from "./batch.ts";
 import { resolvePackets, type WrittenPacket } from "./resolve_packet.ts";
 import { runPacket } from "./run_packet.ts";
-import { applyIfPassed, workOn } from "./work_on.ts";
+import { workOn } from "./work_on.ts";
 
 export interface ExecOptions extends Pick<BatchOptions, "verify" | "audit" | "attempts" | "jobs"> {
   apply?: boolean;
@@ -59,7 +59,7 @@ export async function execPackets(
     if (isBatch) await (await import("./batch.ts")).runBatch(job, run, packets, options);
     else await runPacket(job, run, options);
     await noteIfTooSmall(job, run, text);
-    if (options.apply) await applyIfPassed(job, run);
+    if (options.apply) await (await import("../run/review/accept.ts")).applyIfPassed(job, run);
   });
   await chargePlanner(run, { written: text, read: (await presentRun(run)).text });
   return run;

@@ -8,13 +8,14 @@ import { APPLICABLE, correctedPaths, storedChanges } from "../run/apply.ts";
 import { chargePlanner } from "../run/cost/ledger.ts";
 import { presentRun } from "../run/present.ts";
 import { MAX_REPAIRS } from "../run/record.ts";
+import { applyIfPassed } from "../run/review/accept.ts";
 import type { Run } from "../run/run.ts";
 import { type FileChange, fingerprint } from "../workspace/change.ts";
 import { adopt, makeAttempt, type Workbench } from "./attempt.ts";
 import { reviewFeedback } from "./attempt_loop.ts";
 import { fits } from "./budget.ts";
 import { Dialogue } from "./dialogue.ts";
-import { applyIfPassed, workOn } from "./work_on.ts";
+import { workOn } from "./work_on.ts";
 import { openWorkbench } from "./workbench.ts";
 
 function refuseUnrepairable({ id, record }: Run, feedback: string): void {

@@ -18,16 +18,3 @@ export async function workOn(job: Job, run: Run, work: (job: Job) => Promise<voi
   run.record.seconds += (performance.now() - startedAt) / 1000;
   await run.save();
 }
-
-/** For `--apply`, which holds back an unproven change. Files that changed meanwhile are tested again first. */
-export async function applyIfPassed(job: Job, run: Run): Promise<void> {
-  const passed = (): boolean =>
-    ["verified", "drafted"].includes(run.record.status) && run.record.files.length > 0;
-  if (!passed()) return;
-  const [{ refreshRun }, { applyRun }] = await Promise.all([
-    import("../run/verify/reverify.ts"),
-    import("../run/apply.ts"),
-  ]);
-  await refreshRun(job, run);
-  if (passed()) await applyRun(job, run);
-}
