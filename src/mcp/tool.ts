@@ -35,6 +35,8 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject> {
   description: string;
   input: Input;
   readOnly?: boolean;
+  /** Claude Code lists only a tool's name until its model spends a turn on loading it, unless this is set. */
+  alwaysLoaded?: boolean;
   /** Whether the core itself charges the planner's turn. */
   selfCharging?: boolean;
   run(call: Call, args: z.output<Input>): Promise<Answer>;
@@ -61,7 +63,7 @@ export async function receipt(run: Run): Promise<Answer> {
 }
 
 /** The planner reads this in every session, so it holds no keyword that only a validator needs. */
-export function listingOf({ name, description, input, readOnly }: Tool): Listing {
+export function listingOf({ name, description, input, readOnly, alwaysLoaded }: Tool): Listing {
   const unsaid = [
     "$schema",
     "additionalProperties",
@@ -77,7 +79,8 @@ export function listingOf({ name, description, input, readOnly }: Tool): Listing
   );
   // Codex runs a tool unasked only with these hints. What lex writes can be undone.
   const annotations = readOnly ? { readOnlyHint: true } : { destructiveHint: false, openWorldHint: false };
-  return { name, description, inputSchema: JSON.parse(schema), annotations };
+  const hints = alwaysLoaded ? { _meta: { "anthropic/alwaysLoad": true } } : {};
+  return { name, description, inputSchema: JSON.parse(schema), annotations, ...hints };
 }
 
 /** Some models send null for an argument that they mean to leave out. */

@@ -44,6 +44,7 @@ export const delegate = tool({
     audit: z.union([z.boolean(), z.enum(AUDITORS)]).optional().describe("Review by a strong model first"),
     apply: z.boolean().optional(),
   }),
+  alwaysLoaded: true,
   selfCharging: true,
   async run(call, { packets, root: _root, audit, apply, ...shared }) {
     const auditor = audit === true ? defaultAuditor(call) : audit || undefined;

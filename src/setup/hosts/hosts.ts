@@ -113,7 +113,8 @@ export const HOSTS: Record<HostId, Host> = {
     serversKey: "mcp_servers",
     server: (launch) => ({
       ...plainServer(patient(launch)),
-      env_vars: launch.variables,
+      // With CODEX_HOME, an audit by Codex finds the same login.
+      env_vars: [...launch.variables, "CODEX_HOME"],
       tool_timeout_sec: CALL_SECONDS,
     }),
   },
