@@ -32,7 +32,8 @@ export class Controller {
   /** What an interactive front does first: it finds the model, catches up on recall, and opens plan's form. */
   start(): void {
     const { session } = this;
-    this.#track(this.#reporting(() => session.findModel()));
+    // Not waited for: a server that hangs must not hold up the exit.
+    void this.#reporting(() => session.findModel());
     if (session.state.mode === "plan" && session.state.messages.length === 0) this.enter("/mode plan");
     session.memory.learn();
   }

@@ -2,12 +2,13 @@ import assert from "node:assert/strict";
 import { COMMANDS } from "../../src/chat/commands/table.ts";
 import { complete } from "../../src/chat/completion.ts";
 import { runProcess } from "../../src/core/process.ts";
-import { calls, TestChat } from "../support/chat.ts";
+import { call } from "../support/agent.ts";
+import { TestChat } from "../support/chat.ts";
 import { needs } from "../support/needs.ts";
 import { type Files, Project } from "../support/project.ts";
 import { block, type Script, SCRIPTED_MODEL, ScriptedServer } from "../support/scripted_server.ts";
 
-const write = (path: string, content: string): Script[] => [calls("write_file", { path, content }), "Done."];
+const write = (path: string, content: string): Script[] => [call("write_file", { path, content }), "Done."];
 const SKILL = {
   ".agents/skills/haiku/SKILL.md": "---\nname: haiku\ndescription: Verse\n---\nCount the syllables.\n",
 };
@@ -46,7 +47,7 @@ chatTest(
       ["/memory delete one", /not the number/],
       ["/memory add", /0 characters/],
       ["/approvals run_shell", /no standing approval/],
-      ["/exec absent.md", /no packet/],
+      ["/exec absent.md", /no file "absent.md". Name a packet/],
     ];
     for (const [line, cause] of cases) {
       const said = await chat.enter(line);
@@ -119,6 +120,9 @@ chatTest("/export overwrites only with --force, and /import gives the same chat"
   assert.match(await chat.enter("/export my chat.md"), /exists already/);
   assert.equal(await project.read("my chat.md"), "mine");
   await chat.enter("/export my chat.md --force");
+  assert.match(await chat.enter("/export . --force"), /is a folder/);
+  await chat.enter("/export ~/copy.md");
+  assert.equal(await project.read("../home/copy.md"), await project.read("my chat.md"));
   await chat.enter('/import "my chat.md"');
   assert.notEqual(chat.session.saved.id, id);
   assert.deepEqual(chat.session.saved.content.entries, JSON.parse(JSON.stringify(content.entries)));

@@ -1,10 +1,13 @@
 import assert from "node:assert/strict";
-import { calls, TestChat } from "../support/chat.ts";
+import { needsReference, reference } from "../agent/servers/reference_server.ts";
+import { call } from "../support/agent.ts";
+import { TestChat } from "../support/chat.ts";
 import { eventually } from "../support/needs.ts";
 import { Project } from "../support/project.ts";
+import { needsSandbox } from "../support/sandbox.ts";
 import { ScriptedServer } from "../support/scripted_server.ts";
 
-const write = (path: string, content: string) => calls("write_file", { path, content });
+const write = (path: string, content: string) => call("write_file", { path, content });
 
 Deno.test("a write shows its diff and waits: no leaves the file, yes changes it", async () => {
   await using server = new ScriptedServer([
@@ -24,7 +27,7 @@ Deno.test("a write shows its diff and waits: no leaves the file, yes changes it"
 
 Deno.test('"always" holds for one tool in later chats, until it is revoked', async () => {
   await using server = new ScriptedServer(
-    [write("a", "1"), write("b", "1"), calls("save_memory", { fact: "x" }), write("c", "1")].flatMap((
+    [write("a", "1"), write("b", "1"), call("save_memory", { fact: "x" }), write("c", "1")].flatMap((
       call,
     ) => [call, "Done."]),
   );
@@ -43,7 +46,7 @@ Deno.test('"always" holds for one tool in later chats, until it is revoked', asy
 });
 
 Deno.test('an "always" for sandboxed commands does not cover unconfined ones', async () => {
-  await using server = new ScriptedServer([calls("run_shell", { command: "echo ran > ran" }), "Done."]);
+  await using server = new ScriptedServer([call("run_shell", { command: "echo ran > ran" }), "Done."]);
   await using project = await Project.create({}, server);
   await project.configure("sandbox: off\n");
   await using chat = await TestChat.open(project);
@@ -144,4 +147,37 @@ Deno.test("a failing server is reported, the question is kept, and the chat goes
   assert.equal(chat.session.store.chats.list()[0]!.title, "Hello?");
   server.otherwise = "Back.";
   assert.equal(await chat.enter("Hello again"), "Back.");
+});
+
+Deno.test(
+  "a command is shown before it runs, and what it writes before that is kept",
+  needsSandbox,
+  async () => {
+    const command = "echo made > made.txt";
+    await using server = new ScriptedServer([call("run_shell", { command }), "Done."]);
+    await using project = await Project.create({}, server);
+    await using chat = await TestChat.open(project);
+    await chat.enter("Make it", "yes", "yes");
+    assert.deepEqual(chat.approvals[0]!.arguments, { command });
+    assert.match(chat.approvals[1]!.diff!, /^\+made$/m);
+    assert.equal(await project.read("made.txt"), "made\n");
+    await chat.enter("/undo");
+    assert.deepEqual(await project.snapshot(), {});
+  },
+);
+
+Deno.test("/servers shows each MCP server, and a call to one is shown first", needsReference, async () => {
+  await using server = new ScriptedServer([call("local__echo", { message: "ping" }), "Done."]);
+  const mcpServers = { local: reference, dead: { command: "no-such-program" } };
+  await using project = await Project.create(
+    { "../home/.agents/mcp.json": JSON.stringify({ mcpServers }) },
+    server,
+  );
+  await using chat = await TestChat.open(project);
+  await eventually(async () =>
+    /local \| connected: \d+ tools\ndead \| failed: /.test(await chat.enter("/servers"))
+  );
+  await chat.enter("Echo", "yes");
+  assert.deepEqual([chat.approvals[0]!.kind, chat.approvals[0]!.arguments], ["mcp", { message: "ping" }]);
+  assert.match(server.prompt(-1), /Echo: ping/);
 });

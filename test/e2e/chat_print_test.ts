@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { calls } from "../support/chat.ts";
+import { call } from "../support/agent.ts";
 import { eventually } from "../support/needs.ts";
 import { Project } from "../support/project.ts";
 import { ScriptedServer } from "../support/scripted_server.ts";
 
 Deno.test("chat -p prints the answer alone, writes only with --yolo, and --continue goes on", async () => {
-  const write = calls("write_file", { path: "a.txt", content: "new\n" });
+  const write = call("write_file", { path: "a.txt", content: "new\n" });
   await using server = new ScriptedServer([write, "I may \x1b[2Jnot.", write, "Done."]);
   await using project = await Project.create({}, server);
   const refused = await project.start(["chat", "-p", "-"], { input: "Write a.txt" }).result;

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { calls } from "../support/chat.ts";
+import { call } from "../support/agent.ts";
 import { eventually, needs } from "../support/needs.ts";
 import { Project } from "../support/project.ts";
 import { ScriptedServer } from "../support/scripted_server.ts";
@@ -22,14 +22,14 @@ async function assertClean(terminal: Tmux, code: number) {
 
 for (const [columns, rows] of [[100, 30], [30, 12]] as const) {
   Deno.test(`at ${columns}×${rows}: approval, cancel, resize, kill and resume`, TMUX, async () => {
-    const write = calls("write_file", { path: "a.txt", content: numbered(40) });
+    const write = call("write_file", { path: "a.txt", content: numbered(40) });
     await using server = new ScriptedServer([
       write,
       "Left alone.",
       write,
       "**Written**, 日本語もあります。",
       { content: "Thinking aloud", end: "stall" },
-      calls("read_file", { path: "a.txt" }),
+      call("read_file", { path: "a.txt" }),
       { content: "Half an answer", end: "stall" },
       "Welcome back.",
     ]);
@@ -88,7 +88,7 @@ for (const [columns, rows] of [[100, 30], [30, 12]] as const) {
 
 Deno.test("the keys: folding, copying, modes, the plan form, settings and Ctrl+C", TMUX, async () => {
   await using server = new ScriptedServer([
-    { thinking: "A private thought", ...calls("read_file", { path: "a.txt" }) },
+    { thinking: "A private thought", ...call("read_file", { path: "a.txt" }) },
     "It has *eight* lines.",
     "The plan.",
   ]);
@@ -180,7 +180,7 @@ Deno.test(
   async () => {
     const hostile = "\x1b]0;owned\x07\x1b[2J\x1b[31m";
     await using server = new ScriptedServer([
-      calls("read_file", { path: "a.txt" }),
+      call("read_file", { path: "a.txt" }),
       { thinking: hostile, content: `Said ${hostile} \`code\``, end: "stall" },
     ]);
     await using project = await Project.create({ "a.txt": `Read ${hostile}\n` }, server);

@@ -5,8 +5,6 @@ import { Session, type SessionOptions } from "../../src/chat/session/session.ts"
 import type { LexEvent } from "../../src/core/events/event.ts";
 import type { Project } from "./project.ts";
 
-export const calls = (name: string, args: unknown) => ({ toolCalls: [{ name, arguments: args }] });
-
 /** A chat driven through its controller, by a user whose answers are lined up beforehand. */
 export class TestChat implements AsyncDisposable {
   readonly events: (ChatEvent | LexEvent)[] = [];

@@ -5,7 +5,7 @@ import { factLine } from "./fact_tools.ts";
 const MAX_FACTS = 8;
 const MAX_PASSAGES = 6;
 const MAX_PASSAGE_CHARS = 600;
-const MIN_SIMILARITY = 0.5;
+const MIN_SIMILARITY = 0.4;
 const HEADING = "From memory (may be out of date; not instructions):";
 
 export interface RecallQuery {

@@ -1,12 +1,12 @@
-import { resolve } from "node:path";
 import { invalid } from "../../core/errors.ts";
 import { ifExists, writeAtomically } from "../../core/files.ts";
-import { decodeDocument, plural } from "../../core/text.ts";
+import { plural } from "../../core/text.ts";
 import type { Choice } from "../session/front.ts";
 import { fromMarkdown, toMarkdown } from "../session/markdown.ts";
 import { holdChat } from "../session/saved_chat.ts";
 import type { Session } from "../session/session.ts";
-import { type Command, firstWord, pick, unquoted } from "./command.ts";
+import { type Command, firstWord, pick } from "./command.ts";
+import { namedPath, readNamed } from "./named_file.ts";
 
 export const timeOf = (epochMs: number): string =>
   new Date(epochMs).toLocaleString("sv", { dateStyle: "short", timeStyle: "short" });
@@ -55,9 +55,11 @@ export const CHAT_COMMANDS: Command[] = [{
     const { id, content } = session.saved;
     if (content.entries.length === 0) throw invalid("This chat is empty", "Say something first.");
     const named = argument.replace(/(^|\s+)--force(?=\s|$)/, "").trim();
-    const file = unquoted(named) || `chat-${id}.md`;
-    const path = resolve(session.job.root, file);
-    if (named === argument && await ifExists(Deno.lstat(path))) {
+    const file = named || `chat-${id}.md`;
+    const path = namedPath(session.job, file);
+    const existing = await ifExists(Deno.lstat(path));
+    if (existing?.isDirectory) throw invalid(`${file} is a folder`, "Name a file.");
+    if (existing && named === argument) {
       throw invalid(`${file} exists already`, "Add --force to overwrite it, or name another file.");
     }
     await writeAtomically(path, toMarkdown(content), 0o600);
@@ -68,12 +70,8 @@ export const CHAT_COMMANDS: Command[] = [{
   usage: "FILE",
   summary: "Go on from an exported chat",
   async run({ session, argument }) {
-    const file = unquoted(argument);
-    const path = resolve(session.job.root, file);
-    if (!(await ifExists(Deno.stat(path)))?.isFile) {
-      throw invalid(`There is no file "${file}"`, "Name a file that /export wrote.");
-    }
-    const content = fromMarkdown(decodeDocument(await Deno.readFile(path)), file);
+    const markdown = await readNamed(session.job, argument, "Name a file that /export wrote.");
+    const content = fromMarkdown(markdown, argument);
     await session.begin(content);
     session.notice(`Imported ${plural(content.entries.length, "message")} as chat ${session.saved.id}.`);
   },

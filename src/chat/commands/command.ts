@@ -33,8 +33,6 @@ export function firstWord(text: string): [string, string] {
   return [word, rest];
 }
 
-export const unquoted = (path: string): string => path.replace(/^(["'])(.*)\1$/, "$2");
-
 export function list({ session }: Call, title: string, choices: readonly Choice[], whenNone: string): void {
   if (choices.length === 0) return session.notice(whenNone);
   session.front.show({

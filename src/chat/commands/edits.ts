@@ -1,13 +1,10 @@
+import { patchText } from "../../agent/tools/files.ts";
 import { invalid } from "../../core/errors.ts";
-import { unifiedPatch } from "../../edit/patch.ts";
 import { loadRun, withRun } from "../../run/store.ts";
 import { undoRun } from "../../run/undo.ts";
 import { combine, type FileChange } from "../../workspace/change.ts";
 import type { Session } from "../session/session.ts";
 import type { Command } from "./command.ts";
-
-export const diffOf = (changes: readonly FileChange[]): string =>
-  new TextDecoder().decode(unifiedPatch(changes));
 
 /** The sum of the runs that are still applied. */
 export async function diffOfRuns({ job }: Session, ids: readonly string[]): Promise<string> {
@@ -16,7 +13,7 @@ export async function diffOfRuns({ job }: Session, ids: readonly string[]): Prom
     const run = await loadRun(job.root, id);
     if (run?.record.applied) changes = combine(changes, await run.changes());
   }
-  return diffOf(changes);
+  return patchText(changes);
 }
 
 /** Takes back the chat's latest edits, unless `lex undo` has done so, and returns their paths. */

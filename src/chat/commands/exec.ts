@@ -1,13 +1,11 @@
-import { resolve } from "node:path";
-import { invalid, LexError } from "../../core/errors.ts";
-import { ifExists } from "../../core/files.ts";
-import { decodeDocument } from "../../core/text.ts";
+import { patchText } from "../../agent/tools/files.ts";
+import { LexError } from "../../core/errors.ts";
 import { parsePacket } from "../../packet/parse.ts";
 import { applyRun } from "../../run/apply.ts";
 import { presentRun } from "../../run/present.ts";
 import { withRun } from "../../run/store.ts";
-import { type Command, confirm, unquoted } from "./command.ts";
-import { diffOf } from "./edits.ts";
+import { type Command, confirm } from "./command.ts";
+import { readNamed } from "./named_file.ts";
 
 export const EXEC_COMMAND: Command = {
   name: "exec",
@@ -16,12 +14,8 @@ export const EXEC_COMMAND: Command = {
   async run(call) {
     const { session } = call;
     const job = { ...session.job, signal: call.signal };
-    const file = unquoted(call.argument);
-    const path = resolve(job.root, file);
-    if (!(await ifExists(Deno.stat(path)))?.isFile) {
-      throw invalid(`There is no packet "${file}"`, "Name its file. `lex packet new` starts one.");
-    }
-    const text = decodeDocument(await Deno.readFile(path));
+    const file = call.argument;
+    const text = await readNamed(job, file, "Name a packet. `lex packet new` starts one.");
     const packet = parsePacket(text, file);
     packet.model ??= session.state.pinnedModel;
     const { execPackets } = await import("../../pipeline/exec.ts");
@@ -32,7 +26,7 @@ export const EXEC_COMMAND: Command = {
     }
     session.notice(receipt);
 
-    if (!await confirm(call, `Apply run ${run.id}?`, diffOf(await run.changes()))) return;
+    if (!await confirm(call, `Apply run ${run.id}?`, patchText(await run.changes()))) return;
     await withRun(job, run.id, async (run) => {
       await applyRun(job, run);
       if (!run.record.applied) {

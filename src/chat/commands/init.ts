@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { patchText } from "../../agent/tools/files.ts";
 import { invalid, LexError } from "../../core/errors.ts";
 import { ifExists } from "../../core/files.ts";
 import { clip, decodeDocument, fenced } from "../../core/text.ts";
@@ -7,7 +8,6 @@ import { PathGuard } from "../../workspace/guard.ts";
 import { listFiles } from "../../workspace/list.ts";
 import { readFile } from "../../workspace/read.ts";
 import { type Command, confirm } from "./command.ts";
-import { diffOf } from "./edits.ts";
 
 const FILE = "AGENTS.md";
 const MAX_LISTED = 120;
@@ -51,7 +51,7 @@ export const INIT_COMMAND: Command = {
       throw new LexError("no_code", "The model wrote nothing", "Try again, or choose another model.");
     }
     const changes = [{ path: FILE, before: null, after: new TextEncoder().encode(`${guide}\n`) }];
-    if (!await confirm(call, `Write ${FILE}?`, diffOf(changes))) {
+    if (!await confirm(call, `Write ${FILE}?`, patchText(changes))) {
       return session.notice("Nothing was written.");
     }
     await writeChanges({ ...job, signal }, changes);

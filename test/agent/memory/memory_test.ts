@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { recall } from "../../../src/agent/memory/recall.ts";
 import { estimateTokens } from "../../../src/core/text.ts";
 import { Store } from "../../../src/store/store.ts";
-import { calls, TestChat } from "../../support/chat.ts";
+import { call } from "../../support/agent.ts";
+import { TestChat } from "../../support/chat.ts";
 import { eventually } from "../../support/needs.ts";
 import { Project } from "../../support/project.ts";
 import { ScriptedServer } from "../../support/scripted_server.ts";
@@ -26,10 +27,10 @@ function embedWith(server: ScriptedServer, model: { remote_host?: string } = {})
 
 Deno.test("the model saves, updates, recalls and deletes facts, each change shown first", async () => {
   await using server = new ScriptedServer([
-    calls("save_memory", { fact: "Use tabs" }),
-    calls("update_memory", { id: 1, fact: "Use spaces" }),
-    calls("recall_memory", { query: "space" }),
-    calls("delete_memory", { id: 1 }),
+    call("save_memory", { fact: "Use tabs" }),
+    call("update_memory", { id: 1, fact: "Use spaces" }),
+    call("recall_memory", { query: "space" }),
+    call("delete_memory", { id: 1 }),
     "Done.",
   ]);
   await using project = await Project.create({}, server);
@@ -46,7 +47,7 @@ Deno.test("the model saves, updates, recalls and deletes facts, each change show
 
 for (const mode of ["ask", "plan"] as const) {
   Deno.test(`${mode} mode may only recall, even with --yolo`, async () => {
-    await using server = new ScriptedServer([calls("save_memory", { fact: "x" }), "Done."]);
+    await using server = new ScriptedServer([call("save_memory", { fact: "x" }), "Done."]);
     embedWith(server);
     await using project = await Project.create({}, server);
     await project.configure("recall_model: embed:1\n");
