@@ -1,7 +1,14 @@
 import { estimateTokens } from "../core/text.ts";
 import { shifted } from "./indent.ts";
 import { ancestorsOf, indentOfItem, type Item, type Outline, stubOf } from "./outline.ts";
-import { lineStart, slice } from "./spans.ts";
+import { lineStart, slice, type Span } from "./spans.ts";
+
+const SHORT_COMMENT_LINES = 2;
+/** Python's and JavaScript's imports of several names: what precedes the names, the names, and what follows. */
+const LISTED_NAMES = [
+  /^(from \S+ import )\(?([\w\s,]+)\)?$/,
+  /^((?:import|import type|const) \{ ?)([\w$\s,:]+)(\}[^]*)$/,
+];
 
 /** An item's own text, moved to the left margin. */
 export function flushLeft(outline: Outline, item: Item): string {
@@ -31,6 +38,33 @@ export class Excerpt {
     const limit = Math.min(maxTokens, this.#tokensLeft);
     if (item.end - item.start > limit * 12) return false;
     return this.#add(item, slice(this.#outline.text, item), limit);
+  }
+
+  /** As `addFull`, less the documentation of a long-winded item, which costs more to read than its code. */
+  addCode(item: Item, maxTokens: number): boolean {
+    const { text } = this.#outline;
+    const isLong = (span: Span): boolean => slice(text, span).split("\n").length > SHORT_COMMENT_LINES;
+    const leads = { start: item.start, end: item.code.start };
+    const start = item.leads.every(({ kind }) => kind === "comment") && isLong(leads)
+      ? leads.end
+      : item.start;
+    const { docstring } = item;
+    const code = docstring && isLong(docstring) && docstring.end < item.code.end
+      ? text.slice(start, docstring.start) + text.slice(docstring.end, item.end).trimStart()
+      : text.slice(start, item.end);
+    const limit = Math.min(maxTokens, this.#tokensLeft);
+    return code.length <= limit * 12 && this.#add(item, code, limit);
+  }
+
+  /** Of an import that lists names, adds only those among `used`. One that has none of them is left out. */
+  addImport(item: Item, used: ReadonlySet<string>): void {
+    const code = slice(this.#outline.text, item);
+    const [, head, names, tail = ""] = LISTED_NAMES.map((form) => form.exec(code)).find(Boolean) ?? [];
+    if (head === undefined || names === undefined) return void this.addFull(item);
+    const kept = names.split(",").map((name) => name.trim()).filter((name) =>
+      used.has(name.split(/[\s:]+/).at(-1)!.split(".")[0]!)
+    );
+    if (kept.length > 0) this.#add(item, head + kept.join(", ") + tail, this.#tokensLeft);
   }
 
   addStub(item: Item): boolean {

@@ -39,7 +39,7 @@ export function surroundings(
   const isSibling = (item: Item): boolean =>
     ownerNames.size === 0 ? item.path.length === 1 : ownerNames.has(item.path.at(-2) ?? "");
   const show = (item: Item): boolean =>
-    excerpt.addFull(item, SHORT_DEFINITION_TOKENS) || excerpt.addStub(item);
+    excerpt.addCode(item, SHORT_DEFINITION_TOKENS) || excerpt.addStub(item);
 
   if (maxTokens > 0) targets.forEach((item) => excerpt.openAround(item));
   const imports = throughNamespaces(outline.items).filter(({ kind }) => kind === "import");
@@ -73,7 +73,7 @@ export function surroundings(
   );
   let examples = 0;
   for (const item of siblings) {
-    if (examples < 2 && item.kind === "function" && excerpt.addFull(item, SHORT_DEFINITION_TOKENS)) {
+    if (examples < 2 && item.kind === "function" && excerpt.addCode(item, SHORT_DEFINITION_TOKENS)) {
       examples++;
     } else excerpt.addStub(item);
   }

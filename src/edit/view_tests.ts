@@ -48,16 +48,19 @@ export async function viewTests(
     test,
     score: (words.get(test)!.isDisjointFrom(reaching) ? 0 : 2) + (fails(test) ? 1 : 0),
   }));
-  const touching = scored.filter(({ score }) => score > 0);
-  const ranked = (touching.length > 0 ? touching : scored).sort((a, b) => b.score - a.score);
+  // A test that fails without naming the target adds little to one that does both.
+  const least = scored.some(({ score }) => score === 3) ? 2 : scored.some(({ score }) => score > 0) ? 1 : 0;
+  const ranked = scored.filter(({ score }) => score >= least).sort((a, b) => b.score - a.score);
 
   const excerpt = new Excerpt(outline, maxTokens);
   const addSupport = (test: Item): void => {
     const pending = [test];
-    const inReach = support.filter((item) => !item.parent || ancestorsOf(test).includes(item.parent));
+    const inReach = support.filter((item) =>
+      item.kind !== "import" && (!item.parent || ancestorsOf(test).includes(item.parent))
+    );
     for (const user of pending) {
       for (const item of inReach.filter((item) => !excerpt.has(item))) {
-        const isNeeded = item.kind === "import" || item.kind === "header" || FIXTURE.test(item.name) ||
+        const isNeeded = item.kind === "header" || FIXTURE.test(item.name) ||
           FIXTURE_CODE.test(slice(outline.text, item).slice(0, 100)) ||
           namesOf(item).some((name) => words.get(user)!.has(name));
         if (isNeeded && !/^(#|\/[/*]|""")/.test(item.kind === "header" ? slice(outline.text, item) : "")) {
@@ -68,8 +71,12 @@ export async function viewTests(
     }
   };
   const shown = ranked.slice(0, 100).filter(({ test }) => excerpt.addFull(test) && (addSupport(test), true));
-  if (shown.length > 0) return `${excerpt}`;
-  return relevantLines(slice(outline.text, ranked[0]!.test), `${names.join(" ")} ${failing}`, maxTokens);
+  if (shown.length === 0) {
+    return relevantLines(slice(outline.text, ranked[0]!.test), `${names.join(" ")} ${failing}`, maxTokens);
+  }
+  const used = wordsOf(`${excerpt}`);
+  for (const item of support.filter(({ kind }) => kind === "import")) excerpt.addImport(item, used);
+  return `${excerpt}`;
 }
 
 /** The items, with each suite (a test class, a test module, a `describe`) replaced by what it holds. */

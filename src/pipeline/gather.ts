@@ -22,6 +22,8 @@ import { type Excerpt, firstMessages, type Material, promptParts, type TargetVie
 /** In tokens. Reading is slow on a CPU, so these do not grow with the context. */
 const BUDGET = { target: 1000, read: 1200, tests: 600 };
 const MAX_FAILURE_CHARS = 500;
+const UNWRITTEN =
+  /^\s*(raise NotImplementedError|(todo|unimplemented)!|(throw|panic)\b.*(not ?implemented|todo))/im;
 
 export interface GatherInput {
   root: string;
@@ -170,7 +172,8 @@ const gather: Task<GatherInput, Brief, { readGrammar(name: string): Promise<Uint
     .filter((path) => ![...paths, ...pathsOf(read), ...found.holdout].includes(path));
   const tests = await gatherer.tests([...await gatherer.withOwnTests(originals), ...shownTests], names);
   // That code which is yet to be written fails its tests tells the model nothing.
-  const failuresHelp = tests.length === 0 || targets.every(({ editable }) => editable.trim());
+  const failuresHelp = tests.length === 0 ||
+    targets.every(({ editable }) => editable.trim() && !UNWRITTEN.test(editable));
   const material: Material = {
     conventions: await gatherer.conventions(paths),
     read: await gatherer.context(read, names, found.holdout),

@@ -45,7 +45,12 @@ function shownTarget({ path, context, editable }: TargetView): string {
   ].filter(Boolean).join("\n\n");
 }
 
-function wanted({ path, form, names }: TargetView): string {
+/** A docstring that a reply omits stays, and is often most of what there would be to retype. */
+const hasLongDocstring = ({ path, editable }: TargetView): boolean =>
+  fenceLanguage(path) === "python" && /:\n\s+r?"""[^"]{120}/.test(editable);
+
+function wanted(target: TargetView): string {
+  const { path, form, names } = target;
   const block = `in a block that starts with ${marker(path)}`;
   switch (form) {
     case "new":
@@ -56,7 +61,8 @@ function wanted({ path, form, names }: TargetView): string {
       return `Write ${
         names.length > 0 ? `the complete ${quoted(names)}` : "each new or changed definition in full"
       }` +
-        `, and any new imports, ${block}`;
+        `, and any new imports, ${block}` +
+        (hasLongDocstring(target) ? "\nLeave out the docstring, unless it must change." : "");
     case "lines":
       return `Write the lines that replace the code to change, and no others, ${block}`;
     case "replace":

@@ -156,3 +156,21 @@ for (const [path, manifest, content, want] of versions) {
     assert.ok(conventions.split("\n").length <= 4);
   });
 }
+
+Deno.test("neighbours are shown without their long documentation", async () => {
+  const python = 'def a(x):\n    """One.\n\n    Two.\n    """\n    return x\n\n\ndef b():\n    pass\n';
+  assert.equal((await view("m.py#b", python)).context, "def a(x):\n    return x");
+  const script = "/**\n * One.\n */\nfunction a(x) {\n  return x;\n}\n\nfunction b() {}\n";
+  assert.equal((await view("m.js#b", script)).context, "function a(x) {\n  return x;\n}");
+});
+
+Deno.test("viewTests() shows only the imported names that the shown tests use", async () => {
+  const text = "from m import (a, b as c,\n    d)\nfrom n import e\nfrom o import *\n\n" +
+    many(40, (n) => `def test_${n}():\n    assert ${n === 7 ? "a(c)" : "d(e)"}\n\n`);
+  const shown = await viewTests(syntax, { path: "test_m.py", text }, {
+    names: ["a"],
+    failing: "test_7 test_8",
+    maxTokens: 600,
+  });
+  assert.equal(shown, "from m import a, b as c\nfrom o import *\n\ndef test_7():\n    assert a(c)");
+});
