@@ -3,6 +3,7 @@ import { storedChanges } from "../run/apply.ts";
 import { standingAudit } from "../run/record.ts";
 import type { Run } from "../run/run.ts";
 import { listRuns } from "../run/store.ts";
+import { hashFiles } from "../run/verify/watched.ts";
 import { type FileChange, fingerprint } from "../workspace/change.ts";
 import { readFile } from "../workspace/read.ts";
 
@@ -55,6 +56,12 @@ export class DoneBefore {
         );
       }));
       if (!matches.every(Boolean)) continue;
+      // What is on disk already is not tested again, so it counts only while its tests are the same.
+      const watched = Object.keys(run.record.watched).filter((path) =>
+        !whole.some((file) => file.path === path)
+      );
+      const now = await hashFiles(this.root, applied ? watched : []);
+      if (Object.keys(now).some((path) => now[path] !== run.record.watched[path])) continue;
       const changes = applied ? [] : await storedChanges(run).catch(() => undefined);
       if (changes?.every(({ after }, index) => fingerprint(after) === files[index]!.after)) {
         return { run, changes };

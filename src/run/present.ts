@@ -1,13 +1,14 @@
 import { EXIT_CODES } from "../core/status.ts";
 import { plural } from "../core/text.ts";
-import { nextStep, type Receipt, receiptOf, receiptText, withinTokens } from "./receipt.ts";
-import { MAX_REPAIRS } from "./record.ts";
+import { pathsOf } from "../packet/packet.ts";
+import { nextStep, receiptOf, receiptText, withinTokens } from "./receipt.ts";
+import { MAX_REPAIRS, type RunRecord } from "./record.ts";
 import type { Run } from "./run.ts";
 import { membersOf } from "./store.ts";
 
 const MAX_LISTED_FAILURES = 6;
-const FAILURE_TOKENS = 200;
-const MESSAGE_TOKENS = 100;
+/** In tokens, for the parts of a batch's text. */
+const BUDGET = { failures: 150, message: 70, warnings: 40 };
 
 export interface Presented {
   json: unknown;
@@ -15,71 +16,73 @@ export interface Presented {
   exitCode: number;
 }
 
-const hasFailed = ({ status }: Receipt): boolean => EXIT_CODES[status] !== 0;
+const hasFailed = ({ status }: RunRecord): boolean => EXIT_CODES[status] !== 0;
+
+function failureLines(batch: string, failures: readonly RunRecord[]): string[] {
+  const listed = failures.slice(0, MAX_LISTED_FAILURES);
+  const lines = listed.map(({ id, status, packet, message }) => {
+    const about = `${pathsOf(packet.files).join(", ")}: ${message}`.replace(/\s+/g, " ");
+    return `${status}: run ${id}, ${withinTokens(about, BUDGET.failures / listed.length)}`;
+  });
+  return failures.length > listed.length
+    ? [...lines, `${failures.length - listed.length} more: lex show ${batch}`]
+    : lines;
+}
+
+function sumLine({ status, applied, files }: RunRecord): string {
+  if (files.length === 0) return status === "running" ? "" : "No file changes.";
+  const sum = (key: "added" | "removed"): number => files.reduce((total, file) => total + file[key], 0);
+  return `${status}${applied ? ", applied" : ""}: ${plural(files.length, "file")} +${sum("added")} -${
+    sum("removed")
+  }`;
+}
 
 /** Counts what passed and lists only the failures, so that its size does not follow the batch's. */
-function batchText(batch: Receipt, runs: readonly Receipt[]): string {
-  const counts = [...Map.groupBy(runs, ({ status }) => status)].map(([status, same]) =>
+function batchText(batch: RunRecord, members: readonly RunRecord[]): string {
+  const counts = [...Map.groupBy(members, ({ status }) => status)].map(([status, same]) =>
     `${same.length} ${status}`
   );
-  const failures = runs.filter((run) =>
-    hasFailed(run) && run.status !== batch.status || batch.files.length === 0 && hasFailed(run)
+  // A status that the whole change has, such as needs_review, is said once.
+  const failures = members.filter((member) =>
+    hasFailed(member) && (batch.files.length === 0 || member.status !== batch.status)
   );
-  const listed = failures.slice(0, MAX_LISTED_FAILURES).map(({ run, status, message, files }) =>
-    `${status}: run ${run} ${
-      withinTokens(
-        [...files.map(({ path }) => path), message].join(" ").replace(/\s+/g, " "),
-        FAILURE_TOKENS / Math.min(failures.length, MAX_LISTED_FAILURES),
-      )
-    }`
+  const warnings = new Set(
+    [batch, ...members].flatMap((record) => record.warnings).map((text) => `Warning: ${text}`),
   );
-  if (failures.length > listed.length) {
-    listed.push(`${failures.length - listed.length} more: lex show ${batch.run}`);
-  }
-  const sum = (key: "added" | "removed"): number => batch.files.reduce((total, file) => total + file[key], 0);
-  const whole = batch.files.length > 0
-    ? `${batch.status}${batch.applied ? ", applied" : ""}: ${plural(batch.files.length, "file")} +${
-      sum("added")
-    } -${sum("removed")}`
-    : "No file changes.";
-  const repairable = ["failed", "rejected"].includes(batch.status) || batch.files.length === 0;
+  const wholeFailed = hasFailed(batch) &&
+    (batch.files.length === 0 || ["failed", "rejected"].includes(batch.status));
+  const mend = batch.status !== "running" && (wholeFailed || failures.length > 0);
   const next = [
-    repairable ? undefined : nextStep(batch),
-    (failures.length > 0 || hasFailed(batch) && repairable) &&
-    "lex repair RUN --feedback TEXT, or run it again: what is done is skipped",
+    !wholeFailed && nextStep(receiptOf(batch)),
+    mend && "lex repair RUN --feedback TEXT, or run it again: what is done is skipped",
   ].filter(Boolean).join("; ");
   return [
-    `batch ${batch.run}: ${counts.join(", ") || batch.status} (${Math.round(batch.seconds)}s)`,
-    batch.status === "running" ? `Next: ${nextStep(batch)}` : whole,
-    withinTokens(batch.message, MESSAGE_TOKENS),
-    ...listed,
-    next && batch.status !== "running" && `Next: ${next}`,
+    `batch ${batch.id}: ${counts.join(", ") || batch.status} (${Math.round(batch.seconds)}s)`,
+    sumLine(batch),
+    withinTokens(batch.message, BUDGET.message),
+    ...failureLines(batch.id, failures),
+    withinTokens([...warnings].join("\n"), BUDGET.warnings),
+    next && `Next: ${next}`,
   ].filter(Boolean).join("\n");
 }
 
 /** A run's receipt in both forms, with its exit code: for a batch, the first that is not 0. */
 export async function presentRun(run: Run): Promise<Presented> {
-  const receipt = receiptOf(run.record);
-  if (run.record.kind !== "batch") {
-    const text = receiptText(receipt, run.record.kind === "packet" && run.record.repairs < MAX_REPAIRS);
-    return { json: receipt, text, exitCode: EXIT_CODES[receipt.status] };
+  const { record } = run;
+  const receipt = receiptOf(record);
+  if (record.kind !== "batch") {
+    const text = receiptText(receipt, record.kind === "packet" && record.repairs < MAX_REPAIRS);
+    return { json: receipt, text, exitCode: EXIT_CODES[record.status] };
   }
-  const runs = (await membersOf(run)).map(({ record }) => receiptOf(record));
-  const { status } = ["running", "cancelled"].includes(receipt.status)
-    ? receipt
-    : runs.find(hasFailed) ?? receipt;
-  const { run: batch, applied, files, tests, seconds, warnings, message } = receipt;
+  const members = (await membersOf(run)).map((member) => member.record);
+  const { status } = ["running", "cancelled"].includes(record.status)
+    ? record
+    : members.find(hasFailed) ?? record;
+  const { applied, files, tests, seconds, warnings, message } = receipt;
+  const combined = { status: record.status, files, tests, message };
   return {
-    json: {
-      batch,
-      status,
-      runs,
-      applied,
-      combined: { status: receipt.status, files, tests, message },
-      seconds,
-      warnings,
-    },
-    text: batchText(receipt, runs),
+    json: { batch: run.id, status, runs: members.map(receiptOf), applied, combined, seconds, warnings },
+    text: batchText(record, members),
     exitCode: EXIT_CODES[status],
   };
 }

@@ -123,3 +123,17 @@ Deno.test("a glob that matches nothing is refused", async () => {
     /each: src\/\*\*\/\*\.py matches no file/,
   );
 });
+
+Deno.test("what was applied is done again once its tests have changed", python, async () => {
+  await using server = new ScriptedServer([addReply("a + b"), DOUBLE_REPLY]);
+  await using project = await Project.create(CALC_PROJECT, server);
+  const job = await project.job({ sandbox: "off" });
+  const packets = written(calcPacket("add"), calcPacket("double"));
+  await execPackets(job, packets, { apply: true });
+  await project.write({
+    "test_calc.py": CALC_PROJECT["test_calc.py"].replace("add(2, 3), 5", "add(2, 3), 6"),
+  });
+  server.script.push(addReply("a * b"));
+  await execPackets(job, packets, { apply: true, attempts: 1 });
+  assert.match(await project.read("calc.py"), /a \* b/);
+});
