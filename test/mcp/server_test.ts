@@ -63,7 +63,7 @@ Deno.test("a failed run is shown, repaired, verified and applied", needsSandbox,
   await using project = await Project.create(FILES, server);
   await using host = await connect(project);
   const { text, run, isError } = await host.call("delegate", { ...TESTED, attempts: 1 });
-  assert.deepEqual([text.split(":")[0], isError], ["failed", false]);
+  assert.deepEqual([text.split(":")[0], isError], ["failed", false], text);
   assert.equal((await host.call("apply", { run })).isError, true);
   assert.match((await host.call("show", { run })).text, /-old\n\+wrong/);
   assert.match((await host.call("repair", { run, feedback: "The word is new." })).text, /^verified: /);
