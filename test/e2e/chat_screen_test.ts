@@ -117,6 +117,7 @@ Deno.test("the keys: folding, copying, modes, the plan form, settings and Ctrl+C
   await terminal.sees("The plan.");
   assert.match(server.prompt(-1), /Goal: Go faster\nScope: a.txt/);
 
+  await idle(terminal);
   await terminal.press("C-p");
   await terminal.sees("Settings");
   await terminal.enter("compact");
@@ -125,9 +126,10 @@ Deno.test("the keys: folding, copying, modes, the plan form, settings and Ctrl+C
   assert.match(await terminal.loses("Settings"), /Scope: a.txt\n● The plan/);
 
   await terminal.type("a draft");
-  await terminal.press("C-c", "C-c");
-  assert.doesNotMatch(await terminal.sees("Ctrl+C again"), /a draft/);
+  await terminal.sees("a draft");
   await terminal.press("C-c");
+  await terminal.loses("a draft");
+  await terminal.press("C-c", "C-c");
   await assertClean(terminal, 0);
 });
 
