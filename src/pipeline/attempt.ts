@@ -74,7 +74,8 @@ async function judgeEdit(edit: Edit, judge: Judge | undefined): Promise<Judged> 
   }
   const verdict = await judge.verify(changes);
   const tests = verdict.status === "drafted" ? "not_run" : verdict.status === "failed" ? "failed" : "passed";
-  return { ...verdict, warnings, tests };
+  // A model that is not told that part of its reply was dropped sends that part again.
+  return { ...verdict, feedback: [...warnings, verdict.feedback].join("\n"), warnings, tests };
 }
 
 function signatureOf(edit: Edit): string {

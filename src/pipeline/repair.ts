@@ -7,7 +7,7 @@ import { MAX_PACKET_BYTES } from "../packet/keys.ts";
 import { APPLICABLE, correctedPaths, storedChanges } from "../run/apply.ts";
 import { chargePlanner } from "../run/cost/ledger.ts";
 import { presentRun } from "../run/present.ts";
-import { MAX_REPAIRS } from "../run/record.ts";
+import { MAX_REPAIRS, standingAudit } from "../run/record.ts";
 import { applyIfPassed } from "../run/review/accept.ts";
 import type { Run } from "../run/run.ts";
 import { type FileChange, fingerprint } from "../workspace/change.ts";
@@ -103,6 +103,12 @@ export async function repairRun(job: Job, run: Run, feedback: string, { apply = 
     });
     record.tests.before = fresh.before;
     for (const message of attempt.warnings) run.warn(message);
+    if (standingAudit(record)?.accepted === false) {
+      Object.assign(record, {
+        status: "rejected",
+        message: "The reply is the change that the auditor rejected.",
+      });
+    }
     if (apply) await applyIfPassed(job, run);
   });
   await chargePlanner(run, { written: feedback, read: (await presentRun(run)).text });

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { execPackets } from "../../src/pipeline/exec.ts";
 import { repairRun } from "../../src/pipeline/repair.ts";
+import { takeVerdict } from "../../src/run/audit/audit.ts";
 import { needs } from "../support/needs.ts";
 import { Project } from "../support/project.ts";
 import {
@@ -165,4 +166,12 @@ Deno.test("a repair that meets a failing server costs nothing", python, async ()
   const run = await s.exec(calcPacket("double"));
   await assert.rejects(repairRun(s.job, run, "Add a comment."), { status: "server_error" });
   assert.partialDeepStrictEqual(JSON.parse(await run.read("run.json")), { status: "verified", repairs: 0 });
+});
+
+Deno.test("a repair that hands back what the auditor rejected stays rejected", async () => {
+  await using s = await scene([addReply("5"), addReply("5")]);
+  const run = await s.exec(packetOf("files: calc.py#add"));
+  await takeVerdict([run], "VERDICT: REJECT\nISSUES:\n1. [severity: blocker] A constant.");
+  await repairRun(s.job, run, "Really add them.", { apply: true });
+  assert.deepEqual([run.record.status, run.record.applied], ["rejected", false]);
 });
