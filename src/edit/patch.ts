@@ -34,12 +34,17 @@ const rawText = (bytes: Uint8Array | null): string => bytes ? Buffer.from(bytes)
 const linesOf = (text: string): string[] => text.match(/[^\n]*\n|[^\n]+/g) ?? [];
 
 function filePatch({ path, before, after, mode }: FileChange, contextLines: number): string {
-  if (before === after || (before && after && Buffer.compare(before, after) === 0)) return "";
+  const isSame = before === after || (before && after && Buffer.compare(before, after) === 0);
+  const changesMode = before && after && mode !== undefined;
+  if (isSame && !changesMode) return "";
   const [oldName, newName] = [quoted(`a/${path}`), quoted(`b/${path}`)];
   let header = `diff --git ${oldName} ${newName}\n`;
   const gitMode = (mode ?? 0) & 0o100 ? "100755" : "100644";
   if (!before) header += `new file mode ${gitMode}\n`;
   if (!after) header += `deleted file mode ${gitMode}\n`;
+  // Git knows two modes, and a change has a mode only when that bit flips.
+  if (changesMode) header += `old mode ${gitMode === "100755" ? "100644" : "100755"}\nnew mode ${gitMode}\n`;
+  if (isSame) return header;
   if (before?.includes(0) || after?.includes(0)) {
     return `${header}index ${blobId(before)}..${blobId(after)}\nGIT binary patch\n` +
       binaryLiteral(after) + binaryLiteral(before);

@@ -39,6 +39,13 @@ Deno.test({ name: "git applies the patch of any change", ...await needs("git") }
   }
 });
 
+Deno.test("unifiedPatch() carries a change of mode, with or without one of content", () => {
+  const patch = (after: string, mode: number) =>
+    Buffer.from(unifiedPatch([{ path: "a", before: raw("x\n"), after: raw(after), mode }])).toString();
+  assert.equal(patch("x\n", 0o755), "diff --git a/a b/a\nold mode 100644\nnew mode 100755\n");
+  assert.match(patch("y\n", 0o644), /\nold mode 100755\nnew mode 100644\n--- a\/a\n/);
+});
+
 Deno.test("countLines() counts the lines of UTF-8 and of UTF-16 alike", () => {
   for (const encoding of ["utf8", "utf16le"] as const) {
     const [before, after] = ["a\nb\nc\n", "a\nx\ny\nc\n"].map((text) =>
