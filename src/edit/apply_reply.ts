@@ -8,7 +8,7 @@ import { Unusable } from "./unusable.ts";
 
 export type ReplyOutcome =
   | { kind: "edited"; files: { path: string; text: string }[]; warnings: string[] }
-  | { kind: "unchanged" }
+  | { kind: "unchanged"; warnings: string[] }
   | { kind: "cannot"; reason: string }
   /** `problem` is told to the model. */
   | { kind: "no_code"; problem: string };
@@ -47,7 +47,7 @@ export async function applyReply(
   if (edited.length === 0) {
     const isEcho = reading.pieces.length > 0 && !reading.ambiguous;
     return declined(reading) ??
-      (isEcho ? { kind: "unchanged" } : { kind: "no_code", problem: whyEmpty(reading, files) });
+      (isEcho ? { kind: "unchanged", warnings } : { kind: "no_code", problem: whyEmpty(reading, files) });
   }
   for (const name of reading.unlisted.slice(0, 3)) {
     warnings.push(`Ignored ${clip(name, 100)}, which \`files\` does not list`);

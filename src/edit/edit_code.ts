@@ -1,4 +1,4 @@
-import { editSymbols } from "./edit_symbols.ts";
+import { type EditedSymbols, editSymbols } from "./edit_symbols.ts";
 import { elided, findElision, isProse } from "./elision.ts";
 import { newFault } from "./faults.ts";
 import type { Goal } from "./goal.ts";
@@ -104,7 +104,7 @@ export function editDefinitions(
   edit: CodeEdit,
   block: string,
   symbols: string[],
-): { text: string; answered: string[] } {
+): EditedSymbols {
   const { parse, path, file, goal } = edit;
   if (isProse(block)) throw noCode(path);
   const code = readCode(parse, file, block, goal, symbols.flatMap((symbol) => findSymbol(file, symbol)));

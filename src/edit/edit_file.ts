@@ -1,3 +1,4 @@
+import { clip } from "../core/text.ts";
 import { editDefinitions, editWholeFile } from "./edit_code.ts";
 import { editLines, editText, landmarks, REWRITES, withinRanges } from "./edit_text.ts";
 import { elided, findElision, isProse } from "./elision.ts";
@@ -5,7 +6,6 @@ import { newFault } from "./faults.ts";
 import { Goal } from "./goal.ts";
 import { applyHunks } from "./hunks.ts";
 import { addImports, bindingsIn, dropUnusedGoImports, importsIn } from "./imports.ts";
-
 import {
   ancestorsOf,
   definitionsOf,
@@ -19,10 +19,12 @@ import {
 import { restoreTests } from "./protect_tests.ts";
 import { syntaxError } from "./read_code.ts";
 import { parseJson, type Piece } from "./read_reply.ts";
-
+import { definedNames } from "./reply_paths.ts";
 import { rangesOf, type Scope, scopeOf, type SourceFile } from "./source_file.ts";
 import { countNewlines, skipSpaceBack, wordsOf } from "./spans.ts";
 import { Unusable } from "./unusable.ts";
+
+const GO_PACKAGE = /^package \w+(?= *(?:\/\/.*)?$)/m;
 
 /** Applies the pieces of a reply to one file, in order, and checks what comes of them. */
 export class FileEdit {
@@ -90,7 +92,9 @@ export class FileEdit {
     };
     const [support, main] = [joined.filter(isSupport), joined.filter((piece) => !isSupport(piece))];
     if (main.length === 0) return joined;
-    return main.map((piece) =>
+    // A line that the reply quotes on the way to its answer could pass for the target's body.
+    const answer = main.findIndex(({ code }) => definedNames(code).some((name) => names.has(name)));
+    return main.filter(({ deliberate }, index) => deliberate || index >= answer).map((piece) =>
       piece.hunks ? piece : { ...piece, code: [...support, piece].map(({ code }) => code).join("\n\n") }
     );
   }
@@ -126,7 +130,14 @@ export class FileEdit {
       return text;
     }
     if (ranges.length > 0) return this.#applyToLines(code, edit?.file);
-    const { text, answered } = editDefinitions(edit!, code, symbols);
+    const { text, answered, ignored } = editDefinitions(edit!, code, symbols);
+    if (ignored.length > 0) {
+      this.warnings.push(
+        `Ignored the reply's change to ${
+          clip(ignored.join(", "), 80)
+        } in ${path}, which \`files\` does not list`,
+      );
+    }
     if (text !== this.#text) answered.forEach((symbol) => this.#unanswered.delete(symbol));
     this.#isSettled = this.#unanswered.size === 0;
     return text;
@@ -202,6 +213,9 @@ export class FileEdit {
     const restored = restoreTests(parse, before, text, path, targets);
     if (restored !== text) this.warnings.push(`The tests inside ${path} were kept as they were`);
     text = before.family === "go" ? dropUnusedGoImports(parse, before, restored) : restored;
+    // Small models write `package main` whatever the file's package is.
+    const clause = before.family === "go" && GO_PACKAGE.exec(this.#original)?.[0];
+    if (clause && !this.#goal.has(/\bpackage\b/i)) text = text.replace(GO_PACKAGE, clause);
 
     const variables = scriptVariables(before);
     const mustStay = definitionsOf(before.items)

@@ -1,5 +1,4 @@
 import type { Goal } from "./goal.ts";
-import type { Binding } from "./import_bindings.ts";
 import { addImports, bindingsIn, importsIn, wordsUsed } from "./imports.ts";
 import { Merge } from "./merge.ts";
 import {
@@ -17,6 +16,7 @@ import {
   ownerOf,
   type Parse,
   splitSymbol,
+  symbolOf,
   throughNamespaces,
 } from "./outline.ts";
 import { after, atEnd, before, EXPORT_LIST, likelyOwner, type Place } from "./placement.ts";
@@ -30,27 +30,35 @@ interface Taken {
   old?: Item;
 }
 
-/** Takes from a reply its targets, the new helpers that they use and its new imports. Gives the symbols that it has. */
+export interface EditedSymbols {
+  text: string;
+  /** The symbols that the reply has. */
+  answered: string[];
+  /** The other definitions that it changes, and that stay as they were. */
+  ignored: string[];
+}
+
+/** Takes from a reply its targets, the new helpers that they use and its new imports. */
 export function editSymbols(
   parse: Parse,
   file: Outline,
   code: Code,
   symbols: string[],
   goal: Goal,
-): { text: string; answered: string[] } {
+): EditedSymbols {
   const edit = new SymbolEdit(file, code, symbols, goal);
   const answered = symbols.filter((symbol) => edit.take(symbol));
   const text = edit.finish();
+  const result = { text, answered, ignored: edit.ignored };
   const bindings = bindingsIn(code.outline, importsIn(code.items));
-  if (bindings.length === 0 || (answered.length === 0 && text === file.text)) return { text, answered };
+  if (bindings.length === 0 || (answered.length === 0 && text === file.text)) return result;
   const merged = parse(text);
-  const [used, usedInReply] = [wordsUsed(merged), wordsUsed(code.outline)];
-  // A Rust trait, React and a Python future do their work without being named.
-  const isNeeded = ({ name, statement }: Binding): boolean =>
-    !name || used.has(name) || name.includes("$") ||
-    (!usedInReply.has(name) &&
-      (file.family === "rust" || /\b(React|__future__)\b/.test(statement) || goal.names(name)));
-  return { text: addImports(merged, bindings.filter(isNeeded), goal), answered };
+  // An import that nothing names may work by its side effect. Only one that served dropped code goes with that.
+  const dropped = wordsUsed(code.outline).difference(wordsUsed(merged));
+  return {
+    ...result,
+    text: addImports(merged, bindings.filter(({ name = "" }) => !dropped.has(name)), goal),
+  };
 }
 
 class SymbolEdit {
@@ -118,6 +126,17 @@ class SymbolEdit {
     } else if (olds[0] && this.goal.removes(name)) olds.forEach((old) => this.#merge.remove(old));
     else return false;
     return true;
+  }
+
+  get ignored(): string[] {
+    const { pairs } = this.#merge;
+    return definitionsOf(this.code.items).flatMap((item) => {
+      const old = pairs.oldOf(item);
+      const isTaken = this.#taken.some((taken) => contains(taken.item, item) || contains(item, taken.item));
+      const isEcho = !old || item.kind === "type" || pairs.isSame(old, item) ||
+        codeOf(this.code.outline, item).includes("...");
+      return isTaken || isEcho ? [] : [symbolOf(old)];
+    });
   }
 
   finish(): string {
@@ -232,15 +251,22 @@ class SymbolEdit {
     const isHelper = (item: Item): boolean =>
       !isTest(outline, item) && !EXPORT_LIST.test(codeOf(outline, item)) && !isForeign(item);
     const byName = new Map<string, Item[]>();
+    const enter = (item: Item, names: string[]): void => {
+      for (const word of names.map((name) => name.replace(/^[#$]|[?!=]$/g, ""))) {
+        byName.set(word, [...byName.get(word) ?? [], item]);
+      }
+    };
     for (const item of [...this.#fresh].filter(isHelper)) {
       // A Go method comes along with its new type, since an interface may call it.
       const ownType = item.path.length > 1 && !item.parent &&
         findSymbol(this.file, item.path[0]!).length === 0;
-      for (const name of [...namesOf(item), ...ownType ? [item.path[0]!] : []]) {
-        const word = name.replace(/^[#$]|[?!=]$/g, "");
-        byName.set(word, [...byName.get(word) ?? [], item]);
-      }
+      // `@parse.register` works for `parse` without being called.
+      const hosts = item.leads.flatMap((lead) =>
+        /^@(\w+)\.register\b/.exec(slice(outline.text, lead))?.[1] ?? []
+      );
+      enter(item, [...namesOf(item), ...hosts, ...ownType ? [item.path[0]!] : []]);
     }
+    for (const item of this.#setup()) enter(item, preparedBy(outline, item, this.#fresh));
     const found = new Map<Item, Taken>();
     const pending = this.#taken.map((user) => ({ item: user.item, user }));
     for (const { item, user } of pending) {
@@ -255,6 +281,16 @@ class SymbolEdit {
     return [...found].map(([item, user]) => ({ item, user }));
   }
 
+  /** New code that runs by itself when the file loads. After the answer, such code is a sample of its use. */
+  #setup(): Item[] {
+    const end = Math.max(...this.#taken.map(({ item }) => item.start));
+    return allItems(this.code.items).filter((item) =>
+      !this.#merge.pairs.oldOf(item) && (!ownerOf(item) || !!this.#merge.pairs.oldOf(ownerOf(item)!)) &&
+      ownerOf(item)?.kind !== "statement" && !this.#taken.some((taken) => contains(taken.item, item)) &&
+      (item.kind === "statement" ? item.start < end : this.file.family === "go" && item.name === "init")
+    );
+  }
+
   #placeHelper(item: Item, user: Taken, userPlace: Place | undefined): Place {
     const { pairs } = this.#merge;
     const { family } = this.file;
@@ -266,9 +302,8 @@ class SymbolEdit {
         new RegExp(`(self|cls|this|Self|static)(\\.|::|->)${item.name.replace(/\W/g, "")}\\b`).test(
           this.code.outline.text,
         ));
-    const isMember = owner
-      ? owner === userOwner
-      : cameLoose && (pairs.isLooseMember(item) || isCalledAsMember);
+    const isMember = owner ? owner === userOwner : cameLoose &&
+      (pairs.isLooseMember(item) || isCalledAsMember || (family === "java" && item.kind === "statement"));
     if (owner && !isMember) return atEnd(this.file, owner);
     const comesFirst = item.start < user.item.start || (family === "c" && !isMember) || item.kind === "value";
     const beside = user.old ?? (isMember ? undefined : userOwner);
@@ -277,6 +312,18 @@ class SymbolEdit {
     const group = family === "go" ? ancestorsOf(anchor).at(-1) ?? anchor : anchor;
     return comesFirst ? before(this.file, group) : after(this.file, group);
   }
+}
+
+/** The new names that a piece of set-up imports, declares or fills. */
+function preparedBy(outline: Outline, setup: Item, fresh: ReadonlySet<Item>): string[] {
+  const code = codeOf(outline, setup);
+  const words = wordsOf(code);
+  return [
+    ...[...fresh].filter(({ kind }) => kind === "value").flatMap(namesOf).filter((name) => words.has(name)),
+    ...definitionsOf(setup.children).flatMap(namesOf),
+    ...bindingsIn(outline, importsIn(setup.children)).flatMap(({ name }) => name ?? []),
+    ...code.match(/(?<=\bstatic (?:ref )?)\w+(?=:)/g) ?? [],
+  ];
 }
 
 /** Whether `user` has a parameter or a variable of its own by the name of `value`, which is then a sample's. */

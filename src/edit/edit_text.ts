@@ -4,12 +4,13 @@ import { movedTo } from "./indent.ts";
 import { languageOf } from "./language.ts";
 import { diffLines } from "./line_diff.ts";
 import type { Parse } from "./outline.ts";
+import { parseJson } from "./read_reply.ts";
 import { findLines } from "./replace.ts";
 import { definedNames } from "./reply_paths.ts";
-import { indentOf, trimLines } from "./spans.ts";
+import { indentOf, trimLines, wordsOf } from "./spans.ts";
 import { Unusable } from "./unusable.ts";
 
-/** A text up to this long may be replaced by anything. */
+/** A text up to this long has too few lines to show where an excerpt goes. */
 const SHORT_TEXT_LINES = 8;
 const MAX_ECHOED_LINES = 200;
 export const REWRITES =
@@ -26,9 +27,8 @@ export function editText(path: string, original: string, block: string, goal: Go
   const elision = findElision(block, original);
   if (elision && !(elision === "..." && /\.ya?ml$/.test(path))) throw elided(elision);
   const [old, lines] = [linesOf(original), linesOf(block)];
-  if (old.length <= SHORT_TEXT_LINES || goal.has(REWRITES) || !isFragment(old, lines, goal)) {
-    return `${block}\n`;
-  }
+  const isPart = old.length <= SHORT_TEXT_LINES ? isAddition : isFragment;
+  if (goal.has(REWRITES) || !isPart(old, lines, goal)) return `${block}\n`;
 
   const excerpt = trimLines(block).split("\n");
   const [starts, ends] = [excerpt[0]!, excerpt.at(-1)!].map((line) => findLines(old, [line], (text) => text));
@@ -49,8 +49,19 @@ export function editText(path: string, original: string, block: string, goal: Go
 export function landmarks(path: string, text: string): string[] {
   const { family, grammar } = languageOf(path);
   if (grammar || /^(kotlin|swift|powershell)$/.test(family)) return definedNames(text);
-  const key = { yaml: /^(\w+):/gm, toml: /^\[?(\w+)(?:\]| ?=)/gm, json: /^(?: {2}|\t)"(\w+)":/gm }[family];
+  if (family === "json") {
+    const value = parseJson(text);
+    return value instanceof Object && !Array.isArray(value) ? Object.keys(value) : [];
+  }
+  const key = { yaml: /^(\w+):/gm, toml: /^\[?(\w+)(?:\]| ?=)/gm }[family];
   return key ? [...text.matchAll(key)].map((match) => match[1]!) : [];
+}
+
+/** Whether `lines` are only what is new for a short text, such as one more entry for a `.gitignore`. */
+function isAddition(old: string[], lines: string[], goal: Goal): boolean {
+  const [had, has] = [old, lines].map((all) => wordsOf(all.join("\n"))) as [Set<string>, Set<string>];
+  return !goal.has(REMOVES) && had.intersection(has).size < had.size / 2 &&
+    (goal.has(/\b(add|append)\b/i) || lines.length <= filled(old).length / 2);
 }
 
 function isFragment(old: string[], lines: string[], goal: Goal): boolean {
@@ -66,7 +77,7 @@ function isFragment(old: string[], lines: string[], goal: Goal): boolean {
   // Asked to remove something, a reply may lose its start or its end, but only where the goal speaks of what stood there.
   const isNamed = ({ from, to }: { from: number; to: number }): boolean =>
     (old.slice(from, to).find((line) => line.trim())?.match(/\p{L}{3,}/gu) ?? []).some((word) =>
-      goal.removes(word) || goal.removes(word.toLowerCase())
+      goal.takesOut(word) || goal.takesOut(word.toLowerCase())
     );
   return lines.length < old.length / 4 || atEdge.some((change) => change.lost > 3 && !isNamed(change));
 }

@@ -1,3 +1,4 @@
+import { indentOf } from "./spans.ts";
 import { Unusable } from "./unusable.ts";
 
 const COMMENT = /^(?:#+|\/\/+|\/\*+|\{\s*\/\*|<!--|--|;+|\(|\[)\s*(.*?)\s*(?:\*\/\s*\}?|-->|\)|\])?$/;
@@ -13,6 +14,10 @@ const SAYS_OMITTED = new RegExp(
   "i",
 );
 
+/** "Leave empty lines unchanged" and "Remaining cases" may speak of the data. These speak of the source. */
+const SURELY_OMITTED =
+  /\b(code|file|class|functions?|methods?|implementations?|logic|body|imports?|definitions|script|existing|original|previous|omitted|same|as before)\b|(\.{3}|…)\W*$|^\W*(unchanged|no changes?( here)?)\W*$|(\.{3}|…) ?\(?(rest|other|remaining|more|unchanged)\b/i;
+
 /** Whether a line stands in for code that was left out: `...`, or a comment like `// rest of the file unchanged`. */
 export function isElision(line: string): boolean {
   const trimmed = line.trim();
@@ -24,9 +29,18 @@ export function isElision(line: string): boolean {
   return closing !== undefined && SAYS_OMITTED.test(closing);
 }
 
+/** Whether a line that looks like an elision is a remark on the code right below it, or part of a doctest. */
+function isRemark(line: string, above = "", below = ""): boolean {
+  if (/^\s*(Traceback \(|>>> )/.test(above)) return true;
+  const leadsCode = indentOf(below) === indentOf(line) && /^\s*(?!pass\b|end\b)\w/.test(below);
+  return leadsCode && !SURELY_OMITTED.test(line);
+}
+
 /** The first line of `code` that leaves something out, unless the `original` has that line too. */
 export function findElision(code: string, original: string): string | undefined {
-  const elisions = code.split("\n").filter(isElision).map((line) => line.trim());
+  const elisions = code.split("\n")
+    .filter((line, index, lines) => isElision(line) && !isRemark(line, lines[index - 1], lines[index + 1]))
+    .map((line) => line.trim());
   const known = new Set(elisions.length > 0 ? original.split("\n").map((line) => line.trim()) : []);
   return elisions.find((line) => !known.has(line));
 }

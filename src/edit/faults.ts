@@ -4,10 +4,10 @@ import { countNewlines, indentBefore, lineEnd, lineStart } from "./spans.ts";
 
 const MAX_FAULTS = 1000;
 
-/** Valid code that the grammars flag: C macros in the place of syntax, and TypeScript newer than they are. */
+/** Valid code that the grammars flag: C macros in the place of syntax, TypeScript newer than they are, `&` in JSX text. */
 const BEYOND_GRAMMAR: Record<string, RegExp> = {
   c: /\b[A-Z][A-Z\d]*_[A-Z\d_]+\b(?!\s*[,;)]|$)|\b__\w|for_?each|\b(va_arg|offsetof|typeof)\b/,
-  js: /^export type \*|<(in|out) \w/,
+  js: /^export type \*|<(in|out) \w|\w & \w/,
 };
 
 /** The places where a text breaks its language's rules. */

@@ -36,7 +36,7 @@ export function keepOmitted(old: Version, next: Version, goal: Goal): Edit[] {
 }
 
 const dropsComments = (goal: Goal): boolean =>
-  ["comment", "comments", "docstring", "docstrings"].some((word) => goal.removes(word));
+  ["comment", "comments", "docstring", "docstrings"].some((word) => goal.takesOut(word));
 
 /** Whether new documentation would change the examples in the old, which are tests. */
 function changesDocTests(old: string, next: string): boolean {
@@ -80,7 +80,7 @@ function keepLeads(old: Version, next: Version, goal: Goal): Edit[] {
     if (twin) at = withGap(next, twin).end;
     const stays = lead.kind === "decorator"
       ? !twin && !goal.releases(nameOf(text).split(/[.:]/).at(-1)!) &&
-        !["decorators", "annotations", "attributes"].some((word) => goal.removes(word))
+        !["decorators", "annotations", "attributes"].some((word) => goal.takesOut(word))
       : DIRECTIVE.test(text)
       ? !(takesNewDocs && newDocs.includes(text))
       : !takesNewDocs && !dropsComments(goal);

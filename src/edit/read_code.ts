@@ -65,7 +65,7 @@ export function readCode(
   if (method > 0 && !code.slice(0, method).some((line) => line.endsWith(":"))) {
     readings.push([...code.slice(0, method), movedTo(parse(code.slice(method).join("\n")), "")].join("\n"));
   }
-  if (family === "js") readings.push(methodsInShells(code));
+  if (family === "js") readings.push(methodsInShells(code), inOneShell(code, family, `const ${SHELL} = {`));
   const unit = goal.has(/\b(indent\w*|tabs)\b/i)
     ? undefined
     : (targets[0] && indentUnit(before, targets[0])) ?? indentUnit(before);
@@ -100,10 +100,10 @@ export function readCode(
   return { outline, items, members, isPartial };
 }
 
-/** All but the opening imports, as the inside of a class. */
-function inOneShell(lines: string[], family: string): string {
+/** All but the opening imports, as the inside of a class or an object. */
+function inOneShell(lines: string[], family: string, head = `class ${SHELL} {`): string {
   const split = Math.max(0, lines.findIndex((line) => !IMPORT_LINE.test(line)));
-  return [...lines.slice(0, split), `class ${SHELL} {`, ...lines.slice(split), family === "c" ? "};" : "}"]
+  return [...lines.slice(0, split), head, ...lines.slice(split), family === "c" ? "};" : "}"]
     .join("\n");
 }
 

@@ -24,7 +24,9 @@ const MARKDOWN = /^\s*(markdown|mdx?)\b|\.(mdx?|markdown|rst|txt)\b/i;
 
 /** The reply after its reasoning. Some chat templates open the tag themselves, so that only its end shows. */
 export function withoutReasoning(reply: string): string {
-  const text = reply.replaceAll("\r\n", "\n");
+  const text = reply.replaceAll("\r\n", "\n")
+    .replace(/^\s*(?:\[THINK\][^]*?\[\/THINK\]|<\|channel\|>[^]*?<\|channel\|>final<\|message\|>)/, "")
+    .replace(/(?:<\|\w+\|>|<end_of_turn>)\s*$/, "");
   const closing = CLOSES_REASONING.exec(text);
   if (OPENS_REASONING.test(text)) return closing ? text.slice(closing.index + closing[0].length) : "";
   if (!closing) return text;
@@ -57,7 +59,7 @@ export function readBlocks(lines: readonly string[], isMarkdown = false): Block[
     const code = (inList ? body.map((line) => line.slice(indent.length)) : body).join("\n");
     blocks.push({
       info: info.trim(),
-      code: closed ? code : code.trimEnd().replace(/(?<!`)`{3}$/, ""),
+      code: closed ? code : code.trimEnd().replace(/(?<![`\s])`{3}(?:\n\n[^`]*)?$/, ""),
       intro: [...lines.slice(introStart, index), opening ? "" : before].join("\n").trim(),
       closed,
       nextLine: end + 1,

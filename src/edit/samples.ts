@@ -30,8 +30,12 @@ export function withoutSamples({ outline, items }: Code, file: Outline, path: st
     (item.kind === "comment" || item.leads[0]?.kind === "comment") &&
     ANNOUNCES.test(slice(outline.text, item).slice(0, 60));
 
+  const inAnswers = wordsOf(
+    items.filter((item) => item.body && item.kind !== "statement" && !isSampleTest(item))
+      .map((item) => codeOf(outline, item)).join("\n"),
+  );
   const isAnswer = (item: Item): boolean =>
-    !isNew(item) ||
+    !isNew(item) || (item.kind === "value" && !/^[a-z]/.test(item.name) && inAnswers.has(item.name)) ||
     ((item.kind === "function" || item.kind === "type" || item.kind === "namespace") && !isSampleTest(item) &&
       !(item.name === "main" && isAnnounced(item))) ||
     /^(export\b|module\.exports|__all__)/.test(codeOf(outline, item).slice(0, 20));

@@ -29,6 +29,76 @@ const LOOP =
 
 const cases: Record<string, Case[]> = {
   "keeps": [
+    [
+      "an import for its side effect",
+      "a.py#a",
+      TWO,
+      `import readline\n${A1}`,
+      `import readline\n\n\n${TWO_A1}`,
+    ],
+    [
+      "a guarded import",
+      "a.py#a",
+      TWO,
+      "try:\n    import q\nexcept ImportError:\n    q = 0\n\ndef a():\n    return q",
+      /^try:\n {4}import q\n/,
+    ],
+    [
+      "the loop that fills a new table",
+      "a.py#a",
+      TWO,
+      "T = {}\nfor c in 'ab':\n    T[c] = 1\n\ndef a():\n    return T\n\nprint(T)",
+      /^T = {}\s+for c[^]*return T\s+def b\(\):\s+return 0\n$/,
+    ],
+    [
+      "the init that fills a new map",
+      "a.go#A",
+      "package p\n\nfunc A() {}\n",
+      "var m []int\n\nfunc init() { m = nil }\n\nfunc A() { print(m) }",
+      /func init/,
+    ],
+    [
+      "a static block, inside its class",
+      "A.java#A.f",
+      "class A {\n    void f() {}\n}\n",
+      "static int N;\nstatic { N = 1; }\nvoid f() { g(N); }",
+      /^class A {\s+static int N;\s+static { N = 1; }\s+void f/,
+    ],
+    [
+      "what is registered with the target",
+      "a.py#a",
+      TWO,
+      "@singledispatch\ndef a(x):\n    return 1\n\n@a.register\ndef _(x: int):\n    return 2",
+      /@a.register/,
+    ],
+    [
+      "a constant whose comment reads like a sample's",
+      "a.py",
+      null,
+      "def a():\n    return RATE\n\n# Sample rate\nRATE = 8",
+      /RATE = 8/,
+    ],
+    [
+      "a remark that reads like an elision",
+      "a.py#a",
+      TWO,
+      "def a():\n    # Leave empty lines unchanged\n    return 1",
+      /unchanged\n {4}return 1/,
+    ],
+    [
+      "the dots of a doctest",
+      "a.py#a",
+      TWO,
+      'def a():\n    """\n    >>> a()\n    Traceback (most recent call last):\n    ...\n    E\n    """\n    raise E',
+      /raise E/,
+    ],
+    [
+      "an ampersand in JSX text",
+      "a.tsx#A",
+      "const A = () => <p />;\n",
+      "const A = () => <p>Tom & Jerry</p>;",
+      "const A = () => <p>Tom & Jerry</p>;\n",
+    ],
     ["a function that comes back as a bare pass", "a.py", TWO, `${A1}\n\ndef b():\n    pass`, TWO_A1],
     [
       "a getter when its setter is sent",
@@ -219,6 +289,20 @@ const cases: Record<string, Case[]> = {
   ],
   "merges": [
     [
+      "a method of an object, with its comma",
+      "a.ts#o.f",
+      "const o = {\n  f() {},\n  g: 1,\n};\n",
+      "f() {\n  a();\n},",
+      "const o = {\n  f() {\n    a();\n  },\n  g: 1,\n};\n",
+    ],
+    [
+      "an arrow function of an object",
+      "a.ts#o.f",
+      "const o = {\n  f: () => 0,\n};\n",
+      "f: async (n: number) => {\n  a();\n},",
+      "const o = {\n  f: async (n: number) => {\n    a();\n  },\n};\n",
+    ],
+    [
       "an import above an indented method",
       "a.py#A.m",
       "class A:\n    def m(self):\n        return 0\n",
@@ -391,7 +475,42 @@ const cases: Record<string, Case[]> = {
     ],
   ],
   "drops": [
-    ["an import that nothing uses", "a.py#a", TWO, `from functools import partial\n${A1}`, TWO_A1],
+    [
+      "an import that served a dropped edit",
+      "a.py#a",
+      TWO,
+      `import re\n${A1}\n\ndef b():\n    return re.I`,
+      TWO_A1,
+    ],
+    [
+      "a line that is quoted before the answer",
+      "a.py#a",
+      TWO,
+      `End with:\n${block("return n")}\nSo:\n${block(A1)}`,
+      TWO_A1,
+    ],
+    [
+      "prose after a fence that is glued to the code",
+      "a.py#a",
+      TWO,
+      `\`\`\`python\n${A1}\`\`\`\n\nit is one now`,
+      TWO_A1,
+    ],
+    ["a leaked end token", "a.py#a", TWO, `${block(A1)}<|im_end|>`, TWO_A1],
+    [
+      "a draft in Mistral's reasoning",
+      "a.py#a",
+      TWO,
+      `[THINK]\n${block("def a():\n    return 5")}\n[/THINK]${block(A1)}`,
+      TWO_A1,
+    ],
+    [
+      "a package clause that was made up",
+      "a.go",
+      "package p\n\nfunc A() {}\n",
+      "package main\n\nfunc A() { A() }",
+      "package p\n\nfunc A() { A() }\n",
+    ],
     [
       "a class echoed from a header",
       "a.cpp#A::f",
@@ -447,6 +566,22 @@ const cases: Record<string, Case[]> = {
     ["a sentence at the end of the block", "a.py#a", TWO, `${A1}\n\nThis function now returns one.`, TWO_A1],
   ],
   "refuses": [
+    [
+      "a new entry in place of a short list",
+      ".gitignore",
+      "dist\n",
+      "coverage",
+      /only a part/,
+      "Add coverage.",
+    ],
+    [
+      "one key for a JSON file of any indentation",
+      "a.json",
+      '{\n    "a": 1,\n    "b": 2\n}\n',
+      '{\n    "b": 2,\n    "c": 1\n}',
+      /drops a/,
+    ],
+    ["dots for the start of a body", "a.py#a", TWO, "def a():\n    # ...\n    return 1", /leaves code out/],
     [
       "a Go method without its receiver",
       "a.go#T.M",
@@ -623,4 +758,12 @@ Deno.test("applyReply() edits by whole file when the grammar fails to load", asy
     warnings: [],
   });
   assert.equal((await apply(A1)).kind, "no_code");
+});
+
+Deno.test("applyReply() says which of the reply's changes it dropped", async () => {
+  const files = [sourceFile("a.py#a", `N = 1\n${TWO}`)];
+  assert.deepEqual(await applyReply(syntax, { reply: block(`N = 2\n${TWO}`), goal: "", files }), {
+    kind: "unchanged",
+    warnings: ["Ignored the reply's change to N in a.py, which `files` does not list"],
+  });
 });
