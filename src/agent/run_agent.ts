@@ -124,6 +124,7 @@ async function work(
       permit: permitBy(request.approve, ["write", "command"], job.signal),
       tools: [],
       effort,
+      isSolved: async () => await gate?.isSolvedBy(await site.changes()) ?? false,
       async objection() {
         await site.settle();
         return await gate?.objection(await site.changes());

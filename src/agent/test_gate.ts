@@ -69,6 +69,11 @@ export class TestGate implements AsyncDisposable {
     return verdict;
   }
 
+  async isSolvedBy(changes: readonly FileChange[]): Promise<boolean> {
+    if (this.baseline.result !== "failed" || changes.length === 0) return false;
+    return (await this.verdict(changes)).status === "verified";
+  }
+
   async objection(changes: readonly FileChange[]): Promise<string | undefined> {
     if (this.needsReview) return undefined;
     if (changes.length === 0) {

@@ -43,6 +43,7 @@ export interface TurnPlan {
   effort: Effort;
   /** Why the task cannot finish yet, besides a server that was never fetched from. */
   objection?(): Promise<string | undefined>;
+  isSolved?(): Promise<boolean>;
 }
 
 export interface TurnOutcome extends LoopOutcome {
@@ -121,20 +122,31 @@ function lend(job: Job, plan: TurnPlan, shell: Shell, model: Model): LoopHost & 
       if (!tool) throw invalid(`${call.tool} is not there any more`, "Go on without it.");
       return tool.run(call);
     },
+    isSolved: async () => shell.objection === undefined && (await plan.isSolved?.() ?? false),
     objection: async () => shell.objection ?? await plan.objection?.(),
     [Symbol.dispose]: releaseServer,
   };
 }
 
 async function runWith(job: Job, plan: TurnPlan, shell: Shell, model: Model): Promise<LoopOutcome> {
-  const { need: { mode }, messages, limits, site, effort } = plan;
+  const { need: { mode, task }, messages, limits, site, effort } = plan;
   const onShortened = (title: string): void =>
     job.emit({ type: "warning", message: `${title}: shortened to fit the context of ${model.name}.` });
   const guidance = [...guidanceWithin(plan.guidance, model.contextTokens, onShortened), ...plan.notes];
   const maxSteps = job.config.settings.max_steps - effort.steps;
   using executor = new Executor(job.root, model.endpoint.url);
   using host = lend(job, plan, shell, model);
-  const input = { root: job.root, model, mode, messages, guidance, limits, inPlace: site.inPlace, maxSteps };
+  const input = {
+    root: job.root,
+    model,
+    mode,
+    task,
+    messages,
+    guidance,
+    limits,
+    inPlace: site.inPlace,
+    maxSteps,
+  };
   return await executor.run<LoopTask>("agent", input, host, job.signal);
 }
 

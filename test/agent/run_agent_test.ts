@@ -184,3 +184,20 @@ Deno.test(
     assert.deepEqual([record.status, record.applied, record.tests.after], ["needs_review", false, "not_run"]);
   },
 );
+
+Deno.test(
+  "runAgent() holds a model without native tools to finish once the failing tests pass",
+  needsSandbox,
+  async () => {
+    const edit = (old: string, replacement: string) =>
+      JSON.stringify({ tool: "edit_file", arguments: { path: "calc.sh", old, new: replacement } });
+    await using scene = await AgentScene.create(CALC, [edit("-", "*"), edit("*", "+"), "Fixed."]);
+    scene.server.models[0]!.capabilities = ["completion"];
+    assert.equal((await scene.run({ test })).record.status, "verified");
+    assert.deepEqual(scene.server.chats.map(({ format }) => JSON.stringify(format).includes("edit_file")), [
+      true,
+      true,
+      false,
+    ]);
+  },
+);

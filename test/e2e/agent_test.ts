@@ -42,7 +42,7 @@ Deno.test("lex agent --events streams what lex logs shows, and --yolo approves",
       (await project.start(["agent", "--no-sandbox", "--yolo", "--events", "-"], { input: "Run it" }).result)
         .stdout,
     );
-    assert.equal(events.find(({ type }) => type === "tool_finished").output, "Exit code 0\nran\x07");
+    assert.equal(events.find(({ type }) => type === "tool_finished").output, "Exit code 0\nran\\x07");
     assert.deepEqual([events.at(-1).type, events.at(-1).answer], ["receipt", "Yes."]);
     await eventually(
       () => following.outputSoFar().includes(`${events[0].run} reply_finished text="Yes."`),

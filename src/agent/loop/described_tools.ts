@@ -1,8 +1,11 @@
+import { clip } from "../../core/text.ts";
 import type { Message, ToolSpec } from "../../model/model.ts";
 import { parseJson, signature } from "../tools/check_arguments.ts";
 import { objectSchema, TEXT } from "../tools/tool.ts";
 
 // For a model without native tools: they are described in the prompt, and each reply is one call in JSON.
+
+const MAX_REMINDER_CHARS = 300;
 
 export const FINISH: ToolSpec = {
   name: "finish",
@@ -10,7 +13,9 @@ export const FINISH: ToolSpec = {
   parameters: objectSchema({ summary: TEXT }),
 };
 
-const callText = (tool: string, args: unknown): string => JSON.stringify({ tool, arguments: args });
+/** Spaced as models learned it. After a bare colon they open a string with a token such as `".` or `"{`. */
+const callText = (tool: string, args: unknown): string =>
+  JSON.stringify({ tool, arguments: args }, null, 1).replace(/,\n */g, ", ").replace(/\n */g, "");
 
 export const describeTools = (tools: readonly ToolSpec[]): string =>
   [
@@ -29,11 +34,16 @@ export const replySchema = (tools: readonly ToolSpec[]): Record<string, unknown>
   ),
 });
 
+/** A weak model answers whatever it read last, so the latest result ends with the task. */
+export const reminderOf = (task: string): string =>
+  `\n\nThe task: ${clip(task, MAX_REMINDER_CHARS)}\nIf it is done, or you know the answer, call finish.`;
+
 /** The history as such a model would have written it, with the results as the user's words. */
-export function asPlainMessages(messages: readonly Message[]): Message[] {
+export function asPlainMessages(messages: readonly Message[], reminder: string): Message[] {
   return messages.map((message): Message => {
     if (message.role === "tool") {
-      return { role: "user", content: `Result of ${message.toolName}:\n${message.content}` };
+      const ending = message === messages.at(-1) ? reminder : "";
+      return { role: "user", content: `Result of ${message.toolName}:\n${message.content}${ending}` };
     }
     if (message.role !== "assistant") return message;
     const calls = message.toolCalls?.map((call) => callText(call.name, call.arguments)).join("\n");

@@ -9,6 +9,8 @@ export interface LoopInput {
   root: string;
   model: Model;
   mode: Mode;
+  /** In the user's own words. */
+  task: string;
   /** The conversation so far, ending in the task or in the steps already taken for it. */
   messages: Message[];
   /** Paragraphs for the system prompt: instructions, skills and the like. */
@@ -37,6 +39,8 @@ export interface LoopHost extends Tree {
   /** The tools that need more than the Worker may do, as they stand now. */
   lentTools(): ToolInfo[];
   runLent(call: Call): Promise<ToolResult>;
+  /** Whether tests that failed before the task pass now, and nothing else stands in the way of finishing. */
+  isSolved(): Promise<boolean>;
   /** Why the task cannot finish yet, for the model. */
   objection(): Promise<string | undefined>;
 }

@@ -4,7 +4,7 @@ import type { Message, ToolCall } from "../../model/model.ts";
 import { PathGuard } from "../../workspace/guard.ts";
 import { Files } from "../tools/files.ts";
 import { summarize } from "../tools/tool.ts";
-import { FINISH } from "./described_tools.ts";
+import { FINISH, reminderOf } from "./described_tools.ts";
 import { History } from "./history.ts";
 import type { LoopHost, LoopInput, LoopOutcome } from "./host.ts";
 import { openingReads } from "./opening.ts";
@@ -24,7 +24,8 @@ export class Loop {
   readonly #history: History;
   readonly #repeats = new Repeats();
   #unusableInARow = 0;
-  /** The tool that led nowhere in the last step, or "" when it was the reply as a whole. */
+  #repeated = false;
+  /** The tool that would lead nowhere in the next step, or "" after a reply that was unusable as a whole. */
   #futile: string | undefined;
 
   private constructor(
@@ -39,18 +40,29 @@ export class Loop {
   static async run(input: LoopInput, host: Remote<LoopHost>, signal: AbortSignal): Promise<LoopOutcome> {
     const files = new Files(await PathGuard.open(input.root), host, input.limits);
     const paths = [...(await files.under(".")).keys()];
-    const speaker = new Speaker(input.model, systemPrompt(input, paths), host, signal);
+    const speaker = new Speaker(
+      input.model,
+      systemPrompt(input, paths),
+      reminderOf(input.task),
+      host,
+      signal,
+    );
     const toolbox = new Toolbox(input, files, host);
     const loop = new Loop(input, toolbox, host, signal);
-    const task = input.messages.at(-1)!;
-    if (task.role === "user" && !input.model.capabilities.includes("tools")) {
-      loop.#history.add(...await openingReads(task.content, paths, toolbox));
+    const latest = input.messages.at(-1)!;
+    const needsHelp = !input.model.capabilities.includes("tools");
+    if (latest.role === "user" && needsHelp) {
+      const reads = await openingReads(latest.content, paths, toolbox);
+      loop.#history.add(...reads);
+      if (reads.length > 0) loop.#futile = "read_file";
     }
     for (let step = 1; step <= input.maxSteps; step++) {
       signal.throwIfAborted();
       await host.emit({ type: "step_started", step });
       await toolbox.refresh();
-      const offer = { tools: toolbox.offered, known: toolbox.names, futile: loop.#futile };
+      // A weak model cannot stop: it edits on after its fix, and reads on after it has seen the answer.
+      const mustFinish = needsHelp && (input.mode === "build" ? await host.isSolved() : loop.#repeated);
+      const offer = { tools: toolbox.offered, known: toolbox.names, futile: loop.#futile, mustFinish };
       const outcome = await loop.#make(await speaker.next(loop.#history, offer));
       if (outcome) return outcome;
     }
@@ -99,6 +111,7 @@ export class Loop {
     await this.#record({ role: "tool", toolName: tool, toolCallId: id, content });
     if (result.ok && this.toolbox.effectOf(tool) !== "reads") this.#repeats.changedBy(call);
     if (repeated) this.#futile = tool;
+    this.#repeated ||= repeated;
     return result.ok;
   }
 

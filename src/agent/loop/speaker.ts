@@ -29,6 +29,8 @@ export interface Offer {
   known: string[];
   /** Set when the last step went nowhere. A schema leaves the tool of this name out for one step. */
   futile?: string;
+  /** A schema then allows nothing but `finish`. */
+  mustFinish: boolean;
 }
 
 const unusable = (problem: string): Move => ({ kind: "unusable", problem });
@@ -74,6 +76,7 @@ export class Speaker {
   constructor(
     private readonly model: Model,
     private readonly system: string,
+    private readonly reminder: string,
     private readonly host: Remote<LoopHost>,
     private readonly signal: AbortSignal,
   ) {}
@@ -131,20 +134,29 @@ export class Speaker {
     return this.model.contextTokens - this.#maxOutputTokens;
   }
 
-  #request(history: History, { tools, futile }: Offer): { request: ChatRequest; estimate: number } {
+  #request(
+    history: History,
+    { tools, futile, mustFinish }: Offer,
+  ): { request: ChatRequest; estimate: number } {
     const native = this.#native;
     const system = native ? this.system : `${this.system}\n\n${describeTools(tools)}`;
-    const fixedTokens = estimateTokens(system) + (native ? estimateTokens(JSON.stringify(tools)) : 0);
+    const fixedTokens = estimateTokens(system) +
+      estimateTokens(native ? JSON.stringify(tools) : this.reminder);
     const messages = history.within(Math.floor(this.#promptRoom * this.#trust) - fixedTokens);
     return {
       estimate: messages.reduce((sum, message) => sum + messageTokens(message), fixedTokens),
       request: {
-        messages: [{ role: "system", content: system }, ...native ? messages : asPlainMessages(messages)],
+        messages: [
+          { role: "system", content: system },
+          ...native ? messages : asPlainMessages(messages, this.reminder),
+        ],
         maxOutputTokens: this.#maxOutputTokens,
-        temperature: futile !== undefined
+        temperature: (native ? futile !== undefined : futile === "")
           ? Math.max(this.model.temperature, UNSTICKING_TEMPERATURE)
           : undefined,
-        ...native ? { tools } : { format: replySchema(tools.filter(({ name }) => name !== futile)) },
+        ...native
+          ? { tools }
+          : { format: replySchema(mustFinish ? [FINISH] : tools.filter(({ name }) => name !== futile)) },
         onDelta: this.#streamer(native),
       },
     };

@@ -81,9 +81,12 @@ export function editTools(files: Files, inPlace: boolean): Tool[] {
       async run(args, call) {
         const path = await files.forWrite(args.path);
         const before = await files.existing(path);
-        const result = replaceExact(decodeSource(before, path), withLf(args.old), withLf(args.new));
+        const text = decodeSource(before, path);
+        const result = replaceExact(text, withLf(args.old), withLf(args.new));
         if (result.kind === "missed") return { ok: false, output: result.problem };
-        return await commit(files, call, [{ path, before, after: encodeSource(result.text, before, path) }]);
+        // Models end `old` with the file's last line break, and leave it out of `new`.
+        const edited = text.endsWith("\n") ? result.text.replace(/[^\n]$/u, "$&\n") : result.text;
+        return await commit(files, call, [{ path, before, after: encodeSource(edited, before, path) }]);
       },
     }),
     defineTool<{ path: string; content: string }>({

@@ -139,14 +139,29 @@ Deno.test("a model without native tools is shown the files that the task names, 
     asText("finish", { summary: "Ok." }),
   ]);
   scene.server.models = [{ name: SCRIPTED_MODEL, capabilities: ["completion"] }];
-  await scene.run({ task: "Explain data.txt", mode: "ask" });
-  assert.deepEqual(scene.server.chats[0]!.messages.slice(3), [{
-    role: "user",
-    content: "Result of read_file:\nother",
-  }]);
+  await scene.run({ task: "Explain data.txt" });
+  const [opening] = scene.server.chats;
+  assert.equal(opening!.messages[2]!.content, '{"tool": "read_file", "arguments": {"path": "data.txt"}}');
+  assert.doesNotMatch(JSON.stringify(opening!.format), /read_file/);
+  assert.match(
+    scene.server.prompt(0),
+    /Result of read_file:\nother\n\nThe task: Explain data.txt\n.*call finish.$/,
+  );
   assert.deepEqual(scene.server.chats.map(({ format }) => JSON.stringify(format).includes("list_files")), [
     true,
     true,
     false,
+  ]);
+});
+
+Deno.test("a model without native tools that only reads must answer once it repeats itself", async () => {
+  const search = asText("search", { query: "alpha" });
+  await using scene = await AgentScene.create(FILES, [search, search, "It is in a.txt."]);
+  scene.server.models = [{ name: SCRIPTED_MODEL, capabilities: ["completion"] }];
+  await scene.run({ mode: "ask" });
+  assert.deepEqual(scene.server.chats.map(({ format }) => (format as { anyOf: unknown[] }).anyOf.length), [
+    4,
+    4,
+    1,
   ]);
 });

@@ -56,7 +56,7 @@ const steps: [name: string, tool: string, args: unknown, ok: boolean, output: Re
     false,
     /def one\(\):/,
   ],
-  ["edits", "edit_file", { path: "src/a.py", old: "'needle'", new: "1" }, true, /Changed src\/a.py \+1 -1/],
+  ["edits", "edit_file", { path: "src/a.py", old: "'needle'\n", new: "1" }, true, /Changed src\/a.py \+1 -1/],
   ["refuses an idle write", "write_file", { path: "src/b.py", content: "x = 1\n" }, false, /changes nothing/],
   ["keeps a folder", "write_file", { path: "src", content: "x" }, false, /is a folder/],
   ["keeps a file", "write_file", { path: "long.txt/x", content: "x" }, false, /long.txt is a file/],
