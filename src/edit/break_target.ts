@@ -1,5 +1,5 @@
 import { languageOf } from "./language.ts";
-import { definitionsOf, findSymbol, type Item, type Outline } from "./outline.ts";
+import { codeOf, definitionsOf, findSymbol, type Item, type Outline } from "./outline.ts";
 import { scopeOf, type SourceFile } from "./source_file.ts";
 import { applyEdits, type Edit, indentBefore, insertion, skipSpace, slice } from "./spans.ts";
 import type { Syntax } from "./syntax.ts";
@@ -23,18 +23,34 @@ const FAILURES: Record<string, string> = {
 
 const NONSENSE = `)]} lex_broken_target = = {[( "\n`;
 
-/** The file with its target broken, so that any test that reaches the target fails. */
-export async function breakTarget(syntax: Syntax, file: SourceFile): Promise<string> {
+const functionsIn = (items: readonly Item[]): Item[] =>
+  definitionsOf(items).filter((item) => item.kind === "function" && item.body);
+
+/** The functions that differ from the `original`, or none if other code does too. */
+function changedFunctions(outline: Outline, original: string): Item[] {
+  const changed = (items: readonly Item[]): Item[] =>
+    items.filter((item) =>
+      item.kind !== "import" && item.kind !== "comment" && !original.includes(codeOf(outline, item))
+    ).flatMap((item) => item.kind === "type" || item.kind === "namespace" ? changed(item.children) : [item]);
+  const items = changed(outline.items);
+  return items.every((item) => item.kind === "function" && item.body) ? items : [];
+}
+
+/**
+ * The file with its target broken, so that any test that reaches the target fails. Where no symbol is named, the
+ * target is the functions that differ from the `original`: a test that only loads the file does not reach them.
+ */
+export async function breakTarget(syntax: Syntax, file: SourceFile, original?: string): Promise<string> {
   const text = file.text ?? "";
   const { symbols, ranges } = scopeOf(file.targets);
-  const outline = symbols.length > 0 && ranges.length === 0 ? await syntax.outline(file) : undefined;
-  const bodies = symbols.map((symbol) =>
-    definitionsOf(outline ? findSymbol(outline, symbol) : []).filter((item) =>
-      item.kind === "function" && item.body
-    )
-  );
-  if (outline && bodies.every((found) => found.length > 0)) {
-    return applyEdits(text, [...new Set(bodies.flat())].map((item) => breakBody(outline, item)));
+  const outline = await syntax.outline(file);
+  if (outline) {
+    const bodies = symbols.length > 0 && ranges.length === 0
+      ? symbols.map((symbol) => functionsIn(findSymbol(outline, symbol)))
+      : [original ? changedFunctions(outline, original) : []];
+    if (bodies.every((found) => found.length > 0)) {
+      return applyEdits(text, [...new Set(bodies.flat())].map((item) => breakBody(outline, item)));
+    }
   }
   const { family, grammar } = languageOf(file.path, text);
   if (family === "php") return `<?php ${NONSENSE}${text}`;

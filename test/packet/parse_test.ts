@@ -71,7 +71,7 @@ const faults = [
   [
     "a misspelt files section",
     LONG.replace("Files you may", "Files you can"),
-    /^p\.md:7: unknown section/,
+    /^p\.md:8: unknown section/,
     /Files you may change/,
   ],
   [

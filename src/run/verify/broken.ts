@@ -19,7 +19,7 @@ export async function brokenVersion(
   const code = written.filter(({ path }) => !belongsToTests(path) && !isTestConfiguration(path));
   const broken: FileChange[] = [];
   for (const change of changes) {
-    const { path, after } = change;
+    const { path, before, after } = change;
     if (!after || !(code.length > 0 ? code : written).includes(change)) broken.push(change);
     else if (isBinary(after)) broken.push({ ...change, after: new Uint8Array() });
     else {
@@ -28,7 +28,8 @@ export async function brokenVersion(
         text: decodeSource(after, path),
         targets: targets.filter((target) => target.path === path),
       };
-      broken.push({ ...change, after: encodeSource(await breakTarget(syntax, file), after, path) });
+      const original = before && !isBinary(before) ? decodeSource(before, path) : undefined;
+      broken.push({ ...change, after: encodeSource(await breakTarget(syntax, file, original), after, path) });
     }
   }
   return broken;

@@ -192,7 +192,8 @@ export class Judge implements AsyncDisposable {
     ];
     const doubt = doubts.find((each) => each?.status === "failed") ??
       await this.#earlyExit(changes, trials) ?? doubts.find(Boolean);
-    if (doubt || before.trials.some(failed)) return doubt;
+    // Tests that ran out of time on a cold build have not shown that they can fail.
+    if (doubt || before.trials.some((trial) => failed(trial) && !trial.timedOut)) return doubt;
     const broken = await this.bench.test(await brokenVersion(changes, this.given.targets), "broken");
     if (broken.trials.some(failed) || changes.every(({ after }) => !after)) return undefined;
     return {

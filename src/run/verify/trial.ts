@@ -32,6 +32,13 @@ export const failed = (trial: Trial): boolean =>
   !(!trial.timedOut && [1, 5].includes(trial.code) && ranCount(trial.tally) === 0 &&
     FOUND_NOTHING.test(trial.text));
 
+/** `pytest | tail` and `pytest; mypy` end with the last program's code, so there the runner's own count decides. */
+const MASKS_EXIT_CODE = /(?<!\|)\|(?!\|)|;(?!\s*(?:true|exit|:))/;
+
+/** A command of several lines stops at the first that fails, as a step does in CI. */
+const strict = (command: string): string =>
+  command.includes("\n") && Deno.build.os !== "windows" ? `set -e; ${command}` : command;
+
 export async function runCheck(
   job: Job,
   candidate: Candidate,
@@ -44,13 +51,15 @@ export async function runCheck(
     stage: check.kind === "test" || stage !== "change" ? stage : check.kind,
     command: check.command,
   });
-  const { code, timedOut, output } = await candidate.run(verboseGo(check.command), {
+  const { code, timedOut, output } = await candidate.run(strict(verboseGo(check.command)), {
     cwd: checks.cwd,
     timeoutMs: checks.timeoutSeconds * 1000,
     signal: job.signal,
   });
   job.signal.throwIfAborted();
-  return { ...check, code, timedOut, ...readReport(output, job.root) };
+  const report = readReport(output, job.root);
+  const isMasked = code === 0 && report.tally?.failed && MASKS_EXIT_CODE.test(check.command);
+  return { ...check, code: isMasked ? 1 : code, timedOut, ...report };
 }
 
 const endingOf = (trial: Trial): string => trial.timedOut ? "timed out" : `exit ${trial.code}`;

@@ -119,6 +119,26 @@ const suites: [name: string, program: string, files: Files, target: string, test
       ["any change", `${RIGHT}\ndef half(n):\n    return 7\n`, "unproven", /target broken/],
     ],
   ],
+  [
+    "tests of a part of the file",
+    "python3",
+    { ...CALC, "calc.py": `${RIGHT}\ndef half(n):\n    return n\n` },
+    "calc.py",
+    [UNITTEST],
+    [
+      ["a change elsewhere", `${RIGHT}\ndef half(n):\n    return 7\n`, "unproven", /target broken/],
+      [
+        "a change in that part",
+        "def add(a, b):\n    return b + a\n\ndef half(n):\n    return n\n",
+        "verified",
+      ],
+    ],
+  ],
+  ...[`${UNITTEST} 2>&1 | tail -20`, `${UNITTEST}; echo done`, `${UNITTEST}\necho done`].map((
+    command,
+  ): (typeof suites)[number] => [JSON.stringify(command), "python3", CALC, "calc.py", [command], [
+    ["a wrong change", "def add(a, b):\n    return 1\n", "failed", /1 != 3/],
+  ]]),
   ["a file without tests", "python3", { ...CALC, "test_calc.py": "import calc\n" }, "calc.py", [UNITTEST], [
     ["any change", RIGHT, "unproven", /No test ran/],
   ]],
