@@ -1,11 +1,13 @@
+import { formatDuration } from "../core/units.ts";
 import type { Plan } from "../pipeline/dry_run.ts";
 import type { Result } from "./context.ts";
 
-function sizeLines({ files, model, tokens, warnings }: Plan): string[] {
+function sizeLines({ files, model, tokens, expectedSeconds, warnings }: Plan): string[] {
   return [
     `${files.join(", ")}: about ${tokens.prompt} tokens to read, of ${tokens.context}${
       model ? ` on ${model}` : ""
     }`,
+    ...expectedSeconds ? [`Expect about ${formatDuration(expectedSeconds)} an attempt, plus the tests.`] : [],
     ...warnings.map((warning) => `Warning: ${warning}`),
   ];
 }

@@ -5,6 +5,7 @@ import { estimateTokens } from "../core/text.ts";
 import { estimatePrompt } from "../model/chat.ts";
 import { type Choice, chooseModel } from "../model/choose.ts";
 import { hasCode } from "../model/errors.ts";
+import { expectedSeconds, readMeasured } from "../model/measured.ts";
 import { hasTests, type Packet, pathsOf } from "../packet/packet.ts";
 import { tooSmallNote } from "../run/cost/worth.ts";
 import { fixturesOf } from "../run/verify/fixtures.ts";
@@ -15,6 +16,9 @@ import { transcriptOf } from "./prompt.ts";
 import { resolvePackets, type WrittenPacket } from "./resolve_packet.ts";
 import { modelNameFor } from "./workbench.ts";
 
+/** About one function: what a reply is taken to be when the code that it replaces is smaller. */
+const TYPICAL_REPLY_TOKENS = 120;
+
 /** What a run would send first. The real prompt also shows how the tests fail, which takes running them. */
 export interface Plan {
   files: string[];
@@ -22,6 +26,8 @@ export interface Plan {
   model: string | null;
   prompt: string;
   tokens: { prompt: number; output: number; context: number };
+  /** The model's time for one attempt, once `lex bench` has measured it. */
+  expectedSeconds: number | null;
   warnings: string[];
 }
 
@@ -66,11 +72,14 @@ export async function planPackets(
     const tooSmall = sizeIsKnown && await tooSmallNote(config, { packetTokens, changeTokens: output });
     const untested = !hasTests(packet.checks) && packet.testAfter.length === 0 &&
       "There is no test, so the change can only be drafted.";
+    const prompt = estimatePrompt(brief.messages);
+    const measured = model && await readMeasured(config.folders, model.endpoint, model.name);
     plans.push({
       files: pathsOf(packet.files),
       model: model?.name ?? null,
       prompt: transcriptOf(brief.messages),
-      tokens: { prompt: estimatePrompt(brief.messages), output, context },
+      tokens: { prompt, output, context },
+      expectedSeconds: expectedSeconds(measured, { prompt, output: Math.max(output, TYPICAL_REPLY_TOKENS) }),
       warnings: [
         ...warnings,
         ...brief.warnings,

@@ -7,13 +7,20 @@ import { rootOption } from "../flags.ts";
 import { table } from "../output.ts";
 
 function surveyText({ hardware, models, why, numCtx, catalogDate, serverAnswered }: Survey): string {
-  const rows = models.map(({ tag, sizeGb, needBytes, fit, tokensPerSecond, installed, current }) => [
+  const rows = models.map((
+    { tag, sizeGb, needBytes, fit, tokensPerSecond, installed, current, measured },
+  ) => [
     tag,
     formatBytes(sizeGb * 1e9),
     formatMemory(needBytes),
     FIT_WORDS[fit],
-    fit === "too_big" ? "" : `~${Math.max(1, Math.round(tokensPerSecond))}`,
-    [installed && "installed", current && "in use"].filter(Boolean).join(", "),
+    measured?.tokensPerSecond?.toString() ??
+      (fit === "too_big" ? "" : `~${Math.max(1, Math.round(tokensPerSecond))}`),
+    [
+      installed && "installed",
+      current && "in use",
+      measured && `passed ${measured.passed} of ${measured.tasks}`,
+    ].filter(Boolean).join(", "),
   ]);
   const disk = hardware.disk ? `, ${formatBytes(hardware.disk.freeBytes)} of disk free` : "";
   return [
@@ -23,7 +30,8 @@ function surveyText({ hardware, models, why, numCtx, catalogDate, serverAnswered
     table([["MODEL", "SIZE", "MEMORY", "FIT", "TOKENS/S", ""], ...rows]),
     "",
     why,
-    `Memory includes ${numCtx} tokens of context. Speeds are estimates. The catalog is from ${catalogDate}.`,
+    `Memory includes ${numCtx} tokens of context. The catalog is from ${catalogDate}.`,
+    "Speeds with ~ are estimates. `lex bench` measures an installed model.",
     serverAnswered
       ? "`lex switch TAG` gets a model and makes it the default."
       : "No server answered, so what is installed is not shown. `lex setup` starts one.",

@@ -5,7 +5,11 @@ import { loadModel } from "../../model/ollama.ts";
 import { takeTurn } from "../../model/turn.ts";
 
 const SAMPLE_TOKENS = 48;
+const READING_LINES = 24;
 const PROMPT = "Write a Python function that merges two sorted lists, with a docstring.";
+
+const rounded = (rate: number): number | undefined =>
+  rate > 0 && Number.isFinite(rate) ? Math.max(0.1, Math.round(rate * 10) / 10) : undefined;
 
 /** Loads the model as a run would, and times how fast it writes. Undefined when it wrote too little to tell. */
 export async function measureSpeed(job: Job, model: Model): Promise<number | undefined> {
@@ -15,6 +19,15 @@ export async function measureSpeed(job: Job, model: Model): Promise<number | und
   const request = { messages: [{ role: "user" as const, content: PROMPT }], maxOutputTokens: SAMPLE_TOKENS };
   const { tokens, seconds, readSeconds } = await chat(model, request, job.signal);
   // The clock starts at the first token.
-  const rate = (tokens.output - 1) / (seconds - readSeconds);
-  return rate > 0 && Number.isFinite(rate) ? Math.round(rate * 10) / 10 : undefined;
+  return rounded((tokens.output - 1) / (seconds - readSeconds));
+}
+
+/** Times how fast a loaded model reads a prompt. */
+export async function measureReading(job: Job, model: Model): Promise<number | undefined> {
+  using _turn = await takeTurn(job, model.endpoint);
+  // The server has nothing in its cache for a prompt that starts at random.
+  const content = `${crypto.randomUUID()}\n${`${PROMPT}\n`.repeat(READING_LINES)}`;
+  const request = { messages: [{ role: "user" as const, content }], maxOutputTokens: 1 };
+  const { tokens, readSeconds } = await chat(model, request, job.signal);
+  return rounded(tokens.prompt / readSeconds);
 }

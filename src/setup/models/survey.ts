@@ -2,6 +2,7 @@ import type { Job } from "../../core/job.ts";
 import { CATALOG_DATE, catalogEntry, isHuggingFace, sameModel } from "../../model/catalog.ts";
 import { configuredEndpoint } from "../../model/endpoint.ts";
 import { canChat, listModels } from "../../model/installed.ts";
+import { type Measured, readMeasured } from "../../model/measured.ts";
 import type { Hardware } from "../hardware/hardware.ts";
 import { thisMachine } from "../machine.ts";
 import { place, type Placement, rankModels, shapeOf, whyFirst } from "../rank.ts";
@@ -13,6 +14,8 @@ export interface SurveyedModel extends Placement {
   catalogued: boolean;
   installed: boolean;
   current: boolean;
+  /** From `lex bench`. Its speed then stands in place of the estimate. */
+  measured?: Measured;
 }
 
 export interface Survey {
@@ -58,6 +61,10 @@ export async function surveyModels(job: Job, all: boolean): Promise<Survey> {
       current: current !== undefined && sameModel(tag, current),
     }))
     .filter((model) => all || model.installed || (model.fit !== "too_big" && !isHuggingFace(model.tag)));
+  for (const model of models.filter(({ installed }) => installed)) {
+    model.measured = await readMeasured(job.config.folders, configuredEndpoint(job), model.tag);
+    model.tokensPerSecond = model.measured?.tokensPerSecond ?? model.tokensPerSecond;
+  }
   return {
     catalogDate: CATALOG_DATE,
     hardware,

@@ -1,0 +1,64 @@
+import { invalid } from "../../src/core/errors.ts";
+import { chooseModel } from "../../src/model/choose.ts";
+import type { Model } from "../../src/model/model.ts";
+import { loadModel } from "../../src/model/ollama.ts";
+import { Project } from "../../test/support/project.ts";
+import type { Results } from "../results.ts";
+import type { SetName } from "../sets/choose.ts";
+import type { Task } from "../sets/task.ts";
+import { say } from "../tools.ts";
+import { type WayName, WAYS } from "../ways/ways.ts";
+import { judge, Workshop } from "../workshop.ts";
+
+export interface Sitting {
+  set: SetName;
+  ways: WayName[];
+  model: Model;
+  attempts: number;
+  capSeconds: number;
+  /** No trial starts after this. */
+  minutes: number;
+  again?: boolean;
+}
+
+/** The model as lex's default settings would have it, whatever the user's own are. */
+export async function modelAt(server: string, name?: string): Promise<Model> {
+  await using project = await Project.create();
+  const { model } = await chooseModel(await project.job({ server }), name);
+  return model;
+}
+
+/** Runs each way on each task, but for those that have a result already. */
+export async function runTrials(
+  tasks: Task[],
+  { set, ways, model, attempts, capSeconds, minutes, again }: Sitting,
+  results: Results,
+  signal: AbortSignal,
+): Promise<void> {
+  if (ways.includes("aider") && model.endpoint.api !== "ollama") {
+    throw invalid("The aider way needs Ollama", "Leave it out of --ways.");
+  }
+  for (const way of ways) await WAYS[way].prepare?.();
+  await using workshop = new Workshop();
+  const deadline = Date.now() + minutes * 60_000;
+  for (const task of tasks) {
+    for (const way of ways) {
+      const key = { set, task: task.id, way, model: model.name, attemptLimit: attempts };
+      if (!again && await results.has("trials", key)) continue;
+      if (Date.now() > deadline) return say("The time is up. The same command goes on from here.");
+      const project = await workshop.open(task);
+      await loadModel(model, signal);
+      const cap = AbortSignal.timeout(capSeconds * 1000);
+      const startedAt = performance.now();
+      const trial = { task, project, model, attempts, signal: AbortSignal.any([signal, cap]) };
+      const effort = await WAYS[way].solve(trial).catch((error) => {
+        if (!cap.aborted) throw error;
+      });
+      const seconds = effort ? Math.round((performance.now() - startedAt) / 100) / 10 : capSeconds;
+      const passed = effort !== undefined && (await judge(project, task, signal)).passed;
+      const status = effort?.status ?? "capped";
+      await results.put("trials", key, { capSeconds, passed, status, attempts: effort?.attempts, seconds });
+      say(`${task.id}, ${way}: ${passed ? "passed" : "not passed"} (${status}, ${seconds} s)`);
+    }
+  }
+}

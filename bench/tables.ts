@@ -1,0 +1,141 @@
+import { sumOf } from "../src/run/cost/tally.ts";
+import { median } from "./median.ts";
+import { EMPTY_SCRIPT } from "./parts/overhead.ts";
+import { BATCH, BATCH_SIZE } from "./parts/planner.ts";
+import type { Cost, Results, Row, Stamp } from "./results.ts";
+import { HUMANEVAL_COUNT } from "./sets/humaneval.ts";
+import { REAL_FILE_COUNT } from "./sets/real_files.ts";
+import { WAY_NAMES } from "./ways/ways.ts";
+
+const NOT_RUN = "not run";
+const SET_TITLES = { real: "Real files", humaneval: "HumanEval", tuning: "HumanEval, tuning set" };
+
+const markdown = (head: string[], rows: (string | number)[][]): string =>
+  [head, head.map(() => "---"), ...rows].map((row) => `| ${row.join(" | ")} |`).join("\n");
+const distinct = <T>(values: T[]): T[] => [...new Set(values)];
+const whole = (value: number): string => Math.round(value).toLocaleString("en");
+const total = ({ read, written }: Cost): number => read + written;
+const middle = <T>(rows: T[], value: (row: T) => number): string => whole(median(rows.map(value)));
+
+function origin(rows: Stamp[], { timed = false } = {}): string {
+  const all = (key: keyof Stamp): string => distinct(rows.map((row) => row[key])).join(", ");
+  const load = median(rows.map(({ load }) => load)).toFixed(1);
+  return `lex ${all("commit")}, ${all("date")}${
+    timed ? `, on ${all("hardware")}, at a load of ${load}` : ""
+  }.`;
+}
+
+function trialCell(rows: Row<"trials">[]): string {
+  if (rows.length === 0) return NOT_RUN;
+  const withStatus = (wanted: string): Row<"trials">[] => rows.filter(({ status }) => status === wanted);
+  const [capped, tooBig] = [withStatus("capped"), withStatus("too_big")];
+  const timed = rows.filter((row) => !tooBig.includes(row));
+  return [
+    `${rows.filter(({ passed }) => passed).length} of ${rows.length} passed`,
+    timed.length > 0 && `${capped.length > 0 ? "≥ " : ""}${middle(timed, ({ seconds }) => seconds)} s`,
+    capped.length > 0 &&
+    `${capped.length} capped at ${distinct(capped.map((row) => row.capSeconds)).join("/")} s`,
+    tooBig.length > 0 && `${tooBig.length} too big`,
+  ].filter(Boolean).join(", ");
+}
+
+/** A line for all that was run, and one for the tasks that the ways have in common when those are fewer. */
+function trialLines(rows: Row<"trials">[]): string[][] {
+  const { set, attemptLimit } = rows[0]!;
+  const ways = distinct(rows.map(({ way }) => way));
+  const shared = rows.filter(({ task }) => rows.filter((row) => row.task === task).length === ways.length);
+  const line = (title: string, some: Row<"trials">[]): string[] => [
+    title,
+    String(attemptLimit),
+    ...WAY_NAMES.map((name) => trialCell(some.filter(({ way }) => way === name))),
+  ];
+  return [
+    line(`${SET_TITLES[set]} (${set === "real" ? REAL_FILE_COUNT : HUMANEVAL_COUNT} tasks)`, rows),
+    ...shared.length > 0 && shared.length < rows.length ? [line("… on the same tasks", shared)] : [],
+  ];
+}
+
+export function trialsTable(rows: Row<"trials">[]): string {
+  const cells = Map.groupBy(rows, ({ set, attemptLimit }) => `${set} ${attemptLimit}`);
+  const lines = [...cells.keys()].sort().flatMap((key) => trialLines(cells.get(key)!));
+  const capped = rows.filter(({ status }) => status === "capped").map(({ task, way }) => `${task} (${way})`);
+  return [
+    markdown(["Set", "Attempts", ...WAY_NAMES], lines),
+    `\`${rows[0]!.model}\`, ${origin(rows, { timed: true })}` +
+    (capped.length > 0 ? ` Capped: ${distinct(capped).join(", ")}.` : ""),
+  ].join("\n\n");
+}
+
+function tokensTable(rows: Row<"tokens">[]): string {
+  const of = (name: string): Row<"tokens">[] => rows.filter(({ way }) => way === name);
+  const wholeFile = new Map(of("whole-file").map((row) => [row.task, total(row)]));
+  const lines = WAY_NAMES.map((name) => {
+    const some = of(name);
+    if (some.length === 0) return [name, NOT_RUN, "", "", "", ""];
+    const shares = some.filter(({ task }) => wholeFile.has(task)).map((row) =>
+      total(row) / wholeFile.get(row.task)!
+    );
+    return [
+      name,
+      `${some.length} of ${REAL_FILE_COUNT}`,
+      middle(some, ({ read }) => read),
+      middle(some, ({ written }) => written),
+      middle(some, total),
+      shares.length > 0 ? `${(100 * median(shares)).toFixed(1)}%` : "",
+    ];
+  });
+  const lex = of("lex");
+  const parts = distinct(lex.flatMap(({ parts }) => Object.keys(parts ?? {})))
+    .map((name) => ({ name, mean: sumOf(lex, ({ parts }) => parts?.[name] ?? 0) / lex.length }))
+    .sort((a, b) => b.mean - a.mean).map(({ name, mean }) => `${name} ${whole(mean)}`);
+  return [
+    markdown(["Way", "Tasks", "Read", "Written", "Both", "Share of whole-file"], lines),
+    `Scripted. Medians, by ${rows[0]!.tokenizer}. ${origin(rows)}`,
+    ...lex.length > 0 ? [`The mean size of each part of lex's prompt: ${parts.join(", ")}.`] : [],
+  ].join("\n\n");
+}
+
+function plannerTable(rows: Row<"planner">[]): string {
+  const groups = Map.groupBy(rows, ({ task, way }) => `${task === BATCH} ${way}`);
+  const lines = [...groups.keys()].sort().map((key) => groups.get(key)!).map((some) => [
+    some[0]!.task === BATCH ? `A batch of ${BATCH_SIZE} files` : `One real file (median of ${some.length})`,
+    some[0]!.way,
+    middle(some, ({ written }) => written),
+    middle(some, ({ read }) => read),
+    middle(some, total),
+    some[0]!.turns,
+  ]);
+  const table = markdown(["Work", "Way", "Written", "Read", "Both", "Turns"], lines);
+  return `${table}\n\nScripted, by ${rows[0]!.tokenizer}. ${origin(rows)}`;
+}
+
+function overheadTable(rows: Row<"overhead">[]): string {
+  const empty = rows.find(({ name }) => name === EMPTY_SCRIPT)!.seconds;
+  const lines = rows.map((
+    { name, runs, seconds, megabytes },
+  ) => [name, runs, whole(seconds * 1000), (seconds / empty).toFixed(1), megabytes]);
+  const table = markdown(["Command", "Runs", "Median ms", "Times the empty script", "Peak MB"], lines);
+  return `${table}\n\nRun from ${rows[0]!.program}. ${origin(rows, { timed: true })}`;
+}
+
+/** Rows that cannot be compared, such as those of two models, get a table each. */
+function tablesBy<T>(rows: T[], key: (row: T) => string, table: (rows: T[]) => string): string {
+  return [...Map.groupBy(rows, key).values()].map((some) => table(some)).join("\n\n") || "Not run.";
+}
+
+export async function tablesOf(results: Results): Promise<Record<string, string>> {
+  return {
+    trials: tablesBy(await results.rows("trials"), (row) => `${row.model} ${row.hardware}`, trialsTable),
+    tokens: tablesBy(await results.rows("tokens"), (row) => row.tokenizer, tokensTable),
+    planner: tablesBy(await results.rows("planner"), (row) => row.tokenizer, plannerTable),
+    overhead: tablesBy(await results.rows("overhead"), (row) => row.program, overheadTable),
+  };
+}
+
+/** Puts each table between its `<!-- name -->` and `<!-- /name -->`. */
+export function withTables(page: string, tables: Record<string, string>): string {
+  return page.replace(
+    /<!-- (\w+) -->\n[^]*?<!-- \/\1 -->/g,
+    (old, name) => name in tables ? `<!-- ${name} -->\n\n${tables[name]}\n\n<!-- /${name} -->` : old,
+  );
+}

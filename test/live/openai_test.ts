@@ -1,0 +1,116 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { ifExists, writeAtomically } from "../../src/core/files.ts";
+import { runProcess, startProcess } from "../../src/core/process.ts";
+import { installedName, sameModel } from "../../src/model/catalog.ts";
+import { postJson } from "../../src/model/http.ts";
+import { listModels } from "../../src/model/installed.ts";
+import { deleteModel } from "../../src/model/library.ts";
+import { freeAddress } from "../support/free_port.ts";
+import { liveModel, withNetwork } from "../support/live.ts";
+import { eventually, needs } from "../support/needs.ts";
+import { LEX_ARGV, Project } from "../support/project.ts";
+import { packetOf } from "../support/samples.ts";
+import { needsSandbox } from "../support/sandbox.ts";
+
+const TINY = "hf:HuggingFaceTB/SmolLM2-135M-Instruct";
+const WEIGHTS = join(import.meta.dirname!, "..", "..", ".tools", "live", "smollm2-135m.gguf");
+const TOKEN = `plain${crypto.randomUUID().replaceAll("-", "")}`;
+const SLOT_TOKENS = 1024;
+
+/** Its makers publish no GGUF, which llama-server needs, so Ollama converts it, once. */
+async function tinyWeights() {
+  if (await ifExists(Deno.stat(WEIGHTS))) return WEIGHTS;
+  const endpoint = { api: "ollama" as const, url: (await liveModel()).url };
+  await using project = await Project.create({}, endpoint);
+  const model = installedName(TINY);
+  const wasThere = (await listModels(endpoint)).some(({ name }) => sameModel(name, model));
+  const args = ["setup", "--yes", "--json", "--agents", "none", "--skip-verify", "--model", TINY];
+  const setup = await runProcess([...LEX_ARGV, ...args], {
+    cwd: project.root,
+    env: await withNetwork(project),
+  });
+  assert.equal(setup.code, 0, setup.output);
+  const { modelfile } = await postJson<{ modelfile: string }>(endpoint, "/api/show", { model });
+  await writeAtomically(WEIGHTS, await Deno.readFile(/^FROM (.+)$/m.exec(modelfile)![1]));
+  if (!wasThere) await deleteModel(endpoint, model, new AbortController().signal);
+  return WEIGHTS;
+}
+
+async function startLlama() {
+  const weights = await tinyWeights();
+  const url = freeAddress();
+  const flags = `--host 127.0.0.1 --port ${new URL(url).port} --alias tiny --parallel 2 --threads 1 ` +
+    `--ctx-size ${2 * SLOT_TOKENS} --n-predict 48 --api-key ${TOKEN}`;
+  const server = startProcess(["llama-server", "--model", weights, ...flags.split(" ")], {
+    env: { PATH: Deno.env.get("PATH") },
+  });
+  const stop = async () => void (server.stop(), await server.result);
+  let ended = false;
+  server.result.then(() => ended = true);
+  const isHealthy = () => fetch(`${url}/health`).then(async (r) => (await r.text(), r.ok), () => false);
+  await eventually(async () => ended || await isHealthy(), "llama-server").catch(stop);
+  assert.ok(!ended, server.outputSoFar());
+  return { url, [Symbol.asyncDispose]: stop };
+}
+
+/** Passes requests on, but holds a chat back until a second has come: runs in turn would never end. */
+function inPairs(upstream: string) {
+  const paired = Promise.withResolvers<void>();
+  let chats = 0;
+  return Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, async (request) => {
+    const { pathname } = new URL(request.url);
+    const body = request.body && await request.bytes();
+    if (pathname === "/v1/chat/completions") {
+      if (++chats === 2) paired.resolve();
+      request.signal.addEventListener("abort", () => paired.resolve());
+      await paired.promise;
+    }
+    return await fetch(upstream + pathname, { method: request.method, headers: request.headers, body });
+  });
+}
+
+const options = { ignore: needsSandbox.ignore || (await needs("llama-server")).ignore };
+
+// The model is too small to be right, so nothing here rests on what it writes.
+Deno.test("a real llama-server with two slots and a token", options, async (t) => {
+  await using llama = await startLlama();
+  const packet = (name: string) => packetOf(`files: ${name}.py\ntest: env && false`, "Set VALUE to 2.");
+  await using project = await Project.create({
+    "a.py": "VALUE = 1\n",
+    "b.py": "VALUE = 1\n",
+    "a.md": packet("a"),
+    "b.md": packet("b"),
+  });
+  // Nothing in this name says that it holds a secret.
+  await project.configure("server_token_env: TEAM_LLAMA\n");
+  project.env.TEAM_LLAMA = TOKEN;
+
+  await t.step("answers two runs at once, and the token reaches no test and no record", async () => {
+    await using relay = inPairs(llama.url);
+    const server = `http://127.0.0.1:${relay.addr.port}/v1`;
+    const flags = ["--server", server, "--jobs", "2", "--attempts", "1"];
+    const { value, output } = await project.json("exec", "a.md", "b.md", ...flags);
+    assert.equal(value.runs?.length, 2, output);
+    for (const run of value.runs) {
+      assert.partialDeepStrictEqual(run, { model: "tiny", attempts: 1, tests: { before: "failed" } });
+      assert.ok(run.tokens.prompt > 0 && run.tokens.output > 0, output);
+    }
+    const folders = [project.path(".lex"), project.lexHome];
+    const kept = output +
+      JSON.stringify(await Array.fromAsync(folders, (folder) => project.snapshot(folder)));
+    assert.match(kept, /\bPATH=/);
+    assert.doesNotMatch(kept, new RegExp(`${TOKEN}|TEAM_LLAMA=`));
+  });
+
+  await t.step("gives a run one slot's context", async () => {
+    const { value } = await project.json("exec", "a.md", "--server", llama.url, "--dry-run");
+    assert.equal(value.tokens.context, SLOT_TOKENS);
+  });
+
+  await t.step("refuses a wrong token, which is exit 2 and is not shown", async () => {
+    project.env.TEAM_LLAMA = `not${TOKEN}`;
+    const { code, output } = await project.lex("exec", "a.md", "--server", llama.url);
+    assert.deepEqual([code, /token/i.test(output), output.includes(TOKEN)], [2, true, false], output);
+  });
+});
