@@ -1,7 +1,7 @@
 import { delimiter, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { ifExists } from "../src/core/files.ts";
-import type { Env } from "../src/core/platform.ts";
+import { type Env, shellQuote } from "../src/core/platform.ts";
 import { findProgram, runProcess } from "../src/core/process.ts";
 import { write } from "../src/cli/output.ts";
 
@@ -15,6 +15,8 @@ const PACKAGES: Record<string, Record<string, string>> = {
     tmux: "tmux",
     shellcheck: "shellcheck",
     flex: "flex",
+    zsh: "zsh",
+    fish: "fish",
     pwsh: "powershell",
     actionlint: "actionlint",
   },
@@ -45,7 +47,10 @@ async function install(program: string, spec: string, env: Env): Promise<boolean
   const [real, link] = [join(prefix, "bin", program), join(TOOLS, "bin", program)];
   await Deno.mkdir(dirname(link), { recursive: true });
   await ifExists(Deno.remove(link));
-  if (code === 0) await Deno.symlink(real, link);
+  // Not a symbolic link: some programs are scripts that look for their files beside the path they were called by.
+  if (code === 0) {
+    await Deno.writeTextFile(link, `#!/bin/sh\nexec ${shellQuote(real)} "$@"\n`, { mode: 0o755 });
+  }
   return code === 0;
 }
 

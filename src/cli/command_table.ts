@@ -63,6 +63,7 @@ export const COMMANDS: CommandEntry[] = [
       summary: "Get a model and make it the default",
       load: () => import("./commands/switch.ts"),
     },
+    { name: "bench", summary: "Measure your models", load: () => import("./commands/bench.ts") },
     { name: "config", summary: "Show or change settings", load: () => import("./commands/config.ts") },
     {
       name: "allow",
@@ -71,6 +72,12 @@ export const COMMANDS: CommandEntry[] = [
     },
     { name: "logs", summary: "Show the agent's log", load: () => import("./commands/logs.ts") },
     { name: "uninstall", summary: "Remove what setup wrote", load: () => import("./commands/uninstall.ts") },
+    {
+      name: "completions",
+      summary: "Print a completion script for your shell",
+      ownsStdout: true,
+      load: () => import("./commands/completions.ts"),
+    },
   ]),
   ...inGroup("Other fronts", [
     {

@@ -11,7 +11,7 @@ export async function buildCommand(entry: CommandEntry, context: Context): Promi
     .command(entry.name).description(entry.summary);
   (await entry.load()).default(command, context);
   if (!entry.ownsStdout) {
-    for (const each of [command, ...command.commands]) {
+    for (const each of [command as CommandUnknownOpts, ...command.commands]) {
       each.option("--json", "print one JSON value on stdout");
     }
   }

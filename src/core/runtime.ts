@@ -1,14 +1,20 @@
 import { fileURLToPath } from "node:url";
 import manifest from "../../deno.json" with { type: "json" };
 
-// All that differs between running from source and running compiled is in this module.
+// All that differs between the three ways that lex runs is in this module: from source, as the app that
+// `scripts/release/app.ts` builds, and as that app compiled into a binary.
 // The confined Worker may read none of these files: its host passes it their contents.
 
 export const VERSION: string = manifest.version;
 
-const projectUrl = (path: string): URL => new URL(`../../${path}`, import.meta.url);
+/** The app's code is JavaScript, all of it directly under `src/`. */
+const IS_BUILT = import.meta.url.endsWith(".js");
 
-export const workerUrl = (): URL => projectUrl("src/worker.ts");
+const projectUrl = (path: string): URL => new URL(`${IS_BUILT ? ".." : "../.."}/${path}`, import.meta.url);
+
+const entryUrl = (name: string): URL => projectUrl(`src/${name}.${IS_BUILT ? "js" : "ts"}`);
+
+export const workerUrl = (): URL => entryUrl("worker");
 
 /** A file or folder under `assets/`. A child process cannot see it, so copy it out first. */
 export const assetUrl = (path: string): URL => projectUrl(`assets/${path}`);
@@ -17,6 +23,7 @@ export const readAsset = (path: string): Promise<string> => Deno.readTextFile(as
 
 /** The bytes of a tree-sitter grammar such as `python` or `c-sharp`, or of the parser itself for `runtime`. */
 export function readGrammar(name: string): Promise<Uint8Array> {
+  if (IS_BUILT) return Deno.readFile(projectUrl(`grammars/${name}.wasm`));
   const specifier = name === "runtime"
     ? "web-tree-sitter/web-tree-sitter.wasm"
     : name === "c"
@@ -25,9 +32,13 @@ export function readGrammar(name: string): Promise<Uint8Array> {
   return Deno.readFile(new URL(import.meta.resolve(specifier)));
 }
 
+/** Scoop keeps each version in a folder of its own, and only its `current` link outlives an upgrade. */
+export const outlivingScoop = (program: string): string =>
+  program.replace(/(\\apps\\local-executor\\)[^\\]+(\\local-executor\.exe)$/i, "$1current$2");
+
 /** The arguments that start lex again, by absolute path. */
 export function selfArgv(): string[] {
-  if (Deno.build.standalone) return [Deno.execPath()];
-  const [config, main] = ["deno.json", "src/main.ts"].map((path) => fileURLToPath(projectUrl(path)));
+  if (Deno.build.standalone) return [outlivingScoop(Deno.execPath())];
+  const [config, main] = [projectUrl("deno.json"), entryUrl("main")].map((url) => fileURLToPath(url));
   return [Deno.execPath(), "run", "--quiet", "--allow-all", "--config", config!, main!];
 }
