@@ -46,6 +46,7 @@ program.command("run").description("Pass rate and time on a real model")
     wholeNumber(1, 86400),
     900,
   )
+  .option("--jobs <n>", "trials at once, for pass rates alone", wholeNumber(1, 64), 1)
   .option("--minutes <n>", "start no task after this long", wholeNumber(1, 100_000), Infinity)
   .addOption(again).addOption(results)
   .action(async (flags) => {

@@ -32,6 +32,8 @@ export interface Rows {
     model: string;
     attemptLimit: number;
     capSeconds: number;
+    /** Trials that shared the server. */
+    jobs: number;
     passed: boolean;
     /** `capped`, or how the way says it ended. */
     status: string;

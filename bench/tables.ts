@@ -29,7 +29,7 @@ function trialCell(rows: Row<"trials">[]): string {
   if (rows.length === 0) return NOT_RUN;
   const withStatus = (wanted: string): Row<"trials">[] => rows.filter(({ status }) => status === wanted);
   const [capped, tooBig] = [withStatus("capped"), withStatus("too_big")];
-  const timed = rows.filter((row) => !tooBig.includes(row));
+  const timed = rows.filter((row) => row.jobs === 1 && !tooBig.includes(row));
   return [
     `${rows.filter(({ passed }) => passed).length} of ${rows.length} passed`,
     timed.length > 0 && `${capped.length > 0 ? "≥ " : ""}${middle(timed, ({ seconds }) => seconds)} s`,

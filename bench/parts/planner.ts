@@ -66,7 +66,7 @@ async function batchWays(given: Task[], signal: AbortSignal): Promise<Ways> {
   ]);
   await using project = await Project.create(Object.fromEntries(files), server);
   const packet = "---\neach: src/*.py\ntest: python3 -m unittest tests/{file}\n---\n" +
-    "Implement the unfinished function as its docstring says.\n";
+    "Implement the unfinished function.\n";
   const options = { cwd: project.root, env: project.env, input: packet, signal };
   const { code, stdout, output } = await runProcess([...LEX_ARGV, "exec", "-", "--apply"], options);
   if (code !== 0) throw new Error(`The right answers did not solve the batch:\n${output}`);

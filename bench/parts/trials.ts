@@ -19,6 +19,8 @@ export interface Sitting {
   /** No trial starts after this. */
   minutes: number;
   again?: boolean;
+  /** Trials at once. A CPU writes several replies nearly as fast as one, but their times then mean nothing. */
+  jobs: number;
 }
 
 /** The model as lex's default settings would have it, whatever the user's own are. */
@@ -31,7 +33,7 @@ export async function modelAt(server: string, name?: string): Promise<Model> {
 /** Runs each way on each task, but for those that have a result already. */
 export async function runTrials(
   tasks: Task[],
-  { set, ways, model, attempts, capSeconds, minutes, again }: Sitting,
+  { set, ways, model, attempts, capSeconds, minutes, again, jobs }: Sitting,
   results: Results,
   signal: AbortSignal,
 ): Promise<void> {
@@ -39,10 +41,12 @@ export async function runTrials(
     throw invalid("The aider way needs Ollama", "Leave it out of --ways.");
   }
   for (const way of ways) await WAYS[way].prepare?.();
-  await using workshop = new Workshop();
   const deadline = Date.now() + minutes * 60_000;
-  for (const task of tasks) {
-    for (const way of ways) {
+  const queue = tasks.flatMap((task) => ways.map((way) => ({ task, way })));
+  const work = async (): Promise<void> => {
+    await using workshop = new Workshop();
+    for (let next; (next = queue.shift());) {
+      const { task, way } = next;
       const key = { set, task: task.id, way, model: model.name, attemptLimit: attempts };
       if (!again && await results.has("trials", key)) continue;
       if (Date.now() > deadline) return say("The time is up. The same command goes on from here.");
@@ -57,8 +61,16 @@ export async function runTrials(
       const seconds = effort ? Math.round((performance.now() - startedAt) / 100) / 10 : capSeconds;
       const passed = effort !== undefined && (await judge(project, task, signal)).passed;
       const status = effort?.status ?? "capped";
-      await results.put("trials", key, { capSeconds, passed, status, attempts: effort?.attempts, seconds });
+      await results.put("trials", key, {
+        capSeconds,
+        jobs,
+        passed,
+        status,
+        attempts: effort?.attempts,
+        seconds,
+      });
       say(`${task.id}, ${way}: ${passed ? "passed" : "not passed"} (${status}, ${seconds} s)`);
     }
-  }
+  };
+  await Promise.all(Array.from({ length: jobs }, work));
 }

@@ -27,7 +27,7 @@ function taskOf({ task_id, prompt, entry_point: symbol, canonical_solution, test
     id: task_id,
     path: "solution.py",
     symbol,
-    goal: `Implement \`${symbol}\` as its docstring says.`,
+    goal: `Implement \`${symbol}\`.`,
     before: prompt.slice(0, start),
     broken: `${head}    raise NotImplementedError\n`,
     right: `${head}${canonical_solution.trimEnd()}\n`,

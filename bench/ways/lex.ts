@@ -10,7 +10,9 @@ export const packetFor = ({ path, symbol, test, holdout, goal }: Task): string =
   `---\nfiles: ${path}#${symbol}\ntest: ${test}\n${holdout ? `holdout: ${holdout}\n` : ""}---\n${goal}\n`;
 
 export const lex: Way = {
-  rightReply: ({ path, right }) => fenced(right, `${fenceLanguage(path)} path=${path}`),
+  // A docstring that a reply omits stays, so lex does not ask for it.
+  rightReply: ({ path, right }) =>
+    fenced(right.replace(/(?<=^def [^"]*:\n) +r?"""[^]*?"""\n/, ""), `${fenceLanguage(path)} path=${path}`),
   async solve({ task, project, model, attempts, signal }) {
     const flags = ["--server", model.endpoint.url, "--model", model.name, "--attempts", String(attempts)];
     const { stdout, output } = await runProcess([...LEX_ARGV, "exec", "-", "--apply", "--json", ...flags], {

@@ -12,6 +12,8 @@ const FILLER =
   /^(the|an?|its|their|both|all|two|also|too|now|old|unused|dead|legacy|deprecated|obsolete|redundant|private|should|must|can|entirely|completely|altogether)$/;
 const KIND =
   /^(functions?|methods?|class(es)?|helpers?|definitions?|constants?|variables?|fields?|propert(y|ies)|types?|structs?|enums?|interfaces?|components?|decorators?|annotations?|attributes?|keys?|sections?|tests?|wrappers?)$/;
+const CHANGES_DOCS =
+  /\b(add|update|(re)?write|reword|fix|change|improve|correct|shorten|translate|remove|drop)\b[^.]*\bdoc(s|strings?|tests?|umentation)?\b|\bdocument\b|\b(in|to) (the|its) docstring/i;
 
 /** The name that a phrase ends in or sets beside its kind: `edge` in "the edge function", but none in "the Cache entries". */
 function nameIn(phrase: readonly string[]): string | undefined {
@@ -67,6 +69,10 @@ export class Goal {
 
   releases(name: string): boolean {
     return this.removes(name) || this.replaces(name);
+  }
+
+  get changesDocs(): boolean {
+    return this.has(CHANGES_DOCS);
   }
 
   /** Whether it asks for dead code to go, without naming it. */

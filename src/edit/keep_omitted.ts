@@ -1,3 +1,4 @@
+import { rewordsDocstring } from "./docstring.ts";
 import type { Goal } from "./goal.ts";
 import { isElision } from "./elision.ts";
 import { codeOf, indentOfItem, type Item, type Lead, type Outline } from "./outline.ts";
@@ -94,7 +95,11 @@ function keepDocstring(old: Version, next: Version, goal: Goal): Edit[] {
   if (!docstring || !body || dropsComments(goal)) return [];
   const text = slice(old.outline.text, docstring);
   const own = next.item.docstring;
-  if (own) return changesDocTests(text, slice(next.outline.text, own)) ? [{ ...own, text }] : [];
+  if (own) {
+    const given = slice(next.outline.text, own);
+    const loses = changesDocTests(text, given) || (!goal.changesDocs && rewordsDocstring(text, given));
+    return loses ? [{ ...own, text }] : [];
+  }
   const source = next.outline.text;
   const first = skipSpace(source, body.start + /^([ \t]*#.*)?/.exec(slice(source, body))![0].length);
   const indent = indentBefore(source, first);

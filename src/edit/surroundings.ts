@@ -14,6 +14,8 @@ import { contains, wordsOf } from "./spans.ts";
 
 const SHORT_DEFINITION_TOKENS = 110;
 const OUTLINED_NEIGHBOURS = 6;
+const EXAMPLES = 2;
+const MAX_STUB_LINES = 4;
 const CONSTRUCTORS = /^(__init__|constructor|initialize|__construct|new)$/;
 
 /** Imports, then what `about` refers to, then a short neighbour or two in full, then an outline of the nearest. */
@@ -71,10 +73,12 @@ export function surroundings(
     0,
     OUTLINED_NEIGHBOURS,
   );
-  let examples = 0;
+  // A target with a body of its own needs no neighbour to show it the file's style.
+  const bodyOf = (item: Item): string => outline.text.slice(item.docstring?.end ?? item.code.start, item.end);
+  let examples = targets.some((item) => bodyOf(item).split("\n").length > MAX_STUB_LINES) ? 0 : EXAMPLES;
   for (const item of siblings) {
-    if (examples < 2 && item.kind === "function" && excerpt.addCode(item, SHORT_DEFINITION_TOKENS)) {
-      examples++;
+    if (examples > 0 && item.kind === "function" && excerpt.addCode(item, SHORT_DEFINITION_TOKENS)) {
+      examples--;
     } else excerpt.addStub(item);
   }
   return `${excerpt}`;

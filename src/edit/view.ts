@@ -1,7 +1,9 @@
 import { invalid } from "../core/errors.ts";
 import { estimateTokens, plural } from "../core/text.ts";
 import { chooseDefinitions } from "./choose_definitions.ts";
+import { type Apart, docstringApart } from "./docstring.ts";
 import { Excerpt, flushLeft } from "./excerpt.ts";
+import { Goal } from "./goal.ts";
 import {
   allItems,
   ancestorsOf,
@@ -35,6 +37,8 @@ export interface View {
   form: "new" | "whole" | "definitions" | "lines" | "replace";
   /** The target's definitions. */
   names: string[];
+  /** `editable` in two parts, where it has a long docstring. */
+  apart?: Apart;
 }
 
 /** Up to this size a file is simply retyped. */
@@ -134,7 +138,10 @@ function viewDefinitions(
   });
   const budget = Math.min(CONTEXT_TOKENS, maxTokens - estimateTokens(editable));
   const context = surroundings(outline, targets, owners, `${editable}\n${goal}`, budget);
-  return { context, editable, form: "definitions", names };
+  const apart = targets.length === 1 && !new Goal(goal).changesDocs
+    ? docstringApart(outline, targets[0]!)
+    : undefined;
+  return { context, editable, form: "definitions", names, apart };
 }
 
 function viewRanges(

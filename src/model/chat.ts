@@ -2,7 +2,7 @@ import { estimateTokens } from "../core/text.ts";
 import { streamCut } from "./errors.ts";
 import { apiOf } from "./installed.ts";
 import type { ChatRequest, Message, Model, Reply, ToolCall, Usage } from "./model.ts";
-import { repeatingTail } from "./repetition.ts";
+import { repeatingTail, withoutCounting } from "./repetition.ts";
 import { Watchdog } from "./watchdog.ts";
 
 /** Holds even against a server that ignores the output cap. */
@@ -26,9 +26,9 @@ class Transcript {
       return false;
     }
     this.#checkedLength = this.text.length;
-    const tail = repeatingTail(this.text);
+    const tail = repeatingTail(withoutCounting(this.text));
     return tail !== undefined &&
-      !prompt.some(({ role, content }) => role !== "assistant" && content.includes(tail));
+      !prompt.some(({ role, content }) => role !== "assistant" && withoutCounting(content).includes(tail));
   }
 }
 

@@ -13,7 +13,7 @@ function codeOf(reply: string): string {
 }
 
 /**
- * What the model is told at each attempt. The first prompt never changes, so the server has it cached; after it
+ * What the model is told at each attempt. The first prompt stays, so the server has it cached; after it
  * comes only the latest reply and what was wrong with it.
  */
 export class Dialogue {
@@ -30,12 +30,13 @@ export class Dialogue {
     const messages = this.#messages();
     const maxOutputTokens = outputCap(this.model, messages, this.brief.targets, this.#stretch);
     if (this.#restarts === 0) return { messages, maxOutputTokens };
-    const temperature = Math.max(FRESH_TEMPERATURE, this.model.temperature + 0.2);
+    const isRestated = this.#restarts === 1 && this.brief.restated;
+    const temperature = Math.max(isRestated ? 0 : FRESH_TEMPERATURE, this.model.temperature + 0.2);
     return { messages, maxOutputTokens, temperature, seed: Math.floor(Math.random() * 2 ** 31) };
   }
 
   #messages(): Message[] {
-    const { messages } = this.brief;
+    const messages = this.#restarts > 0 && this.brief.restated || this.brief.messages;
     if (this.#followUp.length > 0 || !this.standing) return [...messages, ...this.#followUp];
     return [...messages.slice(0, -1), {
       role: "user",

@@ -20,10 +20,17 @@ import { fits, tooBig } from "./budget.ts";
 import { type Excerpt, firstMessages, type Material, promptParts, type TargetView } from "./prompt.ts";
 
 /** In tokens. Reading is slow on a CPU, so these do not grow with the context. */
-const BUDGET = { target: 1000, read: 1200, tests: 600 };
+const BUDGET = { target: 1000, read: 1200, tests: 450 };
 const MAX_FAILURE_CHARS = 500;
 const UNWRITTEN =
   /^\s*(raise NotImplementedError|(todo|unimplemented)!|(throw|panic)\b.*(not ?implemented|todo))/im;
+
+/** The start of one failure says more than the ends of two. A short output keeps its end, where a traceback's cause is. */
+function firstFailure(failures: string): string {
+  const end = failures.lastIndexOf("\n", MAX_FAILURE_CHARS);
+  const isMany = failures.length > 3 * MAX_FAILURE_CHARS && end > MAX_FAILURE_CHARS / 2;
+  return isMany ? failures.slice(0, end) : clip(failures, MAX_FAILURE_CHARS);
+}
 
 export interface GatherInput {
   root: string;
@@ -45,6 +52,8 @@ export interface Brief {
   originals: Original[];
   targets: TargetView[];
   messages: Message[];
+  /** The same with the docstrings left in the code, for a fresh start: slower, but it leads to other answers. */
+  restated?: Message[];
   watched: Record<string, string | null>;
   warnings: string[];
 }
@@ -179,16 +188,20 @@ const gather: Task<GatherInput, Brief, { readGrammar(name: string): Promise<Uint
     read: await gatherer.context(read, names, found.holdout),
     targets,
     tests,
-    failures: failuresHelp ? clip(baseline?.failures ?? "", MAX_FAILURE_CHARS) : "",
+    failures: failuresHelp ? firstFailure(baseline?.failures ?? "") : "",
   };
   const parts = promptParts(packet, material);
   const messages = firstMessages(parts);
   if (!fits(messages, targets, contextTokens)) throw tooBig(parts, targets, contextTokens);
+  const plain = targets.map((target) => ({ ...target, apart: undefined }));
+  const restated = targets.some(({ apart }) => apart)
+    ? firstMessages(promptParts(packet, { ...material, targets: plain }))
+    : undefined;
   const watched = await hashFiles(
     root,
     [...found.watched, ...pathsOf(read)].filter((path) => !paths.includes(path)),
   );
-  return { goal: packet.goal, originals, targets, messages, watched, warnings: gatherer.warnings };
+  return { goal: packet.goal, originals, targets, messages, restated, watched, warnings: gatherer.warnings };
 };
 
 export default gather;

@@ -1,17 +1,14 @@
 import SYSTEM from "../../assets/prompts/executor.md" with { type: "text" };
 import { fenced } from "../core/text.ts";
 import { fenceLanguage } from "../edit/language.ts";
+import type { View } from "../edit/view.ts";
 import type { Message } from "../model/model.ts";
 import { targetText } from "../packet/target.ts";
 import type { Packet } from "../packet/packet.ts";
 
 /** What the model is shown of one file that it may change. */
-export interface TargetView {
+export interface TargetView extends View {
   path: string;
-  context: string;
-  editable: string;
-  form: "new" | "whole" | "definitions" | "lines" | "replace";
-  names: string[];
 }
 
 export interface Excerpt {
@@ -38,19 +35,15 @@ const code = (path: string, text: string): string => fenced(text, fenceLanguage(
 const marker = (path: string): string => `\`\`\`${fenceLanguage(path) || "text"} path=${path}`;
 const quoted = (names: readonly string[]): string => names.map((name) => `\`${name}\``).join(", ");
 
-function shownTarget({ path, context, editable }: TargetView): string {
+function shownTarget({ path, context, editable, apart, names }: TargetView): string {
   return [
     context.trim() && `Other parts of ${path}, which stay as they are:\n${code(path, context)}`,
-    editable.trim() && `The code to change:\n${fenced(editable, marker(path).slice(3))}`,
+    apart && `What \`${names[0]}\` should do:\n${apart.prose}`,
+    editable.trim() && `The code to change:\n${fenced(apart?.code ?? editable, marker(path).slice(3))}`,
   ].filter(Boolean).join("\n\n");
 }
 
-/** A docstring that a reply omits stays, and is often most of what there would be to retype. */
-const hasLongDocstring = ({ path, editable }: TargetView): boolean =>
-  fenceLanguage(path) === "python" && /:\n\s+r?"""[^"]{120}/.test(editable);
-
-function wanted(target: TargetView): string {
-  const { path, form, names } = target;
+function wanted({ path, form, names, apart }: TargetView): string {
   const block = `in a block that starts with ${marker(path)}`;
   switch (form) {
     case "new":
@@ -62,7 +55,7 @@ function wanted(target: TargetView): string {
         names.length > 0 ? `the complete ${quoted(names)}` : "each new or changed definition in full"
       }` +
         `, and any new imports, ${block}` +
-        (hasLongDocstring(target) ? "\nLeave out the docstring, unless it must change." : "");
+        (apart ? "\nWrite only its statements: no docstring, no comments." : "");
     case "lines":
       return `Write the lines that replace the code to change, and no others, ${block}`;
     case "replace":

@@ -35,7 +35,7 @@ Deno.test(
     const results = new Results(kept.root);
     const model = await modelAt(server.url);
     const run = (ids: string[], capSeconds: number) => {
-      const sitting = { set: "real", model, attempts: 1, capSeconds, minutes: Infinity } as const;
+      const sitting = { set: "real", model, attempts: 1, capSeconds, minutes: Infinity, jobs: 1 } as const;
       return runTrials(
         ids.map(taskOf),
         { ...sitting, ways: ["bare"] },

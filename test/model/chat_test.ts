@@ -81,6 +81,14 @@ Deno.test("chat() stops a loop and hangs up, but not a copy of repetitive input"
   assert.equal((await chat(modelOn(server.url), ask())).stopReason, "loop");
 });
 
+Deno.test("chat() stops a loop that counts, but not cases that differ", async () => {
+  const cases = (result) =>
+    Array.from({ length: 200 }, (_, n) => `    if x == ${n}:\n        return ${result(n)}\n`).join("");
+  await using server = new ScriptedServer([cases(() => "True"), cases((n) => n * n)]);
+  assert.equal((await chat(modelOn(server.url), ask())).stopReason, "loop");
+  assert.equal((await chat(modelOn(server.url), ask())).stopReason, "stop");
+});
+
 Deno.test("chat() bounds a reply that ignores the cap", async () => {
   await using server = new ScriptedServer();
   const lines = Array.from(
