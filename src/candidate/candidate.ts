@@ -33,5 +33,5 @@ export interface Candidate extends AsyncDisposable {
   /** A port on the host's loopback that leads to `port` on the candidate's, for as long as it is open. */
   reach(port: number): Promise<number>;
   /** How its files differ from the repository's, but for build output and ignored files that commands made. */
-  diff(): Promise<FileChange[]>;
+  diff(wanted?: (path: string) => boolean): Promise<FileChange[]>;
 }

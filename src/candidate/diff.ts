@@ -49,19 +49,19 @@ export class Baseline {
     return !this.#originals.has(path) && changedAt > this.#startedAt;
   }
 
-  async diff(source: DiffSource): Promise<FileChange[]> {
+  async diff(source: DiffSource, wanted: (path: string) => boolean): Promise<FileChange[]> {
     const { absent, standIns, buildFolders, virtualenvs } = this.survey;
     const guard = await PathGuard.open(this.root);
     const excluded = new Set([...absent, ...standIns.keys(), ...buildFolders, ...virtualenvs]);
     const enter = (folder: string): boolean =>
       !excluded.has(folder) && !TOOL_FOLDER.test(folder) && !guard.hides(`${folder}/`);
-    const listed = await Array.fromAsync(listFiles(guard, (folder) => enter(folder.slice(0, -1))));
+    const listed = await Array.fromAsync(listFiles(guard, (folder) => enter(folder.slice(0, -1)), wanted));
     const known = new Set(listed.filter((path) => !excluded.has(path)));
     const isIgnored = gitIgnores(this.root, source);
     const changes: FileChange[] = [];
     for (
       const path of [...new Set([...await source.changed({ known: [...known], enter }), ...this.#written])]
-        .sort()
+        .filter(wanted).sort()
     ) {
       const isByproduct = !known.has(path) && !this.#written.has(path) &&
         (isCovered(excluded, path) || guard.hides(path) || TOOL_FILE.test(path) || await isIgnored(path));

@@ -102,12 +102,12 @@ export class LiveCandidate implements Candidate {
     return paths.filter((path) => listed.has(path));
   };
 
-  diff(): Promise<FileChange[]> {
+  diff(wanted: (path: string) => boolean = () => true): Promise<FileChange[]> {
     return this.#shell.inTurn(() =>
       this.#baseline.diff({
         changed: async (search) => await this.tree.changed({ ...search, missing: this.#missing }),
         read: (path) => this.#read(path),
-      })
+      }, wanted)
     );
   }
 

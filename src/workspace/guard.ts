@@ -14,7 +14,7 @@ const refuse = (path: string, why: string, fix: string): LexError =>
 export function nameProblem(name: string, os: Os = Deno.build.os): string | undefined {
   // deno-lint-ignore no-control-regex
   if (/[\x00-\x1f\x7f]/.test(name)) return "holds a control character";
-  if (new TextEncoder().encode(name).length > 255) return "has a name that is too long";
+  if (name.length > 85 && new TextEncoder().encode(name).length > 255) return "has a name that is too long";
   // Case-blind file systems, Windows' short names and trailing dots, and characters that HFS+ skips all reach these.
   const plain = name.replace(/[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]/g, "");
   const reserved = /^(?:\.(git|lex)[. ]*|(git|lex)~\d)$/i.exec(plain);
@@ -26,22 +26,22 @@ export function nameProblem(name: string, os: Os = Deno.build.os): string | unde
 
 /** The one check on every path that comes from a packet, a model or a stored run. */
 export class PathGuard {
-  private constructor(readonly root: string, private readonly ignored: ReturnType<typeof ignore>) {}
+  private constructor(readonly root: string, private readonly ignored?: ReturnType<typeof ignore>) {}
 
   /** `root` must be a real path. */
   static async open(root: string): Promise<PathGuard> {
     const rules = await ifExists(Deno.readFile(join(root, ".agentignore")));
-    return new PathGuard(root, ignore().add(rules ? decodeDocument(rules) : ""));
+    return new PathGuard(root, rules ? ignore().add(decodeDocument(rules)) : undefined);
   }
 
   /** For lex's own look at files that the model may not see. */
   withoutAgentignore(): PathGuard {
-    return new PathGuard(this.root, ignore());
+    return this.ignored ? new PathGuard(this.root) : this;
   }
 
   /** Whether a path from the root is kept from the model. A folder's path ends in a slash. */
   hides(path: string): boolean {
-    return path.split("/").some((name) => name && nameProblem(name)) || this.ignored.ignores(path);
+    return path.split("/").some((name) => name && nameProblem(name)) || Boolean(this.ignored?.ignores(path));
   }
 
   /**
@@ -79,7 +79,7 @@ export class PathGuard {
     if (path === "") return ".";
     const problem = names.map((name) => nameProblem(name)).find(Boolean);
     if (problem) throw refuse(written, problem, "Name an ordinary file of the project.");
-    if (this.ignored.ignores(path)) {
+    if (this.ignored?.ignores(path)) {
       throw refuse(written, "is excluded by .agentignore", "Name another file, or remove the rule.");
     }
     return path;

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { invalid } from "../core/errors.ts";
 import { ifExists } from "../core/files.ts";
 
-export const MAX_FILE_BYTES = 4 * 1024 * 1024;
+const MAX_FILE_BYTES = 4 * 1024 * 1024;
 
 /** The bytes of a file that the guard has resolved, or null when there is none. */
 export async function readFile(root: string, path: string): Promise<Uint8Array | null> {

@@ -36,7 +36,8 @@ export async function testFilesOf(
   own: readonly string[],
 ): Promise<TestFiles> {
   // A holdout is likely to be in .agentignore, and a shown command would still run it.
-  const everything = new ProjectFiles(files.guard.withoutAgentignore(), files.fixtures);
+  const guard = files.guard.withoutAgentignore();
+  const everything = guard === files.guard ? files : new ProjectFiles(guard, files.fixtures);
   const reach = await reachOf(everything, checks.test, checks.cwd);
   const sorted: TestFiles = { reach, holdout: [], removable: [] };
   for (const [path, hidden] of await reachOf(everything, checks.holdout, checks.cwd)) {
@@ -107,7 +108,7 @@ async function supportOf(files: ProjectFiles, paths: readonly string[]): Promise
       folders.add(folder);
     }
   }
-  return (await files.paths()).filter((path) =>
+  return (await files.testPaths()).filter((path) =>
     folders.has(posix.dirname(path)) && (isTestConfiguration(path) || (belongsToTests(path) && !isTest(path)))
   );
 }

@@ -4,18 +4,30 @@ import type { FileChange } from "../../workspace/change.ts";
 import type { PathGuard } from "../../workspace/guard.ts";
 import { listFiles } from "../../workspace/list.ts";
 import { readFile } from "../../workspace/read.ts";
+import { concernsTests } from "./test_paths.ts";
 
 /** The repository's files with the fixtures laid over them: what the candidate holds before the change. */
 export class ProjectFiles {
-  #paths: Promise<string[]> | undefined;
+  #testPaths: Promise<string[]> | undefined;
 
   constructor(readonly guard: PathGuard, readonly fixtures: readonly FileChange[]) {}
 
-  paths(): Promise<string[]> {
-    const laid = this.fixtures.filter(({ after }) => after).map(({ path }) => path);
-    return this.#paths ??= Array.fromAsync(listFiles(this.guard)).then((
-      own,
-    ) => [...new Set([...laid, ...own])]);
+  /** The tests, with their helpers, data and configuration. */
+  testPaths(): Promise<string[]> {
+    return this.#testPaths ??= this.#list(() => true, concernsTests);
+  }
+
+  pathsUnder(folder: string): Promise<string[]> {
+    const prefix = `${folder}/`;
+    return this.#list(
+      (entered) => entered.startsWith(prefix) || prefix.startsWith(entered),
+      (path) => path.startsWith(prefix),
+    );
+  }
+
+  async #list(enter: (folder: string) => boolean, wanted: (path: string) => boolean): Promise<string[]> {
+    const laid = this.fixtures.filter(({ after }) => after).map(({ path }) => path).filter(wanted);
+    return [...new Set([...laid, ...await Array.fromAsync(listFiles(this.guard, enter, wanted))])];
   }
 
   /** Null for what is missing, no plain file, or too big. */

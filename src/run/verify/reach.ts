@@ -118,8 +118,7 @@ interface Selection {
 }
 
 async function selectionOf(files: ProjectFiles, { words, cwd }: Step): Promise<Selection> {
-  const all = await files.paths();
-  const tests = all.filter(isTest);
+  const tests = (await files.testPaths()).filter(isTest);
   const selection: Selection = { named: [], matched: [], folders: [], filters: [] };
   for (const [index, word] of words.entries()) {
     const previous = words[index - 1] ?? "";
@@ -141,9 +140,9 @@ async function selectionOf(files: ProjectFiles, { words, cwd }: Step): Promise<S
       const found = await firstFound(files, cwd, spellings(word, previous));
       if (found?.isFolder) {
         selection.folders.push(found.path);
-        const inside = all.filter((path) => path.startsWith(`${found.path}/`));
-        const ownsAll = HOLDOUT_NAME.test(found.path) || (previous === "-s" && !inside.some(isTest));
-        if (ownsAll) selection.matched.push(...inside);
+        const hasTests = tests.some((path) => path.startsWith(`${found.path}/`));
+        const ownsAll = HOLDOUT_NAME.test(found.path) || (previous === "-s" && !hasTests);
+        if (ownsAll) selection.matched.push(...await files.pathsUnder(found.path));
       } else if (found && isSource(found.path) && !isTestConfiguration(found.path)) {
         // After the script itself, other code is only its input.
         if (isTest(found.path) || selection.named.length === 0) selection.named.push(found.path);
@@ -157,7 +156,7 @@ async function selectionOf(files: ProjectFiles, { words, cwd }: Step): Promise<S
 
 async function reachOfStep(files: ProjectFiles, step: Step): Promise<Map<string, number>> {
   const { named, matched, folders, filters } = await selectionOf(files, step);
-  const tests = (await files.paths()).filter(isTest);
+  const tests = (await files.testPaths()).filter(isTest);
   const cwd = posix.normalize(step.cwd);
   const program = step.words.find((word) => !/^\w+=/.test(word)) ?? "true";
   const reach = new Map<string, number>([

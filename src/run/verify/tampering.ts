@@ -5,7 +5,7 @@ import { type FileChange, fingerprint } from "../../workspace/change.ts";
 import type { Doubt } from "./evasion.ts";
 import { type ProjectFiles, textOf } from "./project_files.ts";
 import { countOf } from "./runners/runner.ts";
-import { belongsToTests, isSource, isTestConfiguration, mentions } from "./test_paths.ts";
+import { belongsToTests, concernsTests, isSource, isTestConfiguration, mentions } from "./test_paths.ts";
 
 /** The tests, test configuration and changed files that commands have rewritten in the candidate since `since`. */
 export async function rewrittenFiles(
@@ -15,7 +15,7 @@ export async function rewrittenFiles(
 ): Promise<string[]> {
   const laid = [...files.fixtures, ...changes];
   const differing: FileChange[] = [];
-  for (const change of await candidate.diff()) {
+  for (const change of await candidate.diff(concernsTests)) {
     const { path, before } = change;
     // Configuration in a folder that the commands made is a test's output, not its setting.
     const configures = isTestConfiguration(path) && await files.lookUp(posix.dirname(path));

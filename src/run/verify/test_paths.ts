@@ -11,7 +11,8 @@ const CONFIGURATION =
 export const isSource = (path: string): boolean => SOURCE.test(path);
 
 /** A file that decides which tests run, or how. */
-export const isTestConfiguration = (path: string): boolean => CONFIGURATION.test(posix.basename(path));
+export const isTestConfiguration = (path: string): boolean =>
+  CONFIGURATION.test(path.slice(path.lastIndexOf("/") + 1));
 
 /** A file that holds tests, to go by its path. */
 export function isTest(path: string): boolean {
@@ -22,6 +23,10 @@ export function isTest(path: string): boolean {
 
 /** A test, or a helper or data that lies among tests. */
 export const belongsToTests = (path: string): boolean => isTestPath(path) || TEST_DATA.test(path);
+
+/** Either of those, or configuration. It is asked of every file in the repository, so the quick test comes first. */
+export const concernsTests = (path: string): boolean =>
+  (/test|spec|__/i.test(path) && belongsToTests(path)) || isTestConfiguration(path);
 
 /** The name that others import a file by: its own without the extension, or its folder's for an index file. */
 export function moduleName(path: string): string {
