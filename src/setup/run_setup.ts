@@ -1,12 +1,15 @@
+import { loadConfig } from "../core/config/load.ts";
 import type { Job } from "../core/job.ts";
 import { configuredEndpoint } from "../model/endpoint.ts";
 import type { Endpoint } from "../model/model.ts";
 import { failure, type Finding, finding } from "./finding.ts";
 import { beginChanges, remember } from "./footprint.ts";
+import { diskAt } from "./hardware/disk.ts";
 import { describeHardware, type Hardware } from "./hardware/hardware.ts";
 import { thisMachine } from "./machine.ts";
 import { type Adopted, checkTag } from "./models/adopt.ts";
 import { provideOllama } from "./ollama/provide.ts";
+import { overriddenWarning } from "./overriding.ts";
 import { agentsStep } from "./steps/agents.ts";
 import { modelStep } from "./steps/model.ts";
 import type { SetupOptions } from "./steps/options.ts";
@@ -27,17 +30,22 @@ async function ollamaStep(
   endpoint: Endpoint,
   hardware: Hardware,
   options: SetupOptions,
-): Promise<Finding> {
+): Promise<Finding | Finding[]> {
   if (endpoint.api === "openai") {
     return finding("ollama", "skipped", `the server at ${endpoint.url} stands in for it`);
   }
   const step = options.skipOllama
     ? finding("ollama", "skipped", `expected at ${endpoint.url}`)
     : await provideOllama(job, endpoint, { hardware, ...options });
-  if (job.config.sources.ollama_url === "flag" && !options.dryRun) {
-    await remember(job, "ollama_url", endpoint.url);
-  }
-  return step;
+  if (job.config.sources.ollama_url !== "flag" || options.dryRun) return step;
+  await remember(job, "ollama_url", endpoint.url);
+  const later = await loadConfig(job.root, job.env);
+  const overridden = later.settings.server
+    ? `${later.sources.server} sets server, and it wins over ollama_url.`
+    : later.settings.ollama_url !== job.config.settings.ollama_url && overriddenWarning(later, "ollama_url");
+  return overridden
+    ? [finding("settings", "warning", overridden, `Remove that, or runs will not use ${endpoint.url}.`), step]
+    : step;
 }
 
 async function packetStep(
@@ -67,6 +75,8 @@ export async function runSetup(job: Job, options: SetupOptions): Promise<SetupRe
   const walk: Record<string, () => Promise<Finding | Finding[]>> = {
     ollama: () => ollamaStep(job, endpoint, hardware, options),
     async model() {
+      // Ollama may just have taken gigabytes of it.
+      hardware.disk &&= await diskAt(hardware.disk.path) ?? hardware.disk;
       const step = await modelStep(job, endpoint, hardware, options);
       adopted = step.adopted;
       return step.findings;

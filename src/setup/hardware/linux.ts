@@ -7,17 +7,17 @@ const VENDORS: Record<string, Gpu["vendor"]> = { "0x10de": "nvidia", "0x1002": "
 /** Strix Halo: the one integrated AMD GPU that Ollama uses. */
 const AMD_UNIFIED_DEVICE = "0x1586";
 
-export const parseMeminfo = (text: string): number | undefined =>
+const parseMeminfo = (text: string): number | undefined =>
   Number(/^MemTotal:\s*(\d+) kB/m.exec(text)?.[1]) * 1024 || undefined;
 
-export const parseCpuinfo = (text: string): string | undefined =>
+const parseCpuinfo = (text: string): string | undefined =>
   /^(?:model name|Model|Hardware)\s*: (.+)$/m.exec(text)?.[1]?.replace(/\s+/g, " ").trim();
 
-export const parseJetpack = (text: string): number | undefined =>
+const parseJetpack = (text: string): number | undefined =>
   ({ R35: 5, R36: 6 })[/\bR3[56]\b/.exec(text)?.[0] ?? ""];
 
 /** The files that can limit this process's memory: its own cgroup's and each ancestor's, in both versions. */
-export function cgroupLimitFiles(ownCgroups: string): string[] {
+function cgroupLimitFiles(ownCgroups: string): string[] {
   const upward = (base: string, path = "", file: string): string[] =>
     path.replace(/\/$/, "").split("/").map((_, index, parts) =>
       `${base}${parts.slice(0, index + 1).join("/")}/${file}`

@@ -3,7 +3,7 @@ import type { Found } from "./hardware.ts";
 import type { System } from "./system.ts";
 
 /** Lines of `name: value`. */
-export function parseSysctl(output: string): Found {
+function parseSysctl(output: string): Found {
   const values = new Map(output.split("\n").map((line) => line.split(/: (.*)/, 2) as [string, string]));
   const cpu = values.get("machdep.cpu.brand_string")?.trim();
   const memoryBytes = Number(values.get("hw.memsize")) || undefined;

@@ -6,7 +6,7 @@ const MIB = 2 ** 20;
 export const UNIFIED_SHARE = 0.75;
 
 /** Rows of `memory.total, name[, addressing_mode]`. */
-export function parseNvidiaSmi(output: string, ramBytes: number): Gpu[] {
+function parseNvidiaSmi(output: string, ramBytes: number): Gpu[] {
   return output.split("\n").flatMap((line): Gpu[] => {
     const [memory = "", name, addressing] = line.split(",").map((cell) => cell.trim());
     if (!name || !/^(\d+|\[.*\])$/.test(memory)) return [];

@@ -39,7 +39,7 @@ function gpuOf(name: string, memory: number | number[]): Gpu[] {
   return [{ vendor, name, memoryBytes, kind: integrated ? "integrated" : "dedicated" }];
 }
 
-export function parseWindowsReport(output: string): Found {
+function parseWindowsReport(output: string): Found {
   try {
     const { cpu, installed, visible, present, cards }: Report = JSON.parse(output);
     // The registry keeps the entries of cards that were taken out.

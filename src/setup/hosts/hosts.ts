@@ -64,9 +64,11 @@ export function placesOf(env: Env, os: Os = Deno.build.os): Places | undefined {
 
 const plainServer = ({ command, args, env }: Launch): Record<string, unknown> => ({ command, args, env });
 
+export const CALL_SECONDS_FLAG = "--call-seconds";
+
 const patient = (launch: Launch): Launch => ({
   ...launch,
-  args: [...launch.args, "--call-seconds", `${CALL_SECONDS}`],
+  args: [...launch.args, CALL_SECONDS_FLAG, `${CALL_SECONDS}`],
 });
 
 const oldSkillParts = (skills: string): string[] =>
@@ -145,7 +147,8 @@ export const HOSTS: Record<HostId, Host> = {
       return {
         folders,
         skills: join(home, ".agents", "skills"),
-        servers: folders.map((folder) => join(folder, "mcp_config.json")),
+        // Where both exist, the newer place is the one that it reads.
+        servers: [folders[1]!, ...folders].map((folder) => join(folder, "mcp_config.json")),
       };
     },
     project: {

@@ -134,14 +134,19 @@ export async function uninstallHosts(job: Job, { dryRun = false } = {}): Promise
   const entries = [...manifest.entries];
   const files = new Map<string, FileReport>();
   for (const [path, entry] of entries) {
-    const file = (await settle({ path, role: entry.role }, dryRun, () => planUninstall(path, entry)))!;
+    const file = (await settle({ path, role: entry.role }, dryRun, async () =>
+      planUninstall(entry.part ? await realPlace(path) : path, entry)))!;
     const kept = file.action === "skipped";
     files.set(path, kept && entry.backup ? { ...file, backup: entry.backup } : file);
     // A shared file that could not be changed stays on record, so that a second try finishes the job.
-    if (dryRun || kept && entry.part) continue;
+    if (dryRun || kept && entry.part) {
+      continue;
+    }
     manifest.entries.delete(path);
     await manifest.save();
-    if (!kept) await manifest.dropBackup(entry.backup);
+    if (!kept) {
+      await manifest.dropBackup(entry.backup);
+    }
   }
   if (!dryRun) await manifest.removeEmptyFolders();
   return HOST_IDS.flatMap((host) =>

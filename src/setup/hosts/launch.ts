@@ -6,7 +6,7 @@ import type { Launch, Scope } from "./hosts.ts";
 
 /** `lex` is also the name of a lexer generator, so the long name comes first. */
 const PROGRAM_NAMES = ["local-executor", "lex"] as const;
-const FOLDER_VARIABLES = ["LEX_HOME", "DENO_DIR"];
+export const FOLDER_VARIABLES = ["LEX_HOME", "DENO_DIR"];
 const VARIABLES = [
   "LEX_HOME",
   "LEX_MODEL",
@@ -14,6 +14,8 @@ const VARIABLES = [
   "XDG_CONFIG_HOME",
   "XDG_DATA_HOME",
   "XDG_CACHE_HOME",
+  "HTTPS_PROXY",
+  "NO_PROXY",
 ];
 
 /** A package manager keeps a program in a folder named for its version; the link on PATH outlives an upgrade. */
@@ -43,6 +45,7 @@ export async function launchFor(job: Job, scope: Scope): Promise<Launch> {
   }
   const [program, ...args] = selfArgv();
   const token = job.config.settings.server_token_env;
+  const granted = Object.values(job.config.settings.grants).flatMap(({ env }) => env);
   // An agent started from the desktop has not read the shell's profile.
   const folders = FOLDER_VARIABLES.filter((name) => job.env[name]).map((
     name,
@@ -51,6 +54,6 @@ export async function launchFor(job: Job, scope: Scope): Promise<Launch> {
     command: await lastingPath(program!, job),
     args: [...args, "mcp"],
     env: folders.length > 0 ? Object.fromEntries(folders) : undefined,
-    variables: token ? [...VARIABLES, token] : VARIABLES,
+    variables: [...new Set([...VARIABLES, ...token ? [token] : [], ...granted])],
   };
 }

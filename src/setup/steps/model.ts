@@ -1,7 +1,7 @@
 import { LexError } from "../../core/errors.ts";
 import type { Job } from "../../core/job.ts";
 import { formatBytes } from "../../core/units.ts";
-import { byPreference, catalogEntry, installedName, sameModel } from "../../model/catalog.ts";
+import { byPreference, catalogEntry, sameModel } from "../../model/catalog.ts";
 import { chooseModel } from "../../model/choose.ts";
 import { hasCode, serverDown, serverError } from "../../model/errors.ts";
 import { canChat, listModels } from "../../model/installed.ts";
@@ -14,6 +14,7 @@ import { remember } from "../footprint.ts";
 import { hasRoom } from "../hardware/disk.ts";
 import type { Hardware } from "../hardware/hardware.ts";
 import { type Adopted, adoptModel } from "../models/adopt.ts";
+import { runsHere } from "../models/obtain.ts";
 import { isOlder } from "../models/warnings.ts";
 import { overriddenWarning } from "../overriding.ts";
 import { FIT_WORDS, place, type Ranked, rankModels, shapeOf, whyFirst } from "../rank.ts";
@@ -127,6 +128,7 @@ async function survey(
 ): Promise<Scene> {
   const version = await ollamaVersion(endpoint.url, job.signal);
   const fits = ({ name, sizeBytes }: ModelInfo): boolean =>
+    !runsHere(endpoint) ||
     place(shapeOf(name, sizeBytes), hardware, job.config.settings.num_ctx).fit !== "too_big";
   const installed = version
     ? byPreference((await listModels(endpoint, job.signal)).filter(canChat), fits)
@@ -149,7 +151,7 @@ export async function modelStep(
   const present = endpoint.api === "openai" || (named !== undefined && isInstalled(scene, named));
 
   if (options.skipPull && !present) {
-    if (options.model && !options.dryRun) await remember(job, "model", installedName(options.model));
+    if (options.model && !options.dryRun) await remember(job, "model", options.model);
     const fix = `Run \`lex switch ${named ?? within(scene, "library")[0]!.tag}\` to get it.`;
     return { findings: [finding("model", "skipped", `${named ?? "a model"} was not pulled`, fix)] };
   }

@@ -99,7 +99,10 @@ async function cureWithoutRoot(
 /** Tries the sandbox and offers to cure it. Where none works, asks once what runs should do. */
 export async function sandboxStep(job: Job, options: SetupOptions): Promise<Finding> {
   const { folders, settings } = job.config;
-  if (settings.sandbox === "off") return SANDBOX_OFF;
+  if (settings.sandbox === "off") {
+    if (options.withoutSandbox !== "review") return SANDBOX_OFF;
+    if (!options.dryRun) await remember(job, "sandbox", "on");
+  }
   let probe = await probeSandbox(job);
   if (!options.dryRun) probe = await cureWithoutRoot(job, await cureWithRoot(job, probe, options), options);
   if (probe.sandbox !== "none") return finding("sandbox", "ok", probe.sandbox);

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { parseAddress } from "../../core/config/address.ts";
+import { isLoopback, parseAddress } from "../../core/config/address.ts";
 import { checkSetting } from "../../core/config/load.ts";
 import { SETTINGS, type Settings } from "../../core/config/settings.ts";
 import { messageOf } from "../../core/errors.ts";
@@ -68,7 +68,14 @@ export async function takeOverSettings(job: Job, dryRun = false): Promise<Findin
     let value: Settings[typeof key];
     try {
       value = checkSetting(key, old[key], path);
-      if (key === "ollama_url") value = parseAddress(String(value), `${path}: ${key}`);
+      if (key === "ollama_url") {
+        value = parseAddress(String(value), `${path}: ${key}`);
+        if (!isLoopback(new URL(value).hostname) && !settings.allow_remote) {
+          throw new Error(
+            `${path}: ${key} names ${value}, beyond this machine, which needs allow_remote: true`,
+          );
+        }
+      }
     } catch (error) {
       findings.push(finding("settings", "warning", `${messageOf(error)}, so it was left out`));
       continue;

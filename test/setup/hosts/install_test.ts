@@ -262,3 +262,31 @@ Deno.test("parseHosts() reads a list, and names the nearest agent for a slip", (
     fix: /Did you mean cursor\?/,
   });
 });
+
+Deno.test("a second setup keeps the user's limit on calls, and forgets the folders of an earlier one", async () => {
+  const entry = {
+    command: "lex",
+    args: ["mcp", "--call-seconds", "120"],
+    timeout: 120_000,
+    env: { DENO_DIR: "/gone", A: "1" },
+  };
+  await using m = await machine({
+    "~/.gemini/settings.json": JSON.stringify({ mcpServers: { lex: entry } }),
+  });
+  delete m.project.env.DENO_DIR;
+  await m.install(["gemini"]);
+  const { args, timeout, env } = JSON.parse(await m.read("~/.gemini/settings.json")).mcpServers.lex;
+  assert.deepEqual([args.slice(-3), timeout, env.A, env.DENO_DIR], [entry.args, 120_000, "1", undefined]);
+});
+
+Deno.test("uninstall writes through a link that was made after setup", posix, async () => {
+  await using m = await machine({ "~/.codex/config.toml": "# mine\n" });
+  await m.install(["codex"]);
+  await Deno.rename(m.path("~/.codex/config.toml"), m.path("~/kept.toml"));
+  await Deno.symlink(m.path("~/kept.toml"), m.path("~/.codex/config.toml"));
+  await m.uninstall();
+  assert.deepEqual([
+    (await Deno.lstat(m.path("~/.codex/config.toml"))).isSymlink,
+    await m.read("~/kept.toml"),
+  ], [true, "# mine\n"]);
+});
