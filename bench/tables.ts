@@ -55,7 +55,7 @@ function trialLines(rows: Row<"trials">[]): string[][] {
   ];
 }
 
-export function trialsTable(rows: Row<"trials">[]): string {
+function trialsTable(rows: Row<"trials">[]): string {
   const cells = Map.groupBy(rows, ({ set, attemptLimit }) => `${set} ${attemptLimit}`);
   const lines = [...cells.keys()].sort().flatMap((key) => trialLines(cells.get(key)!));
   const capped = rows.filter(({ status }) => status === "capped").map(({ task, way }) => `${task} (${way})`);

@@ -40,6 +40,7 @@ jobs:
       - run: deno task compile "$TARGET"
       - run: deno task test test/e2e
         env:
+          LEX_TEST_NO_SKIP: ${{ runner.os == 'Linux' && '1' || '' }}
           LEX_BIN: ${{ github.workspace }}/dist/${{ matrix.target }}/local-executor${{ matrix.suffix }}
       - uses: actions/upload-artifact@v4
         with:

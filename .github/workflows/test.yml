@@ -39,3 +39,5 @@ jobs:
           persist-credentials: false
       - uses: ./.github/actions/tools
       - run: deno task test
+        env:
+          LEX_TEST_NO_SKIP: ${{ runner.os == 'Linux' && '1' || '' }}

@@ -9,7 +9,7 @@ import { commitAll } from "../workshop.ts";
 export const EMPTY_SCRIPT = "an empty Deno script";
 export const SMALL = 50;
 export const LARGE = 50_000;
-export const execName = (kind: string, files: number): string =>
+const execName = (kind: string, files: number): string =>
   `\`exec\`, ${kind}, ${files.toLocaleString("en")} files`;
 
 /** Deno cannot tell a child's peak memory. The figure is that of the largest process under it. */

@@ -5,7 +5,7 @@ import { fileWith } from "../sets/task.ts";
 import { makeVenv, provided } from "../tools.ts";
 import { type Trial, untilPassing, type Way } from "./way.ts";
 
-export const AIDER_VERSION = "0.86.2";
+const AIDER_VERSION = "0.86.2";
 
 /** Nothing that reaches the network, runs a model's command, or reads the user's own settings. */
 const FLAGS = [

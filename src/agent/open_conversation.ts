@@ -4,6 +4,7 @@ import type { ServerState } from "../core/events/agent.ts";
 import { Executor } from "../core/executor.ts";
 import type { Job } from "../core/job.ts";
 import { findEndpoint } from "../model/endpoint.ts";
+import { hasCode } from "../model/errors.ts";
 import { canChat, listModels } from "../model/installed.ts";
 import type { Message, Model, ModelInfo } from "../model/model.ts";
 import { takeTurn } from "../model/turn.ts";
@@ -208,7 +209,11 @@ class WorkingConversation implements Conversation {
   async currentModel(): Promise<Model> {
     const { pinnedModel, profile, model } = this.#state;
     const ofProfile = profile === undefined ? undefined : (await loadProfile(this.job, profile)).model;
-    return await this.#modelFor(pinnedModel ?? ofProfile ?? model);
+    const pinned = pinnedModel ?? ofProfile;
+    return await this.#modelFor(pinned ?? model).catch((error) => {
+      if (pinned || !model || !hasCode(error, "model_missing")) throw error;
+      return this.#modelFor(undefined);
+    });
   }
 
   async listModels(): Promise<ModelInfo[]> {

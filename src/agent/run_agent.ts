@@ -4,7 +4,7 @@ import type { Job } from "../core/job.ts";
 import { clip } from "../core/text.ts";
 import type { Message } from "../model/model.ts";
 import { type Packet, packetWith, pathsOf } from "../packet/packet.ts";
-import { cancelSignal } from "../run/follow.ts";
+import { cancellable } from "../run/follow.ts";
 import { withinTokens } from "../run/receipt.ts";
 import { rememberRepository } from "../run/repositories.ts";
 import { applyIfPassed } from "../run/review/accept.ts";
@@ -77,7 +77,7 @@ function briefing({ goal, files, checks }: Packet, gate: TestGate | undefined): 
 }
 
 async function work(
-  cancellable: Job,
+  given: Job,
   run: Run,
   request: AgentRequest,
   guard: PathGuard,
@@ -85,7 +85,7 @@ async function work(
 ): Promise<void> {
   const { record } = run;
   const { packet } = record;
-  const job = withDeadline(cancellable);
+  const job = withDeadline(given);
   const effort = noEffort();
   const messages: Message[] = [];
   const limits: WriteLimits = { only: packet.files.length > 0 ? pathsOf(packet.files) : undefined };
@@ -134,7 +134,7 @@ async function work(
   } catch (error) {
     const failure = toLexError(error);
     await run.propose(await site.changes());
-    if (cancellable.signal.aborted) Object.assign(record, { status: "cancelled", message: "Cancelled." });
+    if (given.signal.aborted) Object.assign(record, { status: "cancelled", message: "Cancelled." });
     else if (job.signal.aborted) Object.assign(record, { status: "failed", message: `${outOfTime(job)}.` });
     else Object.assign(record, { status: failure.status, message: explain(failure) });
   }
@@ -154,13 +154,12 @@ export async function runAgent(given: Job, request: AgentRequest): Promise<Run> 
   const guidance = await gatherGuidance(given, request);
   const run = await Run.create(given.root, { kind: "agent", packet });
   using _lock = await run.hold();
-  using cancel = cancelSignal(run);
+  using held = cancellable(given, run);
   await run.write("packet.md", `${packet.goal}\n`);
   await run.save();
   await rememberRepository(given.config.folders, given.root);
   const job = logged({
-    ...given,
-    signal: AbortSignal.any([given.signal, cancel.signal]),
+    ...held,
     emit(event) {
       if (event.type === "warning") run.warn(event.message);
       given.emit(event);

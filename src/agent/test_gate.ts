@@ -3,11 +3,12 @@ import type { Job } from "../core/job.ts";
 import { hasTests, type Packet, type Target } from "../packet/packet.ts";
 import { findTests } from "../run/verify/find_tests.ts";
 import { Judge } from "../run/verify/judge.ts";
+import { ProjectFiles } from "../run/verify/project_files.ts";
+import { stepsOf } from "../run/verify/reach.ts";
 import { belongsToTests, isTest, isTestConfiguration, mentions } from "../run/verify/test_paths.ts";
 import type { Baseline, Verdict } from "../run/verify/verdict.ts";
 import { type FileChange, fingerprint, hashOf } from "../workspace/change.ts";
 import type { PathGuard } from "../workspace/guard.ts";
-import { listFiles } from "../workspace/list.ts";
 
 const digest = (changes: readonly FileChange[]): string =>
   hashOf(JSON.stringify(changes.map(({ path, after, mode }) => [path, fingerprint(after), mode])));
@@ -18,13 +19,17 @@ const digest = (changes: readonly FileChange[]): string =>
  */
 async function judgingFiles(guard: PathGuard, { checks, files }: Packet, log: string): Promise<string[]> {
   const { watched } = await findTests(guard, checks, [], log);
-  const commands = checks.test.join("\n");
+  const project = new ProjectFiles(guard, []);
+  // A shell script is not spelled out, since it also names the code that it tests.
+  const tasks = checks.test.filter((command) => !/\.sh\b/.test(command));
+  const steps = await Promise.all(tasks.map((command) => stepsOf(project, command, checks.cwd, 1)));
+  const commands = [...checks.test, ...steps.flat().map(({ words }) => words.join(" "))].join("\n");
+  const asModule = (path: string): string => `-m ${path.replace(/\.py$/, "").replaceAll("/", ".")}`;
   // A script also reaches the code that it tests, which has to stay open.
   const judges = (path: string): boolean =>
-    belongsToTests(path) || isTestConfiguration(path) || mentions(commands, posix.basename(path));
-  const data = (await Array.fromAsync(listFiles(guard))).filter((path) =>
-    belongsToTests(path) && !isTest(path)
-  );
+    belongsToTests(path) || isTestConfiguration(path) || mentions(commands, posix.basename(path)) ||
+    mentions(commands, asModule(path));
+  const data = (await project.testPaths()).filter((path) => belongsToTests(path) && !isTest(path));
   return [...new Set([...watched.filter(judges), ...data])]
     .filter((path) => isTest(path) || files.every((file) => file.path !== path));
 }

@@ -123,7 +123,11 @@ function lend(job: Job, plan: TurnPlan, shell: Shell, model: Model): LoopHost & 
       return tool.run(call);
     },
     isSolved: async () => shell.objection === undefined && (await plan.isSolved?.() ?? false),
-    objection: async () => shell.objection ?? await plan.objection?.(),
+    async objection() {
+      if (shell.objection) return shell.objection;
+      await shell.settleBackground();
+      return await plan.objection?.();
+    },
     [Symbol.dispose]: releaseServer,
   };
 }

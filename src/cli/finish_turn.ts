@@ -1,5 +1,5 @@
 import { chargePlanner } from "../run/cost/ledger.ts";
-import type { Presented } from "../run/present.ts";
+import { asRead, type Presented } from "../run/present.ts";
 import type { Run } from "../run/run.ts";
 import type { Context } from "./context.ts";
 
@@ -10,6 +10,6 @@ export async function finishTurn(
   result: Presented,
   written?: string,
 ): Promise<void> {
-  await chargePlanner(run, { written, read: context.json ? JSON.stringify(result.json) : result.text });
+  await chargePlanner(run, { written, read: asRead(result, context.json) });
   context.finish(result);
 }

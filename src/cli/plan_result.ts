@@ -1,5 +1,6 @@
 import { formatDuration } from "../core/units.ts";
 import type { Plan } from "../pipeline/dry_run.ts";
+import { isBatch, type WrittenPacket } from "../pipeline/resolve_packet.ts";
 import type { Result } from "./context.ts";
 
 function sizeLines({ files, model, tokens, expectedSeconds, warnings }: Plan): string[] {
@@ -13,11 +14,15 @@ function sizeLines({ files, model, tokens, expectedSeconds, warnings }: Plan): s
 }
 
 /** The size of each run's prompt, after the prompt itself if that is wanted. */
-export function planResult(plans: readonly Plan[], { withPrompt }: { withPrompt: boolean }): Result {
+export function planResult(
+  plans: readonly Plan[],
+  written: readonly WrittenPacket[],
+  { withPrompt }: { withPrompt: boolean },
+): Result {
   const shown = plans.map(({ prompt, ...rest }) => withPrompt ? { ...rest, prompt } : rest);
   const text = plans.map((plan) => [...withPrompt ? [plan.prompt] : [], ...sizeLines(plan)].join("\n"));
   return {
-    json: shown.length === 1 ? shown[0] : { runs: shown },
+    json: isBatch(written) ? { runs: shown } : shown[0],
     text: text.join(withPrompt ? "\n\n" : "\n"),
   };
 }

@@ -25,7 +25,7 @@ type Parts<T> = T extends Task<infer Input, infer Output, infer Host>
   : never;
 
 /** All that the Worker may do: read and write under `root`, and dial the one model server if there is one. */
-export function executorPermissions(root: string, serverUrl?: string): Deno.PermissionOptionsObject {
+function executorPermissions(root: string, serverUrl?: string): Deno.PermissionOptionsObject {
   const net = serverUrl === undefined ? false : [hostAndPort(serverUrl)];
   return { read: [root], write: [root], net, env: false, run: false, ffi: false, sys: false, import: false };
 }

@@ -2,7 +2,7 @@ import { posix, win32 } from "node:path";
 import type { Env, Os } from "./platform.ts";
 
 /** Of a longer output, the first and last halves are kept. */
-export const MAX_OUTPUT_BYTES = 1024 * 1024;
+const MAX_OUTPUT_BYTES = 1024 * 1024;
 /** A grandchild in its own session can hold the pipes open for ever; reading stops this long after the exit. */
 const DRAIN_MS = 2000;
 

@@ -6,7 +6,7 @@ import { repeatingTail, withoutCounting } from "./repetition.ts";
 import { Watchdog } from "./watchdog.ts";
 
 /** Holds even against a server that ignores the output cap. */
-export const MAX_REPLY_CHARS = 1024 * 1024;
+const MAX_REPLY_CHARS = 1024 * 1024;
 const LOOP_CHECK_CHARS = 100;
 const TOKENS_PER_MESSAGE = 5;
 /** Ollama ends the stream, with no closing record, after this many identical tokens. */

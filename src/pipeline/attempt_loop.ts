@@ -2,6 +2,7 @@ import type { Auditor } from "../core/config/review_settings.ts";
 import { explain, LexError } from "../core/errors.ts";
 import type { Status } from "../core/status.ts";
 import { hasCode } from "../model/errors.ts";
+import { APPLICABLE } from "../run/apply.ts";
 import { adopt, type Attempt, makeAttempt, type Workbench } from "./attempt.ts";
 import { Dialogue } from "./dialogue.ts";
 
@@ -19,13 +20,14 @@ export const reviewFeedback = (issues: string): string => `A reviewer asks for t
 
 /** An attempt that passed, after the auditor has had its say. */
 async function audited({ job, run }: Workbench, attempt: Attempt, auditor: Auditor): Promise<Attempt> {
-  if (!["verified", "drafted", "unproven"].includes(attempt.status)) return attempt;
+  if (!APPLICABLE.includes(attempt.status)) return attempt;
   const { auditFeedback, auditRuns } = await import("../run/audit/audit.ts");
   await adopt(run, attempt);
   const audit = await auditRuns(job, [run], auditor);
   if (audit.accepted) return attempt;
-  run.record.status = "running";
+  Object.assign(run.record, { status: "running", message: "" });
   run.record.attempts.at(-1)!.status = "rejected";
+  await run.save();
   return {
     ...attempt,
     status: "rejected",

@@ -1,6 +1,7 @@
 import type { Job } from "../core/job.ts";
 import { EXIT_CODES } from "../core/status.ts";
 import { hasTests, type Packet, pathsOf } from "../packet/packet.ts";
+import { APPLICABLE } from "../run/apply.ts";
 import { TAKEN } from "../run/batch_members.ts";
 import { Run } from "../run/run.ts";
 import { fixturesOf } from "../run/verify/fixtures.ts";
@@ -130,7 +131,7 @@ export async function runBatch(
   const batch = new Batch(job, run, options, await DoneBefore.open(job.root));
   await batch.runAll(packets);
   await batch.conclude();
-  if (options.audit && run.record.files.length > 0 && EXIT_CODES[run.record.status] === 0) {
+  if (options.audit && run.record.files.length > 0 && APPLICABLE.includes(run.record.status)) {
     await (await import("../run/audit/audit.ts")).auditRuns(job, [run], options.audit);
   }
 }

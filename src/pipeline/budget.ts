@@ -10,6 +10,12 @@ const MIN_REPLY_TOKENS = 128;
 const SPARE_REPLY_TOKENS = 1536;
 const NEW_FILE_TOKENS = 2560;
 const THINKING_TOKENS = 8192;
+const UNWRITTEN =
+  /^\s*(raise NotImplementedError|(todo|unimplemented)!|(throw|panic)\b.*(not ?implemented|todo))/im;
+
+/** False for a stub or a missing target, whose size and failing tests say nothing about the change. */
+export const isWritten = ({ editable }: TargetView): boolean =>
+  editable.trim() !== "" && !UNWRITTEN.test(editable);
 
 /** The size of a reply that retypes the code to change. */
 export const editableTokens = (targets: readonly TargetView[]): number =>

@@ -1,4 +1,4 @@
-import type { Packet } from "../packet/packet.ts";
+import { hasTests, type Packet } from "../packet/packet.ts";
 import { storedChanges } from "../run/apply.ts";
 import { standingAudit } from "../run/record.ts";
 import type { Run } from "../run/run.ts";
@@ -28,7 +28,9 @@ export class DoneBefore {
 
   private constructor(private readonly root: string, private readonly runs: readonly Run[]) {
     const passed = runs.filter(({ record }) =>
-      record.kind === "packet" && ["verified", "drafted"].includes(record.status) &&
+      record.kind === "packet" &&
+      (record.status === "verified" ||
+        (record.status === "drafted" && (record.applied || !hasTests(record.packet.checks)))) &&
       record.files.length > 0 &&
       record.outcome?.outcome !== "rejected" && standingAudit(record)?.accepted !== false
     );
@@ -56,11 +58,11 @@ export class DoneBefore {
         );
       }));
       if (!matches.every(Boolean)) continue;
-      // What is on disk already is not tested again, so it counts only while its tests are the same.
+      // A run counts only while its tests are the same.
       const watched = Object.keys(run.record.watched).filter((path) =>
         !whole.some((file) => file.path === path)
       );
-      const now = await hashFiles(this.root, applied ? watched : []);
+      const now = await hashFiles(this.root, watched);
       if (Object.keys(now).some((path) => now[path] !== run.record.watched[path])) continue;
       const changes = applied ? [] : await storedChanges(run).catch(() => undefined);
       if (changes?.every(({ after }, index) => fingerprint(after) === files[index]!.after)) {

@@ -10,7 +10,7 @@ import { hasTests, type Packet, pathsOf } from "../packet/packet.ts";
 import { tooSmallNote } from "../run/cost/worth.ts";
 import { fixturesOf } from "../run/verify/fixtures.ts";
 import { PathGuard } from "../workspace/guard.ts";
-import { editableTokens } from "./budget.ts";
+import { editableTokens, isWritten } from "./budget.ts";
 import type gather from "./gather.ts";
 import { transcriptOf } from "./prompt.ts";
 import { resolvePackets, type WrittenPacket } from "./resolve_packet.ts";
@@ -68,7 +68,7 @@ export async function planPackets(
     };
     const brief = await executor.run<typeof gather>("gather", input, { readGrammar }, signal);
     const output = editableTokens(brief.targets);
-    const sizeIsKnown = brief.targets.every(({ form, editable }) => form !== "replace" && editable.trim());
+    const sizeIsKnown = brief.targets.every((target) => target.form !== "replace" && isWritten(target));
     const tooSmall = sizeIsKnown && await tooSmallNote(config, { packetTokens, changeTokens: output });
     const untested = !hasTests(packet.checks) && packet.testAfter.length === 0 &&
       "There is no test, so the change can only be drafted.";

@@ -3,17 +3,19 @@ import { estimateTokens } from "../core/text.ts";
 import { type Packet, packetWith } from "../packet/packet.ts";
 import { chargePlanner } from "../run/cost/ledger.ts";
 import { tooSmallNote } from "../run/cost/worth.ts";
-import { presentRun } from "../run/present.ts";
+import { asRead, presentRun } from "../run/present.ts";
 import { rememberRepository } from "../run/repositories.ts";
 import { Run } from "../run/run.ts";
 import { PathGuard } from "../workspace/guard.ts";
 import type { BatchOptions } from "./batch.ts";
-import { resolvePackets, type WrittenPacket } from "./resolve_packet.ts";
+import { isBatch, resolvePackets, type WrittenPacket } from "./resolve_packet.ts";
 import { runPacket } from "./run_packet.ts";
 import { workOn } from "./work_on.ts";
 
 export interface ExecOptions extends Pick<BatchOptions, "verify" | "audit" | "attempts" | "jobs"> {
   apply?: boolean;
+  /** The planner reads the receipt as JSON, which costs it more. */
+  json?: boolean;
   /** Called once the run has an id and a record. */
   onStart?(run: Run): void;
 }
@@ -41,14 +43,13 @@ export async function execPackets(
 ): Promise<Run> {
   const packets = await resolvePackets(await PathGuard.open(job.root), written);
   if (options.audit) await (await import("../run/audit/ask_auditor.ts")).findAuditor(job, options.audit);
-  const only = written.length === 1 ? written[0]!.packet : undefined;
-  const isBatch = only === undefined || only.each !== undefined;
+  const each = written.length === 1 ? written[0]!.packet.each : undefined;
   const goal = written.map(({ packet }) => packet.goal).join("\n\n");
   const run = await Run.create(job.root, {
-    kind: isBatch ? "batch" : "packet",
-    packet: isBatch ? packetWith({ goal, each: only?.each }) : standingAlone(packets[0]!),
+    kind: isBatch(written) ? "batch" : "packet",
+    packet: isBatch(written) ? packetWith({ goal, each }) : standingAlone(packets[0]!),
   });
-  const text = written.map((each) => each.text).join("\n");
+  const text = written.map(({ text }) => text).join("\n");
   using _held = await run.hold();
   await run.write("packet.md", text);
   await run.save();
@@ -56,11 +57,14 @@ export async function execPackets(
   options.onStart?.(run);
 
   await workOn(job, run, async (job) => {
-    if (isBatch) await (await import("./batch.ts")).runBatch(job, run, packets, options);
+    if (isBatch(written)) await (await import("./batch.ts")).runBatch(job, run, packets, options);
     else await runPacket(job, run, options);
     await noteIfTooSmall(job, run, text);
+    if (options.audit && run.record.status === "needs_review") {
+      run.warn(`Not audited yet: after it is verified, run \`lex audit ${run.id}\`.`);
+    }
     if (options.apply) await (await import("../run/review/accept.ts")).applyIfPassed(job, run);
   });
-  await chargePlanner(run, { written: text, read: (await presentRun(run)).text });
+  await chargePlanner(run, { written: text, read: asRead(await presentRun(run), options.json ?? false) });
   return run;
 }

@@ -16,14 +16,12 @@ import { hashFiles } from "../run/verify/watched.ts";
 import type { FileChange } from "../workspace/change.ts";
 import { PathGuard } from "../workspace/guard.ts";
 import { readFile } from "../workspace/read.ts";
-import { fits, tooBig } from "./budget.ts";
+import { fits, isWritten, tooBig } from "./budget.ts";
 import { type Excerpt, firstMessages, type Material, promptParts, type TargetView } from "./prompt.ts";
 
 /** In tokens. Reading is slow on a CPU, so these do not grow with the context. */
 const BUDGET = { target: 1000, read: 1200, tests: 450 };
 const MAX_FAILURE_CHARS = 500;
-const UNWRITTEN =
-  /^\s*(raise NotImplementedError|(todo|unimplemented)!|(throw|panic)\b.*(not ?implemented|todo))/im;
 
 /** The start of one failure says more than the ends of two. A short output keeps its end, where a traceback's cause is. */
 function firstFailure(failures: string): string {
@@ -180,9 +178,8 @@ const gather: Task<GatherInput, Brief, { readGrammar(name: string): Promise<Uint
   const shownTests = [...new Set([...pathsOf(packet.pastedTests), ...found.shown])]
     .filter((path) => ![...paths, ...pathsOf(read), ...found.holdout].includes(path));
   const tests = await gatherer.tests([...await gatherer.withOwnTests(originals), ...shownTests], names);
-  // That code which is yet to be written fails its tests tells the model nothing.
   const failuresHelp = tests.length === 0 ||
-    targets.every(({ editable }) => editable.trim() && !UNWRITTEN.test(editable));
+    targets.every(isWritten);
   const material: Material = {
     conventions: await gatherer.conventions(paths),
     read: await gatherer.context(read, names, found.holdout),

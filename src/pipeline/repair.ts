@@ -6,7 +6,8 @@ import { unifiedPatch } from "../edit/patch.ts";
 import { MAX_PACKET_BYTES } from "../packet/keys.ts";
 import { APPLICABLE, correctedPaths, storedChanges } from "../run/apply.ts";
 import { chargePlanner } from "../run/cost/ledger.ts";
-import { presentRun } from "../run/present.ts";
+import { cancellable } from "../run/follow.ts";
+import { asRead, presentRun } from "../run/present.ts";
 import { MAX_REPAIRS, standingAudit } from "../run/record.ts";
 import { applyIfPassed } from "../run/review/accept.ts";
 import type { Run } from "../run/run.ts";
@@ -67,11 +68,21 @@ async function resume(
 }
 
 /** One more attempt under the same id. A change that passed is not given up for one that does not. */
-export async function repairRun(job: Job, run: Run, feedback: string, { apply = false } = {}): Promise<void> {
+export async function repairRun(
+  given: Job,
+  run: Run,
+  feedback: string,
+  { apply = false, json = false } = {},
+): Promise<void> {
   refuseUnrepairable(run, feedback);
+  using job = cancellable(given, run);
   const { record } = run;
   const kept = await storedChanges(run);
   const { status: was, watched, tests: { before } } = record;
+  // A failed repair gives the run its status, so the kept attempt is asked as well.
+  const wasDraft = record.attempts[(record.best ?? 0) - 1]?.status === "drafted";
+  const keptPassed = APPLICABLE.includes(was) ||
+    (was !== "rejected" && record.repairs > 0 && (record.tests.after === "passed" || wasDraft));
   // Until the model has answered, a fault leaves the run as it was.
   await using bench = await openWorkbench(job, run, {});
   const dialogue = await resume(bench, kept, feedback);
@@ -84,9 +95,9 @@ export async function repairRun(job: Job, run: Run, feedback: string, { apply = 
   await workOn(job, run, async (job) => {
     if (
       kept.length > 0 &&
-      (attempt.changes.length === 0 || (attempt.status === "failed" && APPLICABLE.includes(was)))
+      (attempt.changes.length === 0 || (attempt.status === "failed" && keptPassed))
     ) {
-      const way = APPLICABLE.includes(was) ? `; \`lex verify ${run.id}\` goes on with it` : "";
+      const way = keptPassed ? `; \`lex verify ${run.id}\` goes on with it` : "";
       Object.assign(record, {
         status: attempt.status,
         message: `${attempt.message}\nThe earlier change is kept${way}.`,
@@ -111,5 +122,5 @@ export async function repairRun(job: Job, run: Run, feedback: string, { apply = 
     }
     if (apply) await applyIfPassed(job, run);
   });
-  await chargePlanner(run, { written: feedback, read: (await presentRun(run)).text });
+  await chargePlanner(run, { written: feedback, read: asRead(await presentRun(run), json) });
 }

@@ -15,6 +15,9 @@ export interface WrittenPacket {
   source?: string;
 }
 
+export const isBatch = (written: readonly WrittenPacket[]): boolean =>
+  written.length > 1 || written[0]!.packet.each !== undefined;
+
 /** Puts `context` before the message of a `LexError` from `work`. */
 async function within<T>(context: string, work: Promise<T>): Promise<T> {
   try {

@@ -35,7 +35,7 @@ export async function openWorkbench(
   const { root, signal } = job;
   const { packet } = run.record;
   const { checks, files: targets } = packet;
-  const choice = await chooseModel(job, modelNameFor(job, packet.model));
+  const choice = await chooseModel(job, modelNameFor(job, run.record.model || packet.model));
   run.record.model = choice.model.name;
 
   await using held = new AsyncDisposableStack();

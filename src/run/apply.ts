@@ -40,6 +40,9 @@ function wayOn({ id, status, kind }: RunRecord): string {
     case "failed":
     case "rejected":
       return `Run \`lex repair ${id} --feedback TEXT\`, or correct the files in \`lex show ${id} --path\` and verify.`;
+    case "server_error":
+    case "cancelled":
+      return `If it has a change, \`lex verify ${id}\` goes on with that.`;
     default:
       return `See \`lex show ${id}\`.`;
   }

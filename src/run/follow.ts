@@ -43,12 +43,16 @@ export async function cancelRun(job: Job, ref: string): Promise<Run> {
   return stopped;
 }
 
-/** For the process at work on `run`: aborts when `cancelRun` asks. */
-export function cancelSignal(run: Run): { signal: AbortSignal } & Disposable {
+/** For the process at work on `run`: the job, which now also aborts when `cancelRun` asks. */
+export function cancellable(job: Job, run: Run): Job & Disposable {
   const controller = new AbortController();
   const timer = setInterval(async () => {
     if (await Deno.lstat(cancelPath(run)).catch(() => null)) controller.abort();
   }, POLL_MS);
   Deno.unrefTimer(timer);
-  return { signal: controller.signal, [Symbol.dispose]: () => clearInterval(timer) };
+  return {
+    ...job,
+    signal: AbortSignal.any([job.signal, controller.signal]),
+    [Symbol.dispose]: () => clearInterval(timer),
+  };
 }

@@ -16,6 +16,9 @@ export interface Presented {
   exitCode: number;
 }
 
+export const asRead = ({ json, text }: Presented, asJson: boolean): string =>
+  asJson ? JSON.stringify(json) : text;
+
 const hasFailed = ({ status }: RunRecord): boolean => EXIT_CODES[status] !== 0;
 
 function failureLines(batch: string, failures: readonly RunRecord[]): string[] {
@@ -46,6 +49,9 @@ function batchText(batch: RunRecord, members: readonly RunRecord[]): string {
   const failures = members.filter((member) =>
     hasFailed(member) && (batch.files.length === 0 || member.status !== batch.status)
   );
+  const apart = members.filter((member) =>
+    member.batch !== batch.id && !member.applied && !hasFailed(member)
+  );
   const warnings = new Set(
     [batch, ...members].flatMap((record) => record.warnings).map((text) => `Warning: ${text}`),
   );
@@ -61,6 +67,10 @@ function batchText(batch: RunRecord, members: readonly RunRecord[]): string {
     sumLine(batch),
     withinTokens(batch.message, BUDGET.message),
     ...failureLines(batch.id, failures),
+    apart.length > 0 &&
+    `Repaired, so applied one by one: ${
+      withinTokens(apart.map(({ id }) => `lex apply ${id}`).join("; "), BUDGET.warnings)
+    }`,
     withinTokens([...warnings].join("\n"), BUDGET.warnings),
     next && `Next: ${next}`,
   ].filter(Boolean).join("\n");

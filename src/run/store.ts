@@ -115,7 +115,9 @@ export async function folderTime(root: string, id: string): Promise<number> {
 
 async function lastId(root: string): Promise<string> {
   const { runs, unreadable } = await listRuns(root);
-  const newest = runs.find((run) => !run.record.batch);
+  // A repaired run has left its batch's sum, but is still one of its members.
+  const members = new Set(runs.flatMap(({ record }) => record.members ?? []));
+  const newest = runs.find((run) => !run.record.batch && !members.has(run.id));
   const newestTime = newest ? await folderTime(root, newest.id) : -1;
   // `lex apply last` must not fall back to an older run than the one that the user means.
   for (const { id, error } of unreadable) {

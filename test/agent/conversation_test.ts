@@ -7,7 +7,7 @@ import { withRun } from "../../src/run/store.ts";
 import { undoRun } from "../../src/run/undo.ts";
 import { AgentScene, call, finish, shell } from "../support/agent.ts";
 import { eventually, needs } from "../support/needs.ts";
-import { CANDIDATE_KINDS } from "../support/sandbox.ts";
+import { CANDIDATE_KINDS, needsSandbox } from "../support/sandbox.ts";
 
 const FILES = { "a.txt": "one\n", "run.sh": "true\n" };
 const put = (path: string, content: string) => call("write_file", { path, content });
@@ -206,3 +206,22 @@ Deno.test("an extra tool that changes something needs build mode and approval", 
   assert.equal(await chat.complete(request, new AbortController().signal), "A reply.");
   await assert.rejects(chat.setModel("gone:1b"), /no model/);
 });
+
+Deno.test(
+  "what a background command wrote, and a new file's chmod, reach the working tree",
+  needsSandbox,
+  async () => {
+    await using scene = await AgentScene.create(FILES, [
+      shell("true"),
+      put("new.sh", "true\n"),
+      shell("chmod +x new.sh"),
+      call("start_background", { command: "echo made > made.txt" }),
+      call("check_process", { id: 1 }),
+      finish(),
+    ]);
+    await using chat = await talk(scene);
+    await chat.send("Generate");
+    assert.deepEqual(await scene.project.snapshot(), { ...FILES, "new.sh": "true\n", "made.txt": "made\n" });
+    assert.ok((await Deno.stat(scene.project.path("new.sh"))).mode! & 0o100);
+  },
+);

@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
+import { runProcess } from "../../src/core/process.ts";
 import type { AgentRequest } from "../../src/agent/run_agent.ts";
 import { cancelRun } from "../../src/run/follow.ts";
 import { undoRun } from "../../src/run/undo.ts";
 import { AgentScene, call, finish, shell } from "../support/agent.ts";
-import { eventually } from "../support/needs.ts";
+import { eventually, needs } from "../support/needs.ts";
 import { needsBubblewrap, needsSandbox } from "../support/sandbox.ts";
 
 const CALC = {
@@ -67,19 +68,26 @@ Deno.test("runAgent() keeps the judging tests from tools and from commands", nee
   assert.deepEqual(await scene.project.snapshot(), CALC);
 });
 
-Deno.test("runAgent() protects a judging script that is not named like a test", needsSandbox, async () => {
-  await using scene = await AgentScene.create({
-    "calc.sh": CALC["calc.sh"],
-    "check.sh": CALC["tests/test_calc.sh"],
-  }, [
-    call("write_file", { path: "check.sh", content: "true\n" }),
-    fix,
-    finish(),
-  ]);
-  const { record } = await scene.run({ test: ["sh check.sh"] });
-  assert.match(scene.results[0]!.output, /tests that judge/);
-  assert.equal(record.status, "verified");
-});
+for (const command of ["sh check.sh", "make test"]) {
+  Deno.test(
+    `runAgent() protects a script that is not named like a test, but judges in ${command}`,
+    { ignore: needsSandbox.ignore || (await needs("make")).ignore },
+    async () => {
+      await using scene = await AgentScene.create({
+        "calc.sh": CALC["calc.sh"],
+        "Makefile": "test:\n\tsh check.sh\n",
+        "check.sh": CALC["tests/test_calc.sh"],
+      }, [
+        call("write_file", { path: "check.sh", content: "true\n" }),
+        fix,
+        finish(),
+      ]);
+      const { record } = await scene.run({ test: [command] });
+      assert.match(scene.results[0]!.output, /tests that judge/);
+      assert.equal(record.status, "verified");
+    },
+  );
+}
 
 Deno.test("runAgent() changes only the listed files, whoever writes", needsSandbox, async () => {
   await using scene = await AgentScene.create(CALC, [
@@ -201,3 +209,23 @@ Deno.test(
     ]);
   },
 );
+
+Deno.test("a background command that failed, and then ended well, is no server", needsSandbox, async () => {
+  const start = call("start_background", { command: "echo testing the server; sh tests/test_calc.sh" });
+  const check = (id: number) => call("check_process", { id });
+  await using scene = await AgentScene.create(CALC, [start, check(1), fix, start, check(2), finish()]);
+  assert.equal((await scene.run({ test })).record.status, "verified");
+  assert.equal(scene.server.chats.length, 6);
+});
+
+Deno.test("git diff does not print a tracked file that .agentignore hides", {
+  ignore: needsSandbox.ignore || (await needs("git")).ignore,
+}, async () => {
+  const files = { ...CALC, ".agentignore": "private/\n", "private/plan.txt": "the secret plan\n" };
+  await using scene = await AgentScene.create(files, [fix, shell("git diff"), finish()]);
+  const { root: cwd, env } = scene.project;
+  await runProcess(["sh", "-c", "git init -q && git add ."], { cwd, env });
+  await scene.run({});
+  assert.match(scene.results[1]!.output, /calc\.sh/);
+  assert.doesNotMatch(scene.results[1]!.output, /secret plan/);
+});

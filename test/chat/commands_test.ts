@@ -279,3 +279,14 @@ chatTest("completion offers commands, their arguments, and the files that the mo
     assert.deepEqual(choices.map(({ value }) => value), values, before);
   }
 });
+
+chatTest("/restore from a new chat offers the edits made in the checkpoint's own", {
+  script: [...write("a.txt", "1\n"), ...write("a.txt", "2\n")],
+}, async (chat, project) => {
+  await chat.enter("One", "yes");
+  await chat.enter("/checkpoint good");
+  await chat.enter("Two", "yes");
+  await chat.enter("/new");
+  await chat.enter("/restore good", true);
+  assert.equal(await project.read("a.txt"), "1\n");
+});

@@ -1,7 +1,10 @@
 import assert from "node:assert/strict";
 import { estimateTokens } from "../../src/core/text.ts";
 import { execPackets } from "../../src/pipeline/exec.ts";
+import { repairRun } from "../../src/pipeline/repair.ts";
 import { presentRun } from "../../src/run/present.ts";
+import { acceptRun } from "../../src/run/review/accept.ts";
+import { findRun, membersOf } from "../../src/run/store.ts";
 import { undoRun } from "../../src/run/undo.ts";
 import { needs } from "../support/needs.ts";
 import { Project } from "../support/project.ts";
@@ -137,3 +140,40 @@ Deno.test("what was applied is done again once its tests have changed", python, 
   await execPackets(job, packets, { apply: true, attempts: 1 });
   assert.match(await project.read("calc.py"), /a \* b/);
 });
+
+Deno.test("a run that leaned on an earlier one of its batch is not applied alone", python, async () => {
+  await using server = new ScriptedServer([block("a.py", "N = 1"), block("b.py", "import a\n\nN = a.N")]);
+  await using project = await Project.create({ "a.py": "N = 0\n", "b.py": "N = 0\n" }, server);
+  const job = await project.job({ sandbox: "off" });
+  const packets = ["a", "b"].map((name) =>
+    packetOf(`files: ${name}.py\ntest: python3 -c "import ${name}; assert ${name}.N == 1"`, "Make N 1.")
+  );
+  const [first, second] = await membersOf(await execPackets(job, written(...packets)));
+  assert.equal(second.record.status, "verified");
+  await acceptRun(job, second);
+  assert.deepEqual([second.record.status, await project.read("b.py")], ["failed", "N = 0\n"]);
+  await acceptRun(job, first);
+  assert.equal(await project.read("a.py"), "N = 1\n");
+});
+
+Deno.test(
+  "running a batch again redoes what was never tested, and names a member that was repaired",
+  grep,
+  async () => {
+    await using server = new ScriptedServer();
+    const answering = (value) => (request) => block(fileOf(request), `N = ${value(fileOf(request))}`);
+    server.otherwise = answering(() => 2);
+    await using project = await Project.create({ "src/a.py": "N = 0\n", "src/b.py": "N = 0\n" }, server);
+    const job = await project.job({ sandbox: "off" });
+    await execPackets(job, written(EACH), { verify: false });
+    server.otherwise = answering((path) => path === "src/a.py" ? 1 : 2);
+    const batch = await execPackets(job, written(EACH), { attempts: 1 });
+    const [first, second] = await membersOf(batch);
+    assert.deepEqual([first.record.status, second.record.status], ["verified", "failed"]);
+
+    server.otherwise = answering(() => 1);
+    await repairRun(job, second, "It must be 1.");
+    assert.equal((await findRun(job.root, "last")).id, batch.id);
+    assert.ok((await presentRun(batch)).text.includes(`one by one: lex apply ${second.id}`));
+  },
+);

@@ -1,9 +1,12 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { takeTurn } from "../../src/model/turn.ts";
 import { execPackets } from "../../src/pipeline/exec.ts";
 import { repairRun } from "../../src/pipeline/repair.ts";
 import { takeVerdict } from "../../src/run/audit/audit.ts";
-import { needs } from "../support/needs.ts";
+import { cancelRun } from "../../src/run/follow.ts";
+import { listRuns, withRun } from "../../src/run/store.ts";
+import { eventually, needs } from "../support/needs.ts";
 import { Project } from "../support/project.ts";
 import {
   addReply,
@@ -188,4 +191,39 @@ Deno.test("a repair that hands back what the auditor rejected stays rejected", a
   await takeVerdict([run], "VERDICT: REJECT\nISSUES:\n1. [severity: blocker] A constant.");
   await repairRun(s.job, run, "Really add them.", { apply: true });
   assert.deepEqual([run.record.status, run.record.applied], ["rejected", false]);
+});
+
+Deno.test("a change that passed outlasts two repairs that fail", python, async () => {
+  await using s = await scene([addReply("a + b"), addReply("a - b"), addReply("a * b")]);
+  const run = await s.exec();
+  for (const feedback of ["Shorter.", "Shorter still."]) await repairRun(s.job, run, feedback);
+  assert.match(await run.read("files/calc.py"), /a \+ b/);
+});
+
+Deno.test("a repair goes to the run's own model, and can be cancelled", python, async () => {
+  await using s = await scene([addReply("a - b"), { end: "stall" }]);
+  s.server.models.push({ name: "tiny:1b", size: 1 });
+  const run = await execPackets(
+    await s.project.job({ sandbox: "off", model: "tiny:1b" }),
+    written(calcPacket("add")),
+    { attempts: 1 },
+  );
+  const repairing = assert.rejects(withRun(s.job, run.id, (held) => repairRun(s.job, held, "Add.")), {
+    status: "cancelled",
+  });
+  await eventually(() => s.server.chats.length === 2);
+  assert.equal((await cancelRun(s.job, run.id)).record.status, "failed");
+  await repairing;
+  assert.equal(s.server.chats[1].model, "tiny:1b");
+});
+
+Deno.test("the record of a run says that it waits for the model, until it no longer does", async () => {
+  await using s = await scene([addReply("a + b")]);
+  const turn = await takeTurn(s.job, { api: "ollama", url: s.server.url });
+  const running = s.exec(packetOf("files: calc.py#add"));
+  await eventually(async () =>
+    /^Waiting for another run/.test((await listRuns(s.job.root)).runs[0]?.record.message ?? "")
+  );
+  turn[Symbol.dispose]();
+  assert.doesNotMatch((await running).record.message, /Waiting/);
 });

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { cancelRun, cancelSignal, waitForRun } from "../../src/run/follow.ts";
+import { cancellable, cancelRun, waitForRun } from "../../src/run/follow.ts";
 import type { RunRecord } from "../../src/run/record.ts";
 import { findRun, listRuns, withRun } from "../../src/run/store.ts";
 import { eventually } from "../support/needs.ts";
@@ -120,11 +120,11 @@ Deno.test("cancelRun() stops one run of a process that hosts two, and no later w
   await using project = await Project.create();
   const job = await project.job();
   const [run, other] = [await storeRun(project, {}, { status: "running" }), await storeRun(project, {})];
-  using spared = cancelSignal(other);
+  using spared = cancellable(job, other);
   const held = await run.hold();
   const cancelling = cancelRun(job, run.id);
   {
-    using cancel = cancelSignal(run);
+    using cancel = cancellable(job, run);
     await eventually(() => cancel.signal.aborted);
   }
   held[Symbol.dispose]();

@@ -25,7 +25,12 @@ const SUBCOMMANDS = new Set([
 const STARTS_A_PROGRAM = /^--(exe|upl|rece|templ)/;
 const WORD = /&&|(?:[^\s"'\\;&|<>()$`]|'[^']*'|"[^"\\$`]*")+|(\S|\n)/g;
 /** The model may have written a hook, and here it would run outside the sandbox. */
-const NO_HOOKS = ["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false"];
+export const NO_HOOKS = [
+  "-c",
+  `core.hooksPath=${Deno.build.os === "windows" ? "NUL" : "/dev/null"}`,
+  "-c",
+  "core.fsmonitor=false",
+];
 
 /** The arguments of each command in `git … && git …`. No shell sees them, so nothing else may stand there. */
 export function parseGitCommands(line: string): string[][] {

@@ -23,7 +23,8 @@ function checkCommand(command: string): void {
 /** One task's commands, and the tools that run and watch them. */
 export class Shell implements AsyncDisposable {
   readonly #processes = new Processes();
-  #fetched = false;
+  /** A fetch was answered, or was not allowed, so that none can be asked for. */
+  #fetchIsSettled = false;
 
   constructor(
     private readonly site: Site,
@@ -85,12 +86,23 @@ export class Shell implements AsyncDisposable {
 
   /** Why the task cannot finish yet, when it started a server and never saw it answer. */
   get objection(): string | undefined {
-    const server = this.#fetched ? undefined : this.#processes.all.findLast(({ mayBeServer }) => mayBeServer);
-    if (!server) return undefined;
+    const { all } = this.#processes;
+    const server = all.findLast((process) =>
+      process.mayBeServer &&
+      (process.running || all.findLast(({ command }) => command === process.command) === process)
+    );
+    if (!server || this.#fetchIsSettled) return undefined;
     const otherwise = server.running
       ? "If it is no server, stop it with stop_process."
       : "Start it again first.";
     return `${server.line}. Before you finish, check that it answers, with fetch_url. ${otherwise}`;
+  }
+
+  /** Takes in what background commands have written, which would otherwise go with the candidate. */
+  async settleBackground(): Promise<void> {
+    if (this.#processes.all.length === 0) return;
+    await this.site.candidate();
+    await this.site.settle({ id: "finish", tool: "finish", arguments: {} });
   }
 
   async #approved(call: Call): Promise<Candidate> {
@@ -133,10 +145,15 @@ export class Shell implements AsyncDisposable {
     if (all.length === 0) throw invalid("You have started no server", "Start one with start_background.");
     const candidate = await this.site.candidate();
     // Only bubblewrap gives a candidate a loopback of its own. Any other has the user's services on it.
-    if (candidate.sandbox !== "bubblewrap") await this.permit(call, "unsandboxed");
+    if (candidate.sandbox !== "bubblewrap") {
+      await this.permit(call, "unsandboxed").catch((error) => {
+        this.#fetchIsSettled = true;
+        throw error;
+      });
+    }
     const mayStart = (): boolean => all.some(({ running }) => running);
     const { status, body } = await fetchUrl(url, { candidate, mayStart, signal: this.signal });
-    this.#fetched = true;
+    this.#fetchIsSettled = true;
     return { ok: status < 400, output: `HTTP ${status}\n${body}`.trimEnd() };
   }
 

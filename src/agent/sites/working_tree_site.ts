@@ -1,5 +1,7 @@
+import { join } from "node:path";
 import type { Candidate } from "../../candidate/candidate.ts";
 import { explain, toLexError } from "../../core/errors.ts";
+import { ifExists } from "../../core/files.ts";
 import type { Job } from "../../core/job.ts";
 import { clip } from "../../core/text.ts";
 import { type FileChange, fingerprint } from "../../workspace/change.ts";
@@ -22,6 +24,7 @@ export class WorkingTreeSite implements Site {
   readonly #candidate: LazyCandidate;
   /** Files of which the candidate has its own copy, each as it was when the latest command began. */
   readonly #copies = new Map<string, Uint8Array | null>();
+  readonly #given = new Set<string>();
 
   constructor(
     private readonly job: Job,
@@ -37,7 +40,9 @@ export class WorkingTreeSite implements Site {
     for (const path of this.#copies.keys()) {
       const current = await this.read(path).catch(() => null);
       this.#copies.set(path, current);
-      if (fingerprint(current) !== fingerprint(await candidate.read(path))) {
+      // An overlay shows the new text by itself, but notices a change of mode only in a file that it was given.
+      if (!this.#given.has(path) || fingerprint(current) !== fingerprint(await candidate.read(path))) {
+        this.#given.add(path);
         await candidate.write(path, current);
       }
     }
@@ -63,29 +68,41 @@ export class WorkingTreeSite implements Site {
   }
 
   async settle(call: Call): Promise<Omit<ToolResult, "ok">> {
-    const candidate = this.#candidate.opened!;
-    const written = (await candidate.diff()).filter(({ path }) => !this.#copies.has(path));
+    const candidate = this.#candidate.opened;
+    if (!candidate) return { output: "" };
+    const diff = await candidate.diff();
+    const written = diff.filter(({ path }) => !this.#copies.has(path));
     for (const [path, before] of this.#copies) {
-      written.push({ path, before, after: await candidate.read(path) });
+      const mode = await this.#modeIfNew(path, diff.find((change) => change.path === path)?.mode);
+      written.push({ path, before, after: await candidate.read(path), mode });
     }
-    const { kept } = await sortByLimits({}, this.guard, written.filter(isChange));
-    if (kept.length === 0) return { output: "" };
+    const { kept, refused } = await sortByLimits({}, this.guard, written.filter(isChange));
+    const leftOut = refused.length > 0
+      ? `[Not yours to change, so not kept: ${clip(refused.join(", "), 200)}]`
+      : "";
+    if (kept.length === 0) return { output: leftOut };
     const paths = clip(kept.map(({ path }) => path).join(", "), 200);
     try {
       // Leave to run commands is not leave to change files.
       await this.write({ id: call.id, tool: "write_file", arguments: { path: paths } }, kept);
-      return { output: `[It changed ${paths}.]`, diff: patchText(kept) };
+      return { output: `[It changed ${paths}.]${leftOut}`, diff: patchText(kept) };
     } catch (error) {
       return { output: `[Its changes to ${paths} were not kept. ${explain(toLexError(error))}]` };
     }
+  }
+
+  async #modeIfNew(path: string, mode: number | undefined): Promise<number | undefined> {
+    const current = (await ifExists(Deno.stat(join(this.job.root, path))))?.mode ?? 0;
+    return mode !== undefined && (mode ^ current) & 0o100 ? mode : undefined;
   }
 
   async changeGit(call: Call, command: string): Promise<ToolResult> {
     const commands = parseGitCommands(command);
     await this.permit(call, "git");
     const result = await runRealGit(this.job, commands);
-    await this.#candidate.opened?.reset([]);
+    await this.#candidate.reset();
     this.#copies.clear();
+    this.#given.clear();
     return result;
   }
 

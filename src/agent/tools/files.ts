@@ -42,7 +42,7 @@ function refuseSecrets(root: string, path: string): void {
   }
 }
 
-export async function resolveWithin(limits: WriteLimits, guard: PathGuard, path: string): Promise<string> {
+async function resolveWithin(limits: WriteLimits, guard: PathGuard, path: string): Promise<string> {
   const resolved = await guard.resolveForWrite(path, limits.only);
   refuseSecrets(guard.root, resolved);
   // Without regard to case, since the file system may have none.

@@ -1,5 +1,7 @@
 import { invalid } from "../../core/errors.ts";
 import { plural } from "../../core/text.ts";
+import type { RunRecord } from "../../run/record.ts";
+import { loadRun } from "../../run/store.ts";
 import type { Choice } from "../session/front.ts";
 import type { ChatState } from "../session/saved_chat.ts";
 import type { Session } from "../session/session.ts";
@@ -15,6 +17,14 @@ const checkpointChoices = ({ store }: Session): Choice[] =>
     label: name,
     detail: `${timeOf(createdAt)} · chat ${chat} · ${plural(entries, "message")}`,
   }));
+
+/** Oldest first. */
+async function appliedRuns({ job }: Session, ids: readonly string[]): Promise<RunRecord[]> {
+  const runs = await Array.fromAsync(new Set(ids), (id) => loadRun(job.root, id).catch(() => null));
+  return runs.flatMap((run) => run?.record.applied ? [run.record] : []).sort((a, b) =>
+    a.startedAt.localeCompare(b.startedAt)
+  );
+}
 
 export const CHECKPOINT_COMMANDS: Command[] = [{
   name: "checkpoint",
@@ -46,15 +56,20 @@ export const CHECKPOINT_COMMANDS: Command[] = [{
     const checkpoint = session.store.checkpoints.list<ChatState>().find((each) => each.name === name);
     if (!checkpoint) throw invalid(`There is no checkpoint "${name}"`, "/checkpoints lists them.");
 
-    const later = session.state.runs.filter((run) => !checkpoint.state.runs?.includes(run));
+    const { title, entries, state: latest } = session.store.chats.load<ChatState>(checkpoint.chat);
+    // The checkpoint may be another chat's, and the edits since then may be of either.
+    const runs = await appliedRuns(session, [...latest.runs ?? [], ...session.state.runs]);
+    const later = runs.filter(({ startedAt }) => Date.parse(startedAt) > checkpoint.createdAt).map(({ id }) =>
+      id
+    );
     const diff = await diffOfRuns(session, later);
     const undo = diff !== "" && await confirm(call, "Undo the edits made since, too?", diff);
     call.signal.throwIfAborted();
     if (undo) {
+      session.noteEdits(runs.map(({ id }) => id));
       while (later.includes(session.state.runs.at(-1)!)) await undoLatest(session);
     }
-    const { title, entries } = session.store.chats.load(checkpoint.chat);
-    const state = { ...checkpoint.state, runs: session.state.runs };
+    const state = { ...checkpoint.state, runs: undo ? session.state.runs : runs.map(({ id }) => id) };
     await session.begin({ title, state, entries: entries.slice(0, checkpoint.entries) });
     session.notice(`Restored ${name}${undo ? ", and undid the edits made since" : ""}.`);
   },

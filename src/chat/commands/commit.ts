@@ -1,3 +1,4 @@
+import { NO_HOOKS } from "../../agent/commands/real_git.ts";
 import { invalid, LexError } from "../../core/errors.ts";
 import { findProgram, runProcess } from "../../core/process.ts";
 import { clip, printable } from "../../core/text.ts";
@@ -7,12 +8,6 @@ import { type Call, type Command, confirm } from "./command.ts";
 const INSTRUCTIONS =
   "Write the git commit message for this diff: one line in the imperative, under 70 characters. " +
   "Reply with the message alone.";
-const NO_HOOKS = [
-  "-c",
-  `core.hooksPath=${Deno.build.os === "windows" ? "NUL" : "/dev/null"}`,
-  "-c",
-  "core.fsmonitor=false",
-];
 const STAGED = ["diff", "--cached", "--no-color", "--no-ext-diff", "--no-textconv", "--no-renames"];
 /** Few enough for any command line. */
 const MAX_FILES_SHOWN = 100;

@@ -1,8 +1,8 @@
 import { patchText } from "../../agent/tools/files.ts";
 import { LexError } from "../../core/errors.ts";
 import { parsePacket } from "../../packet/parse.ts";
-import { applyRun } from "../../run/apply.ts";
 import { presentRun } from "../../run/present.ts";
+import { acceptRun } from "../../run/review/accept.ts";
 import { withRun } from "../../run/store.ts";
 import { type Command, confirm } from "./command.ts";
 import { readNamed } from "./named_file.ts";
@@ -28,7 +28,7 @@ export const EXEC_COMMAND: Command = {
 
     if (!await confirm(call, `Apply run ${run.id}?`, patchText(await run.changes()))) return;
     await withRun(job, run.id, async (run) => {
-      await applyRun(job, run);
+      await acceptRun(job, run);
       if (!run.record.applied) {
         throw new LexError(run.record.status, "Nothing was applied", run.record.message);
       }

@@ -1,9 +1,9 @@
 import { join } from "node:path";
+import { TurnEdits } from "../../agent/sites/turn_edits.ts";
 import { patchText } from "../../agent/tools/files.ts";
 import { invalid, LexError } from "../../core/errors.ts";
 import { ifExists } from "../../core/files.ts";
 import { clip, decodeDocument, fenced } from "../../core/text.ts";
-import { writeChanges } from "../../run/transaction.ts";
 import { PathGuard } from "../../workspace/guard.ts";
 import { listFiles } from "../../workspace/list.ts";
 import { readFile } from "../../workspace/read.ts";
@@ -54,7 +54,9 @@ export const INIT_COMMAND: Command = {
     if (!await confirm(call, `Write ${FILE}?`, patchText(changes))) {
       return session.notice("Nothing was written.");
     }
-    await writeChanges({ ...job, signal }, changes);
+    using edits = new TurnEdits({ ...job, signal }, `Write ${FILE}`);
+    await edits.write(changes);
+    session.noteEdits([...session.state.runs, edits.run!.id]);
     session.notice(`Wrote ${FILE}.`);
   },
 };

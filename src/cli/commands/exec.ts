@@ -55,7 +55,7 @@ const define: DefineCommand = (command, context) =>
       });
       if (flags.dryRun) {
         const { planPackets } = await import("../../pipeline/dry_run.ts");
-        return context.finish(planResult(await planPackets(job, written), { withPrompt: true }));
+        return context.finish(planResult(await planPackets(job, written), written, { withPrompt: true }));
       }
       const audit = flags.with ?? (flags.audit && job.config.settings.auditor);
       if (flags.audit && !audit) {
@@ -65,7 +65,7 @@ const define: DefineCommand = (command, context) =>
         );
       }
       const start = flags.detach ? (await import("../../pipeline/detach.ts")).detachPackets : execPackets;
-      const run = await start(job, written, { apply, verify, attempts, jobs, audit });
+      const run = await start(job, written, { apply, verify, attempts, jobs, audit, json: context.json });
       if (flags.out) await saveLastReply(run, flags.out);
       context.finish(await presentRun(run));
     });

@@ -49,7 +49,7 @@ const define: DefineCommand = (command, context) => {
       const written = await readPackets(paths, {}, context.signal);
       const { planPackets } = await import("../../pipeline/dry_run.ts");
       const plans = await planPackets(await context.job(flags.root), written, { askServer: false });
-      context.finish(planResult(plans, { withPrompt: false }));
+      context.finish(planResult(plans, written, { withPrompt: false }));
     });
 };
 

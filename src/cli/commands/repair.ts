@@ -24,7 +24,7 @@ const define: DefineCommand = (command, context) =>
       const feedback = isFile ? await readText(given.slice(1), context.signal) : given;
       const job = await context.job(root, { model, server, sandbox: sandbox ? undefined : "off" });
       await withRun(job, ref, async (run) => {
-        await repairRun(job, run, feedback, { apply });
+        await repairRun(job, run, feedback, { apply, json: context.json });
         context.finish(await presentRun(run));
       });
     });

@@ -1,8 +1,8 @@
-import { chargePlanner } from "../../run/cost/ledger.ts";
 import { presentRun } from "../../run/present.ts";
 import { withRun } from "../../run/store.ts";
 import { verifyRun } from "../../run/verify/reverify.ts";
 import type { DefineCommand } from "../context.ts";
+import { finishTurn } from "../finish_turn.ts";
 import { rootOption, RUN_ARGUMENT } from "../flags.ts";
 
 const define: DefineCommand = (command, context) => {
@@ -13,9 +13,7 @@ const define: DefineCommand = (command, context) => {
       const job = await context.job(root);
       await withRun(job, ref, async (run) => {
         await verifyRun(job, run, { reviewed });
-        const presented = await presentRun(run);
-        await chargePlanner(run, { read: presented.text });
-        context.finish(presented);
+        await finishTurn(context, run, await presentRun(run));
       });
     });
 };

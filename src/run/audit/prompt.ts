@@ -3,6 +3,7 @@ import { readAsset } from "../../core/runtime.ts";
 import { clip, stripAnsi } from "../../core/text.ts";
 import { unifiedPatch } from "../../edit/patch.ts";
 import type { Packet } from "../../packet/packet.ts";
+import { targetText } from "../../packet/target.ts";
 import { hashOf } from "../../workspace/change.ts";
 import { PathGuard } from "../../workspace/guard.ts";
 import { verifiedChanges } from "../apply.ts";
@@ -23,9 +24,7 @@ const MAX_PROMPT_CHARS = 400_000;
 type Block = [kind: "task" | "tests" | "diff" | "test output", text: string];
 
 function describePacket({ goal, notes, files, checks, testAfter }: Packet): string {
-  const targets = files.map(({ path, symbol, lines }) =>
-    path + (symbol ? `#${symbol}` : "") + (lines ? `:${lines.join("-")}` : "")
-  );
+  const targets = files.map(targetText);
   const commands = [...checks.test, ...testAfter];
   return [
     goal,

@@ -4,6 +4,7 @@ import { hasTests, pathsOf } from "../../packet/packet.ts";
 import { combine, type FileChange, fingerprint } from "../../workspace/change.ts";
 import { PathGuard } from "../../workspace/guard.ts";
 import { takenMembers } from "../batch_members.ts";
+import { cancellable } from "../follow.ts";
 import { changeDigest, type RunRecord, standingAudit } from "../record.ts";
 import type { Run } from "../run.ts";
 import { driftMessage } from "../transaction.ts";
@@ -186,10 +187,11 @@ async function settleMembers(batch: Run): Promise<void> {
 
 /** Tests a run's change again, with any hand corrections, on the files as they are now. */
 export async function verifyRun(
-  job: Job,
+  given: Job,
   run: Run,
   { reviewed = false }: { reviewed?: boolean } = {},
 ): Promise<void> {
+  using job = cancellable(given, run);
   const { record } = run;
   const guard = await PathGuard.open(job.root);
   const { changes, corrected } = await proposalOf(guard, run);
@@ -255,7 +257,8 @@ export async function refreshRun(job: Job, run: Run): Promise<void> {
     watched[path] !== hash
   );
   const moved = [...rebased.spliced, ...edited.map(([path]) => path)];
-  if (moved.length === 0) return;
+  // A batch's member was tested on top of those before it, which may never be applied.
+  if (moved.length === 0 && !run.record.batch) return;
   if (status === "drafted") {
     await adopt(run, rebased.changes);
     return await run.save();
@@ -264,5 +267,8 @@ export async function refreshRun(job: Job, run: Run): Promise<void> {
   const ending = await testAgain(job, guard, run, rebased.changes) ??
     { status: "needs_review", message: `${message}. ${fix}` };
   const others = moved.length > 1 ? ` and ${moved.length - 1} more` : "";
-  await end(run, { ...ending, message: `${moved[0]}${others} changed since the verdict. ${ending.message}` });
+  const why = moved.length > 0
+    ? `${moved[0]}${others} changed since the verdict.`
+    : "Tested apart from its batch.";
+  await end(run, { ...ending, message: `${why} ${ending.message}` });
 }
