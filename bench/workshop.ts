@@ -7,7 +7,8 @@ import { outputOf } from "./tools.ts";
 
 /** Too big to copy for each task, and ignored by git as in any repository. */
 const DEPENDENCIES = [".venv", "node_modules"];
-const TEST_TIMEOUT_MS = 60_000;
+/** Every task's tests take a second or two, unless the model has written an endless loop. */
+export const TEST_TIMEOUT_SECONDS = 20;
 const FEEDBACK_CHARS = 1500;
 
 export async function commitAll({ root: cwd, env }: Project): Promise<void> {
@@ -60,7 +61,7 @@ export async function judge(project: Project, task: Task, signal?: AbortSignal):
   if (candidate.sandbox === "none") {
     throw invalid("The benchmark runs a model's code, and no sandbox works here", "Run `lex doctor`.");
   }
-  const options = { timeoutMs: TEST_TIMEOUT_MS, signal };
+  const options = { timeoutMs: TEST_TIMEOUT_SECONDS * 1000, signal };
   const { code, output } = await candidate.run(task.test, options);
   if (code === 0 && task.holdout && (await candidate.run(task.holdout, options)).code !== 0) {
     return { passed: false, output: "The tests that you saw pass, but others fail." };

@@ -2,6 +2,7 @@
 import { serveTasks } from "./core/executor.ts";
 
 serveTasks({
+  prepare: () => import("./pipeline/prepare.ts"),
   gather: () => import("./pipeline/gather.ts"),
   draft: () => import("./pipeline/draft.ts"),
   write: () => import("./run/write_task.ts"),

@@ -4,6 +4,7 @@ import { runProcess } from "../../src/core/process.ts";
 import { type Receipt, receiptText } from "../../src/run/receipt.ts";
 import { LEX_ARGV } from "../../test/support/project.ts";
 import type { Task } from "../sets/task.ts";
+import { TEST_TIMEOUT_SECONDS } from "../workshop.ts";
 import type { Way } from "./way.ts";
 
 export const packetFor = ({ path, symbol, test, holdout, goal }: Task): string =>
@@ -18,7 +19,7 @@ export const lex: Way = {
     const { stdout, output } = await runProcess([...LEX_ARGV, "exec", "-", "--apply", "--json", ...flags], {
       cwd: project.root,
       env: project.env,
-      input: packetFor(task),
+      input: packetFor(task).replace("\n", `\ntest_timeout: ${TEST_TIMEOUT_SECONDS}\n`),
       signal,
     });
     signal.throwIfAborted();

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { projectEntries } from "../workspace/entries.ts";
+import { projectEntries, sift } from "../workspace/entries.ts";
 import { isCovered } from "./paths.ts";
 import { entriesOf, inspect, textOf } from "./plain_files.ts";
 import { mayHoldSecrets, redact, standIn } from "./secrets.ts";
@@ -29,7 +29,7 @@ export const MANIFESTS = new Set([
 ]);
 
 const isNotable = (name: string): boolean =>
-  name.startsWith(".") || name === "target" || MANIFESTS.has(name) || mayHoldSecrets(name);
+  /^(\.|(target|pyvenv\.cfg|Cargo\.lock)$)/.test(name) || MANIFESTS.has(name) || mayHoldSecrets(name);
 
 /**
  * Reads the names in the project's own folders, and none in those of its dependencies.
@@ -54,7 +54,7 @@ export function surveyRepository(root: string, hidden: Iterable<string>, granted
   }
 
   function visit(prefix: string, inCargoProject: boolean): void {
-    const entries = projectEntries(join(root, prefix));
+    const entries = sift(projectEntries(join(root, prefix)), "", isNotable);
     const has = (name: string): boolean => entries.some((entry) => entry.name === name);
     if (prefix && (has("pyvenv.cfg") || has("conda-meta"))) {
       return void survey.virtualenvs.push(prefix.slice(0, -1));
@@ -62,7 +62,6 @@ export function surveyRepository(root: string, hidden: Iterable<string>, granted
     const builds = has("Cargo.toml") && (!inCargoProject || has("Cargo.lock"));
     if (builds) survey.buildFolders.push(`${prefix}target`);
     for (const { name, isDirectory, isSymlink } of entries) {
-      if (!isDirectory && !isSymlink && !isNotable(name)) continue;
       const path = prefix + name;
       if (survey.absent.has(path) || name === "node_modules") continue;
       if (LEFT_OUT.has(name) || (builds && name === "target")) survey.absent.add(path);

@@ -4,11 +4,12 @@ import type { Task } from "../core/executor.ts";
 import { answerIsComplete } from "../edit/answer_end.ts";
 import { applyReply } from "../edit/apply_reply.ts";
 import { decodeSource, encodeSource } from "../edit/source_text.ts";
-import { Syntax } from "../edit/syntax.ts";
+import type { Syntax } from "../edit/syntax.ts";
 import { chat } from "../model/chat.ts";
 import type { ChatRequest, Model, Reply } from "../model/model.ts";
 import { type FileChange, fingerprint } from "../workspace/change.ts";
 import type { Brief } from "./gather.ts";
+import { type GrammarHost, workerSyntax } from "./worker_syntax.ts";
 
 const PROGRESS_INTERVAL_MS = 250;
 
@@ -31,8 +32,7 @@ export interface Draft {
   edit: Edit;
 }
 
-interface DraftHost {
-  readGrammar(name: string): Promise<Uint8Array>;
+interface DraftHost extends GrammarHost {
   emit: Emit;
 }
 
@@ -98,7 +98,7 @@ const draft: Task<DraftInput, Draft, DraftHost> = async (input, host, signal) =>
     return { reply, edit: { kind: "no_code", problem: CUT_SHORT[reply.stopReason] } };
   }
   try {
-    return { reply, edit: await editFrom(new Syntax(host.readGrammar), reply.content, input) };
+    return { reply, edit: await editFrom(workerSyntax(host), reply.content, input) };
   } catch (error) {
     if (!(error instanceof LexError)) throw error;
     return { reply, edit: { kind: "no_code", problem: explain(error) } };

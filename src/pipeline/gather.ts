@@ -5,7 +5,7 @@ import { conventionsFor } from "../edit/conventions.ts";
 import { embeddedTests } from "../edit/protect_tests.ts";
 import type { SourceFile } from "../edit/source_file.ts";
 import { decodeSource } from "../edit/source_text.ts";
-import { Syntax } from "../edit/syntax.ts";
+import type { Syntax } from "../edit/syntax.ts";
 import { viewContext, viewFile } from "../edit/view.ts";
 import { viewTests } from "../edit/view_tests.ts";
 import type { Message } from "../model/model.ts";
@@ -18,6 +18,7 @@ import { PathGuard } from "../workspace/guard.ts";
 import { readFile } from "../workspace/read.ts";
 import { fits, isWritten, tooBig } from "./budget.ts";
 import { type Excerpt, firstMessages, type Material, promptParts, type TargetView } from "./prompt.ts";
+import { type GrammarHost, workerSyntax } from "./worker_syntax.ts";
 
 /** In tokens. Reading is slow on a CPU, so these do not grow with the context. */
 const BUDGET = { target: 1000, read: 1200, tests: 450 };
@@ -155,13 +156,13 @@ class Gatherer {
 }
 
 /** Reads what the model needs, and builds the first prompt. Throws `invalid` when it cannot fit the context. */
-const gather: Task<GatherInput, Brief, { readGrammar(name: string): Promise<Uint8Array> }> = async (
+const gather: Task<GatherInput, Brief, GrammarHost> = async (
   input,
   host,
 ) => {
   const { root, packet, fixtures, baseline, contextTokens } = input;
   const guard = await PathGuard.open(root);
-  const syntax = new Syntax(host.readGrammar);
+  const syntax = workerSyntax(host);
   const gatherer = new Gatherer(input, guard, syntax);
   const paths = pathsOf(packet.files);
 

@@ -2,7 +2,7 @@ import { Executor } from "../core/executor.ts";
 import type { Job } from "../core/job.ts";
 import { readGrammar } from "../core/runtime.ts";
 import { chooseModel, loadChoice } from "../model/choose.ts";
-import { hasTests } from "../packet/packet.ts";
+import { hasTests, pathsOf } from "../packet/packet.ts";
 import type { Run } from "../run/run.ts";
 import { fixturesOf } from "../run/verify/fixtures.ts";
 import type { Judge } from "../run/verify/judge.ts";
@@ -10,6 +10,7 @@ import type { FileChange } from "../workspace/change.ts";
 import { PathGuard } from "../workspace/guard.ts";
 import type { Workbench } from "./attempt.ts";
 import type gather from "./gather.ts";
+import type prepare from "./prepare.ts";
 
 export interface BenchOptions {
   /** False skips every command. */
@@ -43,6 +44,9 @@ export async function openWorkbench(
   const abandon = held.adopt(new AbortController(), (controller) => controller.abort());
   const loading = loadChoice({ ...job, signal: AbortSignal.any([signal, abandon.signal]) }, choice);
   loading.catch(() => {});
+  // Whatever fails here fails again in `gather`, which reports it.
+  const needs = { root, paths: pathsOf(targets), hasTests: hasTests(checks) };
+  const prepared = executor.run<typeof prepare>("prepare", needs, { readGrammar }, signal).catch(() => {});
 
   const earlier = options.earlier ?? [];
   const fixtures = [...await fixturesOf(await PathGuard.open(root), packet), ...earlier];
@@ -59,6 +63,7 @@ export async function openWorkbench(
   const { model, warnings } = await loading;
   run.record.model = model.name;
   const input = { root, packet, fixtures, baseline, contextTokens: model.contextTokens };
+  await prepared;
   const brief = await executor.run<typeof gather>("gather", input, { readGrammar }, signal);
   run.record.watched = brief.watched;
   for (const message of [...warnings, ...baseline?.warnings ?? [], ...brief.warnings]) run.warn(message);

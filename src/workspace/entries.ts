@@ -25,3 +25,20 @@ export function projectEntries(folder: string): readonly Deno.DirEntry[] {
     return [];
   }
 }
+
+type Wanted = (path: string) => boolean;
+
+const sifted = new WeakMap<
+  readonly Deno.DirEntry[],
+  WeakMap<Wanted, { prefix: string; kept: Deno.DirEntry[] }>
+>();
+
+/** Of the entries of the folder at `prefix`: all but the plain files that are not wanted. Remembered with them. */
+export function sift(entries: readonly Deno.DirEntry[], prefix: string, wanted: Wanted): Deno.DirEntry[] {
+  if (!sifted.has(entries)) sifted.set(entries, new WeakMap());
+  const known = sifted.get(entries)!.get(wanted);
+  if (known?.prefix === prefix) return known.kept;
+  const kept = entries.filter(({ name, isFile }) => !isFile || wanted(prefix + name));
+  sifted.get(entries)!.set(wanted, { prefix, kept });
+  return kept;
+}

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import ignore from "ignore";
 import { decodeDocument } from "../core/text.ts";
-import { projectEntries } from "./entries.ts";
+import { projectEntries, sift } from "./entries.ts";
 import type { PathGuard } from "./guard.ts";
 
 type Rules = { folder: string; matcher: ReturnType<typeof ignore> };
@@ -34,9 +34,8 @@ export function listFiles(
       const text = decodeDocument(await Deno.readFile(join(guard.root, folder, ".gitignore")));
       rules.push({ folder, matcher: ignore({ ignorecase: false }).add(text) });
     }
-    for (const entry of entries) {
+    for (const entry of sift(entries, folder, wanted)) {
       const path = folder + entry.name + (entry.isDirectory ? "/" : "");
-      if (!entry.isDirectory && !wanted(path)) continue;
       if (/^\.+$/.test(entry.name) || guard.hides(path) || gitIgnores(rules, path)) continue;
       if (entry.isFile) yield path;
       else if (entry.isDirectory && !DEPENDENCY_FOLDERS.has(entry.name) && enter(path)) {
