@@ -45,7 +45,7 @@ export async function measureOverhead(
 ): Promise<void> {
   await using server = new ScriptedServer();
   server.otherwise = "```python path=calc.py\ndef add(a, b):\n    return a + b\n```\n";
-  const program = Deno.env.get("LEX_BIN") ? "the program that LEX_BIN names" : "source";
+  const program = Deno.env.get("LEX_BIN") ? "the installed program" : "source";
   const time = async (
     name: string,
     { root: cwd, env }: Project,

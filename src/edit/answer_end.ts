@@ -1,8 +1,10 @@
 import { findElision } from "./elision.ts";
 import { bracketsBalance } from "./faults.ts";
+import { isTestPath } from "./language.ts";
 import { splitSymbol } from "./outline.ts";
 import { CORRECTS, type Piece, type Reading, readReply } from "./read_reply.ts";
-import { definedNames } from "./reply_paths.ts";
+import { readBlocks } from "./reply_blocks.ts";
+import { definedNames, nameOf } from "./reply_paths.ts";
 import { scopeOf, type SourceFile } from "./source_file.ts";
 import { indentOf, wordsOf } from "./spans.ts";
 import { Unusable } from "./unusable.ts";
@@ -38,6 +40,9 @@ export function answerIsComplete(replySoFar: string, files: SourceFile[], names:
   if (reading.cannot !== undefined || !answers.every((piece) => piece && isWholeAnswer(piece, names))) {
     return false;
   }
+  // A model that goes on to copy the tests that it was shown has nothing more to say.
+  const { name } = nameOf(readBlocks(lines, false).at(-1) ?? answers[0]!.block!, files);
+  if (name !== undefined && isTestPath(name) && reading.unlisted.includes(name)) return true;
   if (pieces.some((piece) => piece.deliberate && !answers.includes(piece))) return false;
   const rest = lines.slice(Math.max(...answers.map((piece) => piece!.block!.nextLine))).join("\n")
     .trimStart();

@@ -45,6 +45,15 @@ export async function applyReply(
     return declined(reading) ?? { kind: "no_code", problem: error.message };
   }
   if (edited.length === 0) {
+    const stray = warnings.length === 0 &&
+      reading.pieces.find(({ file, code, hunks }) =>
+        !hunks && code.split("\n").some((line) => !file.text?.includes(line.trim()))
+      );
+    if (stray) {
+      warnings.push(
+        `Its new lines have no place in ${stray.file.path}: write them inside the code to change.`,
+      );
+    }
     const isEcho = reading.pieces.length > 0 && !reading.ambiguous;
     return declined(reading) ??
       (isEcho ? { kind: "unchanged", warnings } : { kind: "no_code", problem: whyEmpty(reading, files) });

@@ -61,7 +61,7 @@ async function judgeEdit(edit: Edit, judge: Judge | undefined): Promise<Judged> 
     case "no_code":
       return untested("no_code", `No usable edit. ${edit.problem}`, edit.problem);
     case "unchanged":
-      return untested("unchanged", "The reply changes nothing.");
+      return untested("unchanged", ["The reply changes nothing.", ...edit.warnings].join(" "));
   }
   const { changes, warnings } = edit;
   if (!judge) return { ...untested("drafted"), changes, warnings };

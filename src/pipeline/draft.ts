@@ -23,7 +23,7 @@ export interface DraftInput {
 
 export type Edit =
   | { kind: "edited"; changes: FileChange[]; warnings: string[] }
-  | { kind: "unchanged" }
+  | { kind: "unchanged"; warnings: string[] }
   | { kind: "cannot"; reason: string }
   | { kind: "no_code"; problem: string };
 
@@ -73,7 +73,9 @@ async function editFrom(
   const changes = originals.filter(({ path }) => texts.has(path))
     .map(({ path, bytes }) => ({ path, before: bytes, after: encodeSource(texts.get(path)!, bytes, path) }))
     .filter(({ before, after }) => fingerprint(before) !== fingerprint(after));
-  return changes.length > 0 ? { kind: "edited", changes, warnings: taken.warnings } : { kind: "unchanged" };
+  return changes.length > 0
+    ? { kind: "edited", changes, warnings: taken.warnings }
+    : { kind: "unchanged", warnings: [] };
 }
 
 /** Asks the model once, and turns its reply into a change to the listed files. */

@@ -64,3 +64,14 @@ for (const test of (replies as unknown as Case[]).filter(({ end }) => !end)) {
     }
   });
 }
+
+Deno.test("answerIsComplete() ends a reply that goes on to copy the tests", async () => {
+  const files = [sourceFile("a.py#a", "def a():\n    return 0\n\n\ndef b():\n    return 0\n")];
+  const answer =
+    "```python path=a.py\ndef a():\n    return 1\n```\n\n```python path=a.py\ndef b():\n    return 0\n```\n\n";
+  const reply = `${answer}\`\`\`python path=test_a.py\ndef test_a():\n`;
+  assert.deepEqual([answer, reply].map((text) => answerIsComplete(text, files, ["a"])), [false, true]);
+  assert.partialDeepStrictEqual(await applyReply(syntax, { reply, goal: "Return 1.", files }), {
+    files: [{ text: files[0]!.text!.replace("0", "1") }],
+  });
+});

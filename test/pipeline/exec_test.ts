@@ -227,3 +227,10 @@ Deno.test("the record of a run says that it waits for the model, until it no lon
   turn[Symbol.dispose]();
   assert.doesNotMatch((await running).record.message, /Waiting/);
 });
+
+Deno.test("a model whose lines could not be placed is told so", async () => {
+  await using s = await scene([block("calc.py", "# Sums."), block("calc.py", `# Sums.\n${CALC}`)]);
+  const { record } = await s.exec(packetOf("files: calc.py", "Add a comment at the top."));
+  assert.deepEqual(record.attempts.map(({ status }) => status), ["unchanged", "drafted"]);
+  assert.match(s.server.prompt(1), /no place in calc.py/);
+});

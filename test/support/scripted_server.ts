@@ -108,7 +108,7 @@ export class ScriptedServer implements AsyncDisposable {
     if (reply.status) return Response.json({ error: reply.error }, { status: reply.status });
     const { content = "", thinking, toolCalls, end = "stop", error } = reply;
     const part = (message: object) =>
-      line({ message: { role: "assistant", content: "", ...message }, done: false });
+      line({ model: request.model, message: { role: "assistant", content: "", ...message }, done: false });
     return new Response(
       new ReadableStream({
         start(body) {
@@ -125,6 +125,7 @@ export class ScriptedServer implements AsyncDisposable {
           if (error) body.enqueue(line({ error }));
           else if (end !== "none") {
             body.enqueue(line({
+              model: request.model,
               message: { role: "assistant", content: "" },
               done: true,
               done_reason: end,
