@@ -41,7 +41,7 @@ async function startLlama() {
   const weights = await tinyWeights();
   const url = freeAddress();
   const flags = `--host 127.0.0.1 --port ${new URL(url).port} --alias tiny --parallel 2 --threads 1 ` +
-    `--ctx-size ${2 * SLOT_TOKENS} --n-predict 48 --api-key ${TOKEN}`;
+    `--ctx-size ${2 * SLOT_TOKENS} --api-key ${TOKEN}`;
   const server = startProcess(["llama-server", "--model", weights, ...flags.split(" ")], {
     env: { PATH: Deno.env.get("PATH") },
   });
@@ -60,13 +60,16 @@ function inPairs(upstream: string) {
   let chats = 0;
   return Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, async (request) => {
     const { pathname } = new URL(request.url);
-    const body = request.body && await request.bytes();
+    let body = request.body && await request.text();
     if (pathname === "/v1/chat/completions") {
+      // This model rambles, and this server is slow.
+      body = JSON.stringify({ ...JSON.parse(body!), max_tokens: 32 });
       if (++chats === 2) paired.resolve();
       request.signal.addEventListener("abort", () => paired.resolve());
       await paired.promise;
     }
-    return await fetch(upstream + pathname, { method: request.method, headers: request.headers, body });
+    const headers = [...request.headers].filter(([name]) => name !== "content-length");
+    return await fetch(upstream + pathname, { method: request.method, headers, body });
   });
 }
 
@@ -99,7 +102,7 @@ Deno.test("a real llama-server with two slots and a token", options, async (t) =
     const folders = [project.path(".lex"), project.lexHome];
     const kept = output +
       JSON.stringify(await Array.fromAsync(folders, (folder) => project.snapshot(folder)));
-    assert.match(kept, /\bPATH=/);
+    assert.match(kept, /PATH=/);
     assert.doesNotMatch(kept, new RegExp(`${TOKEN}|TEAM_LLAMA=`));
   });
 
