@@ -22,6 +22,8 @@ const FLAGS = [
   "--no-gitignore",
   "--no-pretty",
   "--no-fancy-input",
+  // Else it asks the model to summarise the talk, after the edit is made.
+  "--max-chat-history-tokens=1000000",
 ];
 
 const install = (): Promise<string> =>

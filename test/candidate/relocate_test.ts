@@ -32,7 +32,7 @@ for (
     [linux, "../packages/a", "../packages/a"],
     [linux, "/code/app/packages/a", "/cache/1/app/packages/a"],
     [linux, "../../../code/app/packages/a", "/cache/1/app/packages/a"],
-    [linux, "../../shared", "/code/shared"],
+    [linux, "../../common", "/code/common"],
     [windows, "\\\\?\\c:\\code\\app\\packages\\a", "D:\\cache\\app\\packages\\a"],
     [windows, "..\\packages\\a", "D:\\cache\\app\\packages\\a"],
     [windows, "E:\\store\\a", "E:\\store\\a"],

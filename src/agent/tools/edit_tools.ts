@@ -13,6 +13,12 @@ const MAX_FILES_AT_ONCE = 200;
 
 const withLf = (text: string): string => text.replaceAll("\r\n", "\n");
 
+/** Models leave out the last line break, so a file that had one keeps it. */
+function rewritten(path: string, before: Uint8Array | null, text: string): FileChange {
+  const ended = before && decodeSource(before, path).endsWith("\n") ? text.replace(/[^\n]$/u, "$&\n") : text;
+  return { path, before, after: encodeSource(ended, before, path) };
+}
+
 function describeChange(change: FileChange): string {
   if (!change.after) return `Removed ${change.path}`;
   const { added, removed } = countLines(change);
@@ -84,9 +90,7 @@ export function editTools(files: Files, inPlace: boolean): Tool[] {
         const text = decodeSource(before, path);
         const result = replaceExact(text, withLf(args.old), withLf(args.new));
         if (result.kind === "missed") return { ok: false, output: result.problem };
-        // Models end `old` with the file's last line break, and leave it out of `new`.
-        const edited = text.endsWith("\n") ? result.text.replace(/[^\n]$/u, "$&\n") : result.text;
-        return await commit(files, call, [{ path, before, after: encodeSource(edited, before, path) }]);
+        return await commit(files, call, [rewritten(path, before, result.text)]);
       },
     }),
     defineTool<{ path: string; content: string }>({
@@ -100,11 +104,7 @@ export function editTools(files: Files, inPlace: boolean): Tool[] {
         if (!before && (await files.under(path)).size > 0) {
           throw invalid(`${path} is a folder`, "Name a file.");
         }
-        return await commit(files, call, [{
-          path,
-          before,
-          after: encodeSource(withLf(args.content), before, path),
-        }]);
+        return await commit(files, call, [rewritten(path, before, withLf(args.content))]);
       },
     }),
     defineTool<{ action: (typeof ACTIONS)[number]; path: string; to?: string }>({

@@ -9,7 +9,7 @@ function foldersAbove(path: string): string[] {
   return path === dirname(path) ? [] : [dirname(path), ...foldersAbove(dirname(path))];
 }
 
-/** Packages outside the repository that its manifests name, such as `../shared`. */
+/** Packages outside the repository that its manifests name, such as `../common`. */
 export function neighbours(root: string, { manifests }: Survey): string[] {
   const named = manifests.flatMap((manifest) =>
     [...textOf(join(root, manifest)).matchAll(/(?<=[\s"':])\.\.\/[^\s"']+/g)]

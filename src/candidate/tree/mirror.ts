@@ -94,7 +94,7 @@ export class Mirror implements Tree {
     if (relocated) this.#linkNeighbours(survey);
   }
 
-  /** Lets a dependency on `../shared` resolve from the mirror too. */
+  /** Lets a dependency on `../common` resolve from the mirror too. */
   #linkNeighbours(survey: Survey): void {
     const [around, parent] = [dirname(this.#folder), dirname(this.job.root)];
     for (const { name } of entriesOf(around)) {

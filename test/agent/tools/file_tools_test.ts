@@ -58,6 +58,13 @@ const steps: [name: string, tool: string, args: unknown, ok: boolean, output: Re
   ],
   ["edits", "edit_file", { path: "src/a.py", old: "'needle'\n", new: "1" }, true, /Changed src\/a.py \+1 -1/],
   ["refuses an idle write", "write_file", { path: "src/b.py", content: "x = 1\n" }, false, /changes nothing/],
+  [
+    "keeps the last line break",
+    "write_file",
+    { path: "src/b.py", content: "x = 1" },
+    false,
+    /changes nothing/,
+  ],
   ["keeps a folder", "write_file", { path: "src", content: "x" }, false, /is a folder/],
   ["keeps a file", "write_file", { path: "long.txt/x", content: "x" }, false, /long.txt is a file/],
   ["creates", "write_file", { path: "new/c.py", content: "fresh\n" }, true, /Created new\/c.py/],
