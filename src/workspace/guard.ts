@@ -14,6 +14,7 @@ const refuse = (path: string, why: string, fix: string): LexError =>
 export function nameProblem(name: string, os: Os = Deno.build.os): string | undefined {
   // deno-lint-ignore no-control-regex
   if (/[\x00-\x1f\x7f]/.test(name)) return "holds a control character";
+  // A UTF-16 unit takes at most three bytes, so a short name need not be encoded.
   if (name.length > 85 && new TextEncoder().encode(name).length > 255) return "has a name that is too long";
   // Case-blind file systems, Windows' short names and trailing dots, and characters that HFS+ skips all reach these.
   const plain = name.replace(/[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]/g, "");

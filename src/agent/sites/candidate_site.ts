@@ -1,12 +1,11 @@
 import type { Candidate } from "../../candidate/candidate.ts";
 import { invalid } from "../../core/errors.ts";
 import type { Job } from "../../core/job.ts";
-import { clip } from "../../core/text.ts";
 import { type FileChange, fingerprint } from "../../workspace/change.ts";
 import type { PathGuard } from "../../workspace/guard.ts";
 import { readFile } from "../../workspace/read.ts";
 import type { Site } from "../commands/site.ts";
-import { isChange, patchText, sortByLimits, type WriteLimits } from "../tools/files.ts";
+import { isChange, patchText, refusedNote, sortByLimits, type WriteLimits } from "../tools/files.ts";
 import type { Call, ToolResult } from "../tools/tool.ts";
 import { LazyCandidate } from "./lazy_candidate.ts";
 
@@ -70,9 +69,7 @@ export class CandidateSite implements Site {
     const unheard = refused.filter((path) => !this.refused.has(path));
     for (const path of unheard) this.refused.add(path);
     return {
-      output: unheard.length > 0
-        ? `[Not yours to change, so not kept: ${clip(unheard.join(", "), 200)}]`
-        : "",
+      output: refusedNote(unheard),
       diff: patchText(news) || undefined,
     };
   }

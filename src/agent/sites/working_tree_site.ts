@@ -10,7 +10,7 @@ import { readFile } from "../../workspace/read.ts";
 import { parseGitCommands, runRealGit } from "../commands/real_git.ts";
 import type { Site } from "../commands/site.ts";
 import type { Permit } from "../tools/approval.ts";
-import { isChange, patchText, sortByLimits } from "../tools/files.ts";
+import { isChange, patchText, refusedNote, sortByLimits } from "../tools/files.ts";
 import type { Call, ToolResult } from "../tools/tool.ts";
 import { LazyCandidate } from "./lazy_candidate.ts";
 import type { TurnEdits } from "./turn_edits.ts";
@@ -77,9 +77,7 @@ export class WorkingTreeSite implements Site {
       written.push({ path, before, after: await candidate.read(path), mode });
     }
     const { kept, refused } = await sortByLimits({}, this.guard, written.filter(isChange));
-    const leftOut = refused.length > 0
-      ? `[Not yours to change, so not kept: ${clip(refused.join(", "), 200)}]`
-      : "";
+    const leftOut = refusedNote(refused);
     if (kept.length === 0) return { output: leftOut };
     const paths = clip(kept.map(({ path }) => path).join(", "), 200);
     try {

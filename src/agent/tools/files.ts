@@ -3,6 +3,7 @@ import { ancestors } from "../../candidate/paths.ts";
 import { mayHoldSecrets, standIn } from "../../candidate/secrets.ts";
 import type { Remote } from "../../core/executor.ts";
 import { invalid, LexError } from "../../core/errors.ts";
+import { clip } from "../../core/text.ts";
 import { nearest } from "../../core/nearest.ts";
 import { unifiedPatch } from "../../edit/patch.ts";
 import { isTestConfiguration } from "../../run/verify/test_paths.ts";
@@ -53,6 +54,9 @@ async function resolveWithin(limits: WriteLimits, guard: PathGuard, path: string
   }
   return resolved;
 }
+
+export const refusedNote = (paths: readonly string[]): string =>
+  paths.length > 0 ? `[Not yours to change, so not kept: ${clip(paths.join(", "), 200)}]` : "";
 
 export const isChange = ({ before, after, mode }: FileChange): boolean =>
   fingerprint(before) !== fingerprint(after) || (after !== null && mode !== undefined);
