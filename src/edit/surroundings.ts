@@ -40,8 +40,15 @@ export function surroundings(
     .sort((a, b) => Math.abs(a.start - near) - Math.abs(b.start - near));
   const isSibling = (item: Item): boolean =>
     ownerNames.size === 0 ? item.path.length === 1 : ownerNames.has(item.path.at(-2) ?? "");
-  const show = (item: Item): boolean =>
-    excerpt.addCode(item, SHORT_DEFINITION_TOKENS) || excerpt.addStub(item);
+  let functionsInFull = 0;
+  const show = (item: Item): void => {
+    if (!excerpt.addCode(item, SHORT_DEFINITION_TOKENS)) excerpt.addStub(item);
+    else if (item.kind === "function") functionsInFull++;
+  };
+
+  // A target with a body of its own shows the file's style, and which of its imports and values matter.
+  const bodyOf = (item: Item): string => outline.text.slice(item.docstring?.end ?? item.code.start, item.end);
+  const hasBody = targets.some((item) => bodyOf(item).split("\n").length > MAX_STUB_LINES);
 
   if (maxTokens > 0) targets.forEach((item) => excerpt.openAround(item));
   const imports = throughNamespaces(outline.items).filter(({ kind }) => kind === "import");
@@ -50,7 +57,7 @@ export function surroundings(
       words.has(word) && !/^(import|from|as|use|using|const|require|include|type)$/.test(word)
     )
   );
-  for (const item of [...used, ...imports.slice(0, 10)]) excerpt.addFull(item, maxTokens / 3);
+  for (const item of [...used, ...hasBody ? [] : imports.slice(0, 10)]) excerpt.addFull(item, maxTokens / 3);
 
   const state = others.filter((item) =>
     (ownerNames.has(item.name) && item.kind !== "type") ||
@@ -69,17 +76,11 @@ export function surroundings(
     show(item);
   }
   state.slice(0, 12).forEach(show);
-  const siblings = others.filter((item) => isSibling(item) && !excerpt.has(item)).slice(
-    0,
-    OUTLINED_NEIGHBOURS,
-  );
-  // A target with a body of its own needs no neighbour to show it the file's style.
-  const bodyOf = (item: Item): string => outline.text.slice(item.docstring?.end ?? item.code.start, item.end);
-  let examples = targets.some((item) => bodyOf(item).split("\n").length > MAX_STUB_LINES) ? 0 : EXAMPLES;
+  const siblings = others.filter((item) => isSibling(item) && !excerpt.has(item))
+    .slice(0, OUTLINED_NEIGHBOURS).filter(({ kind }) => !hasBody || kind !== "value");
   for (const item of siblings) {
-    if (examples > 0 && item.kind === "function" && excerpt.addCode(item, SHORT_DEFINITION_TOKENS)) {
-      examples--;
-    } else excerpt.addStub(item);
+    if (!hasBody && functionsInFull < EXAMPLES && item.kind === "function") show(item);
+    else excerpt.addStub(item);
   }
   return `${excerpt}`;
 }

@@ -2,14 +2,25 @@ import { Excerpt } from "./excerpt.ts";
 import { isTestPath } from "./language.ts";
 import { ancestorsOf, type Item, namesOf, type Outline, splitSymbol, throughNamespaces } from "./outline.ts";
 import { embeddedTests, isTest } from "./protect_tests.ts";
-import { slice, wordsOf } from "./spans.ts";
+import { countNewlines, indentOf, slice, type Span, wordsOf } from "./spans.ts";
 import type { Syntax } from "./syntax.ts";
-import { fits, relevantLines } from "./view_lines.ts";
+import { fits, relevantLines, withGaps } from "./view_lines.ts";
 
 /** Up to this size, a test file is cheaper to show than to explain. */
 const SMALL_FILE_TOKENS = 200;
+const MAX_FAILING_PLACES = 2;
+const MAX_LINES_AROUND = 10;
 const FIXTURE = /^(set_?up\w*|before\w*|TestMain)$/i;
 const FIXTURE_CODE = /^(before(Each|All)?\b|let[!(]|subject\b|@Before|\[SetUp|@pytest\.fixture\(.*autouse)/;
+
+interface Wanted {
+  names: string[];
+  /** How the tests fail now. */
+  failing: string;
+  /** `failing` names every test that fails. */
+  othersPass?: boolean;
+  maxTokens: number;
+}
 
 /**
  * The tests that touch `names`, the failing ones first, with the imports and fixtures that they need.
@@ -18,7 +29,7 @@ const FIXTURE_CODE = /^(before(Each|All)?\b|let[!(]|subject\b|@Before|\[SetUp|@p
 export async function viewTests(
   syntax: Syntax,
   file: { path: string; text: string },
-  { names, failing, maxTokens }: { names: string[]; failing: string; maxTokens: number },
+  { names, failing, othersPass = false, maxTokens }: Wanted,
 ): Promise<string> {
   const outline = await syntax.outline(file);
   const embedded = outline ? embeddedTests(outline, file.path) : [];
@@ -28,9 +39,10 @@ export async function viewTests(
   const tests = entries.filter((item) =>
     isTest(outline!, item) || (item.kind === "function" && /^test/i.test(item.name) && isTestPath(file.path))
   );
-  if (!outline || tests.length === 0) {
-    return relevantLines(file.text, `${names.join(" ")} ${failing}`, maxTokens);
-  }
+  const partOf = (span: Span): string =>
+    failingLines(file, span, failing, maxTokens) ??
+      relevantLines(slice(file.text, span), `${names.join(" ")} ${failing}`, maxTokens);
+  if (!outline || tests.length === 0) return partOf({ start: 0, end: file.text.length });
 
   const testSet = new Set(tests);
   const support = entries.filter((item) => !testSet.has(item) && item.kind !== "comment");
@@ -48,8 +60,9 @@ export async function viewTests(
     test,
     score: (words.get(test)!.isDisjointFrom(reaching) ? 0 : 2) + (fails(test) ? 1 : 0),
   }));
-  // A test that fails without naming the target adds little to one that does both.
-  const least = scored.some(({ score }) => score === 3) ? 2 : scored.some(({ score }) => score > 0) ? 1 : 0;
+  // Beside a test that names the target and fails, one that passes, or does not name it, adds little.
+  const best = scored.reduce((most, { score }) => Math.max(most, score), 0);
+  const least = best === 3 ? (othersPass ? 3 : 2) : Math.min(best, 1);
   const ranked = scored.filter(({ score }) => score >= least).sort((a, b) => b.score - a.score);
 
   const excerpt = new Excerpt(outline, maxTokens);
@@ -71,12 +84,38 @@ export async function viewTests(
     }
   };
   const shown = ranked.slice(0, 100).filter(({ test }) => excerpt.addFull(test) && (addSupport(test), true));
-  if (shown.length === 0) {
-    return relevantLines(slice(outline.text, ranked[0]!.test), `${names.join(" ")} ${failing}`, maxTokens);
-  }
+  if (shown.length === 0) return partOf(ranked[0]!.test);
   const used = wordsOf(`${excerpt}`);
   for (const item of support.filter(({ kind }) => kind === "import")) excerpt.addImport(item, used);
   return `${excerpt}`;
+}
+
+/** Of a test that is too long to show: its first line, and the paragraphs in which `failing` says that it fails. */
+function failingLines(
+  { path, text }: { path: string; text: string },
+  span: Span,
+  failing: string,
+  maxTokens: number,
+): string | undefined {
+  if (fits(slice(text, span), maxTokens)) return undefined;
+  const lines = slice(text, span).split("\n");
+  const first = countNewlines(text.slice(0, span.start)) + 1;
+  const places = failing.split(path.split("/").at(-1)!).slice(1)
+    .map((after) => Number(/^(?::|", line )(\d+)/.exec(after)?.[1]) - first)
+    .filter((index) => lines[index] !== undefined);
+  const chosen = new Set([0]);
+  for (const place of [...new Set(places)].slice(0, MAX_FAILING_PLACES)) {
+    const top = Math.max(0, place - MAX_LINES_AROUND);
+    for (let index = place; index >= top && lines[index]!.trim(); index--) chosen.add(index);
+    // A statement may go on below the line that is reported.
+    const depth = indentOf(lines[place]!).length;
+    const goesOn = (line = ""): boolean => indentOf(line).length > depth;
+    for (let index = place + 1; index <= place + MAX_LINES_AROUND && goesOn(lines[index]); index++) {
+      chosen.add(index);
+    }
+  }
+  const shown = withGaps(lines, chosen);
+  return places.length > 0 && fits(shown, maxTokens) ? shown : undefined;
 }
 
 /** The items, with each suite (a test class, a test module, a `describe`) replaced by what it holds. */

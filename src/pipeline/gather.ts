@@ -11,6 +11,7 @@ import { viewTests } from "../edit/view_tests.ts";
 import type { Message } from "../model/model.ts";
 import { type Packet, pathsOf, type Target } from "../packet/packet.ts";
 import { findTests } from "../run/verify/find_tests.ts";
+import { leavesOutFailures } from "../run/verify/report.ts";
 import type { Baseline } from "../run/verify/verdict.ts";
 import { hashFiles } from "../run/verify/watched.ts";
 import type { FileChange } from "../workspace/change.ts";
@@ -27,8 +28,8 @@ const MAX_FAILURE_CHARS = 500;
 /** The start of one failure says more than the ends of two. A short output keeps its end, where a traceback's cause is. */
 function firstFailure(failures: string): string {
   const end = failures.lastIndexOf("\n", MAX_FAILURE_CHARS);
-  const isMany = failures.length > 3 * MAX_FAILURE_CHARS && end > MAX_FAILURE_CHARS / 2;
-  return isMany ? failures.slice(0, end) : clip(failures, MAX_FAILURE_CHARS);
+  const isMany = failures.length > 3 * MAX_FAILURE_CHARS || leavesOutFailures(failures);
+  return isMany && end > MAX_FAILURE_CHARS / 2 ? failures.slice(0, end) : clip(failures, MAX_FAILURE_CHARS);
 }
 
 export interface GatherInput {
@@ -140,11 +141,9 @@ class Gatherer {
   }
 
   async tests(paths: readonly string[], names: string[]): Promise<Excerpt[]> {
-    const options = {
-      names,
-      failing: this.input.baseline?.failures ?? "",
-      maxTokens: BUDGET.tests / paths.length,
-    };
+    const failing = this.input.baseline?.failures ?? "";
+    const maxTokens = BUDGET.tests / paths.length;
+    const options = { names, failing, othersPass: !leavesOutFailures(failing), maxTokens };
     const excerpts: Excerpt[] = [];
     for (const path of paths) {
       // lex picked these files itself, so one that cannot be shown is no fault of the packet's.
@@ -179,8 +178,7 @@ const gather: Task<GatherInput, Brief, GrammarHost> = async (
   const shownTests = [...new Set([...pathsOf(packet.pastedTests), ...found.shown])]
     .filter((path) => ![...paths, ...pathsOf(read), ...found.holdout].includes(path));
   const tests = await gatherer.tests([...await gatherer.withOwnTests(originals), ...shownTests], names);
-  const failuresHelp = tests.length === 0 ||
-    targets.every(isWritten);
+  const failuresHelp = tests.length === 0 || targets.every(isWritten);
   const material: Material = {
     conventions: await gatherer.conventions(paths),
     read: await gatherer.context(read, names, found.holdout),

@@ -16,7 +16,7 @@ Deno.test("one function of a 1,600-line file is shown with what it uses, in a fe
   const { context, editable, form } = await view("m.py#step_200", BIG);
   assert.deepEqual([form, editable], ["definitions", "def step_200(x):\n    return step_7(x) * RATE"]);
   for (
-    const part of ["import math", "RATE = 3", "return x + 7\n", "return x + 199\n", "def step_198(x): ..."]
+    const part of ["import math", "RATE = 3", "return x + 7\n", "return x + 199\n", "def step_201(x): ..."]
   ) {
     assert.ok(context.includes(part), `${part} in ${context}`);
   }
@@ -173,4 +173,34 @@ Deno.test("viewTests() shows only the imported names that the shown tests use", 
     maxTokens: 600,
   });
   assert.equal(shown, "from m import a, b as c\nfrom o import *\n\ndef test_7():\n    assert a(c)");
+});
+
+Deno.test("a target with a body is not shown the imports and values that it does not use", async () => {
+  const text = "import os\nimport re\n\nUSED = 1\nIDLE = 2\n\ndef a():\n    return 0\n\n" +
+    `def b():\n${"    os.nice(USED)\n".repeat(5)}`;
+  assert.equal((await view("m.py#b", text)).context, "import os\n\nUSED = 1\n\ndef a(): ...");
+});
+
+Deno.test("viewTests() leaves out the tests that pass, once it knows of all that fail", async () => {
+  const text = many(40, (n) => `def test_${n}():\n    assert ${n < 2 ? "a" : "b"}(${n})\n\n`);
+  const shown = async (othersPass) =>
+    (await viewTests(syntax, { path: "test_m.py", text }, {
+      names: ["a"],
+      failing: "FAILED test_1",
+      othersPass,
+      maxTokens: 600,
+    })).match(/test_\d+/g);
+  assert.deepEqual([await shown(true), await shown(false)], [["test_1"], ["test_0", "test_1"]]);
+});
+
+Deno.test("viewTests() shows of a long test the paragraph where it fails", async () => {
+  const text = `import m\n\ndef test_all():\n${
+    many(100, (n) => `    x = m.parse(${n})\n    assert x == [\n        ${n}]\n\n`)
+  }`;
+  for (const failing of ["t/test_m.py:205: AssertionError", 'File "t/test_m.py", line 205, in test_all']) {
+    assert.equal(
+      await viewTests(syntax, { path: "t/test_m.py", text }, { names: ["inner"], failing, maxTokens: 300 }),
+      "def test_all():\n[...]\n    x = m.parse(50)\n    assert x == [\n        50]\n[...]",
+    );
+  }
 });

@@ -1,12 +1,12 @@
 import { clip, estimateTokens, plural } from "../../core/text.ts";
 import { cargo } from "./runners/cargo.ts";
 import { go } from "./runners/go.ts";
-import { deno, jest, node, tsc, vitest } from "./runners/javascript.ts";
+import { deno, jest, node, tape, tsc, vitest } from "./runners/javascript.ts";
 import { pytest, unittest } from "./runners/python.ts";
 import type { Runner, Tally } from "./runners/runner.ts";
 import { plainLines, steady } from "./steady.ts";
 
-const RUNNERS: readonly Runner[] = [pytest, unittest, node, vitest, jest, deno, go, cargo, tsc];
+const RUNNERS: readonly Runner[] = [pytest, unittest, node, tape, vitest, jest, deno, go, cargo, tsc];
 
 export const MAX_EXCERPT_TOKENS = 450;
 const MAX_FAILURE_TOKENS = 220;
@@ -25,6 +25,9 @@ export interface Report {
   /** The failures alone, the same on every run that fails in the same way. */
   excerpt: string;
 }
+
+/** Whether an excerpt had no room for all the failures. */
+export const leavesOutFailures = (excerpt: string): boolean => /^… and \d+ more failures?$/m.test(excerpt);
 
 export const ranCount = (tally: Tally | undefined): number => tally ? tally.passed + tally.failed : 0;
 

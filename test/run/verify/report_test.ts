@@ -43,6 +43,8 @@ const excerpts: [output: string, kept: string[]][] = [
   ["node.fail_tap", ["not ok 2 - adds", "-1 !== 3", "cannot halve 4"]],
   ["node.broken", ["does not provide an export named 'triple'"]],
   ["node.script", ["missing.mjs:1", "does not provide an export named 'triple'"]],
+  ["tape.fail", ["# add\nnot ok 2 small numbers\n    expected: 3\n    actual: -1\n", "calc.test.js:6:5"]],
+  ["tape.broken", ["# add\n", "Error: no", "calc.test.js:5:11"]],
   ["vitest.fail", ["calc.test.ts > adds", "expected -1 to be 3", "expect(add(1, 2)).toBe(3)"]],
   ["vitest.broken", ["Cannot find module './triple.ts'"]],
   ["jest.fail", ["● adds", "Received: -1", "expect(add(1, 2)).toBe(3)", "calc.js:3:9"]],
@@ -58,7 +60,7 @@ const excerpts: [output: string, kept: string[]][] = [
   ["tsc.fail_pretty", ["calc.ts:2:3 - error TS2322"]],
 ];
 const NOISE =
-  /\/repo|\/usr\/|\/tmp\/|node_modules|node:internal|\d ?[mµ]?s\b|0x[\da-f]{4}|\bzero"|test_zero|TestZero|unused|\(\d{4,}\)/;
+  /\/repo|\/usr\/|\/tmp\/|node_modules|node:internal|\d ?[mµ]?s\b|0x[\da-f]{4}|\bzero"|test_zero|TestZero|unused|not yet|of four|\(\d{4,}\)/;
 for (const [name, kept] of excerpts) {
   Deno.test(`readReport() trims ${name} to its failures`, () => {
     const { excerpt } = report(name);
