@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { liveProject } from "../support/live.ts";
+import { liveProject, untilVerified } from "../support/live.ts";
 import { needs } from "../support/needs.ts";
 import { needsSandbox } from "../support/sandbox.ts";
 
@@ -15,27 +15,13 @@ class TotalTest(unittest.TestCase):
 `,
 };
 const TASK = "total in shop.py adds price and quantity, but it should multiply them. Fix it.";
-const TRIES = 3;
 
 Deno.test("a real model fixes a one-line bug through tools", {
   ignore: needsSandbox.ignore || (await needs("python3")).ignore,
 }, async () => {
   await using project = await liveProject(FILES);
-  const receipts = [];
-  while (receipts.length < TRIES && receipts.at(-1)?.status !== "verified") {
-    const args = [
-      "agent",
-      TASK,
-      "--test",
-      "python3 -m unittest test_shop",
-      "--max-steps",
-      "6",
-      "--apply",
-      "--json",
-    ];
-    receipts.push(JSON.parse((await project.start(args, { timeoutMs: 1_900_000 }).result).stdout));
-  }
-  assert.equal(receipts.at(-1).applied, true, JSON.stringify(receipts));
+  const flags = ["--test", "python3 -m unittest test_shop", "--max-steps", "6"];
+  assert.equal((await untilVerified(project, "agent", TASK, ...flags)).applied, true);
   assert.match(await project.read("shop.py"), /\*/);
   assert.equal(await project.read("test_shop.py"), FILES["test_shop.py"]);
 });

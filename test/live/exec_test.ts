@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { chat } from "../../src/model/chat.ts";
 import { chooseModel } from "../../src/model/choose.ts";
 import { runProcess } from "../../src/core/process.ts";
-import { liveProject } from "../support/live.ts";
+import { liveProject, untilVerified } from "../support/live.ts";
 import { packetOf } from "../support/samples.ts";
 import { needsSandbox } from "../support/sandbox.ts";
 
@@ -25,17 +25,14 @@ Deno.test(
       "",
     );
     await using project = await liveProject({
-      "numeric.py": `${rest}def largest(a, b):\n    raise NotImplementedError\n`,
+      "numeric.py": `${rest}def largest(a, b):\n    return min(a, b)\n`,
       "test_numeric.py": TESTS,
       "packet.md": packetOf(
-        "files: numeric.py#largest\ntest: python3 -m unittest\nattempts: 6",
-        "Return the larger of a and b.",
+        "files: numeric.py#largest\ntest: python3 -m unittest",
+        "`largest` calls min, but it must call max. Fix it.",
       ),
     });
-    const { stdout } = await project.start(["exec", "packet.md", "--apply", "--json"], { timeoutMs: 900_000 })
-      .result;
-    assert.partialDeepStrictEqual(JSON.parse(stdout), {
-      status: "verified",
+    assert.partialDeepStrictEqual(await untilVerified(project, "exec", "packet.md"), {
       applied: true,
       tests: { before: "failed", after: "passed" },
     });

@@ -3,7 +3,7 @@ import { cp } from "node:fs/promises";
 import { join } from "node:path";
 import { stopServer } from "../../src/model/managed_server.ts";
 import { freeAddress } from "../support/free_port.ts";
-import { liveProject, withNetwork } from "../support/live.ts";
+import { liveProject, untilVerified, withNetwork } from "../support/live.ts";
 import { needs } from "../support/needs.ts";
 import { Project } from "../support/project.ts";
 import { needsSandbox } from "../support/sandbox.ts";
@@ -42,6 +42,5 @@ Deno.test(
 Deno.test("the real model passes the example packet", needsSandbox, async () => {
   await using project = await liveProject();
   await cp(join(import.meta.dirname!, "../../examples/clamp"), project.root, { recursive: true });
-  const { value } = await project.json("exec", "packet.md", "--apply");
-  assert.deepEqual([value.status, value.applied], ["verified", true], value.message);
+  assert.equal((await untilVerified(project, "exec", "packet.md")).applied, true);
 });

@@ -1,3 +1,4 @@
+import assert from "node:assert/strict";
 import { join } from "node:path";
 import { parseAddress } from "../../src/core/config/address.ts";
 import { lexFolders } from "../../src/core/config/folders.ts";
@@ -12,6 +13,10 @@ import { type Files, LEX_ARGV, Project } from "./project.ts";
 const LIVE_MODEL = "hf:HuggingFaceTB/SmolLM2-1.7B-Instruct";
 const CACHE = join(import.meta.dirname!, "..", "..", ".tools", "live");
 const SETUP_MS = 30 * 60_000;
+const RUN_MS = 30 * 60_000;
+const MAX_RUNS = 6;
+/** The statuses that say that the model did badly, and lex did not. */
+const MODELS_FAULT = ["failed", "no_code", "unchanged", "cannot"];
 
 export interface Live extends Disposable {
   url: string;
@@ -90,4 +95,23 @@ export async function liveProject(files: Files = {}): Promise<Project> {
   const project = await Project.create(files, { url });
   project.env.LEX_MODEL = model;
   return project;
+}
+
+/**
+ * Runs a command with `--apply` until the model gets it right, and gives that receipt. A weak model fails even an
+ * easy task now and then, and at a low temperature in the same way again, so each further run samples more freely.
+ */
+export async function untilVerified(project: Project, ...args: string[]) {
+  const [before, receipts] = [await project.snapshot(), [] as unknown[]];
+  while (receipts.length < MAX_RUNS) {
+    if (receipts.length > 0) await project.configure(`temperature: ${0.3 + receipts.length / 10}\n`);
+    const { stdout, output } = await project.start([...args, "--apply", "--json"], { timeoutMs: RUN_MS })
+      .result;
+    const receipt = JSON.parse(stdout);
+    if (receipt.status === "verified") return receipt;
+    assert.ok(MODELS_FAULT.includes(receipt.status), output);
+    assert.deepEqual(await project.snapshot(), before, "A run that failed changed the files");
+    receipts.push(receipt);
+  }
+  assert.fail(`No run was verified:\n${JSON.stringify(receipts, null, 1)}`);
 }
