@@ -1,8 +1,7 @@
-import { isLoopback } from "../core/config/address.ts";
 import { invalid, type LexError } from "../core/errors.ts";
 import type { Job } from "../core/job.ts";
-import { byPreference, installedName } from "./catalog.ts";
-import { findEndpoint } from "./endpoint.ts";
+import { byPreference } from "./catalog.ts";
+import { findEndpoint, runsHere } from "./endpoint.ts";
 import { hasCode, serverError, serverName } from "./errors.ts";
 import { canChat, describeModel, listModels } from "./installed.ts";
 import type { Endpoint, Model, ModelInfo } from "./model.ts";
@@ -43,14 +42,15 @@ export function modelFrom(
   };
 }
 
-async function named(job: Job, endpoint: Endpoint, name: string): Promise<Model> {
+/** Exactly this model, with no fallback. */
+export async function modelNamed(job: Job, endpoint: Endpoint, name: string): Promise<Model> {
   refuseCloudName(name);
-  return modelFrom(job, endpoint, await describeModel(endpoint, installedName(name), job.signal));
+  return modelFrom(job, endpoint, await describeModel(endpoint, name, job.signal));
 }
 
 async function bestInstalled(job: Job, endpoint: Endpoint): Promise<string> {
   const usable = (await listModels(endpoint, job.signal)).filter(canChat);
-  const memoryBytes = isLoopback(new URL(endpoint.url).hostname) ? Deno.systemMemoryInfo().total : Infinity;
+  const memoryBytes = runsHere(endpoint) ? Deno.systemMemoryInfo().total : Infinity;
   const best = byPreference(usable, ({ sizeBytes }) => sizeBytes < memoryBytes)[0];
   if (best) return best.name;
   throw serverError(
@@ -69,7 +69,7 @@ async function fallBack(
 ): Promise<Choice> {
   const fallback = job.config.settings.fallback_model;
   if (!fallback || fallback === main || !hasCode(error, "model_missing", "model_unloadable")) throw error;
-  const model = await named(job, endpoint, fallback).catch((second) => {
+  const model = await modelNamed(job, endpoint, fallback).catch((second) => {
     throw hasCode(second, "model_missing") ? error : second;
   });
   const why = error.code === "model_missing" ? "is not installed" : "will not load";
@@ -81,7 +81,10 @@ export async function chooseModel(job: Job, tag = job.config.settings.model): Pr
   if (tag) refuseCloudName(tag);
   const endpoint = await findEndpoint(job);
   try {
-    return { model: await named(job, endpoint, tag ?? await bestInstalled(job, endpoint)), warnings: [] };
+    return {
+      model: await modelNamed(job, endpoint, tag ?? await bestInstalled(job, endpoint)),
+      warnings: [],
+    };
   } catch (error) {
     return await fallBack(job, endpoint, tag, error);
   }

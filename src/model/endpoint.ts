@@ -56,3 +56,6 @@ export async function findEndpoint(job: Job): Promise<Endpoint> {
   }
   return endpoint;
 }
+
+/** This machine's memory and disk say nothing about a server elsewhere. */
+export const runsHere = (endpoint: Endpoint): boolean => isLoopback(new URL(endpoint.url).hostname);

@@ -130,6 +130,12 @@ export async function makeAttempt(
 export async function adopt(run: Run, attempt: Attempt): Promise<void> {
   await run.propose(attempt.changes);
   await run.write("test.log", attempt.log);
-  Object.assign(run.record, { status: attempt.status, message: attempt.message, best: attempt.number });
+  const { model } = run.record.attempts[attempt.number - 1]!;
+  Object.assign(run.record, {
+    status: attempt.status,
+    message: attempt.message,
+    best: attempt.number,
+    model,
+  });
   run.record.tests.after = attempt.tests;
 }

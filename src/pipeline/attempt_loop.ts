@@ -5,12 +5,16 @@ import { hasCode } from "../model/errors.ts";
 import { APPLICABLE } from "../run/apply.ts";
 import { adopt, type Attempt, makeAttempt, type Workbench } from "./attempt.ts";
 import { Dialogue } from "./dialogue.ts";
+import { lastAttemptModel } from "./last_attempt.ts";
 
 const WORST_FIRST: Status[] = ["no_code", "unchanged", "cannot", "failed", "rejected"];
+const MAX_FRUITLESS_CORRECTIONS = 2;
 
-/** Any other status ends the loop, and so is the best. Of two equals, the later has had more feedback. */
+/** Any other status ends the loop, and so is the best. */
+const rank = ({ status }: Attempt): number => (WORST_FIRST.indexOf(status) + 1) || Infinity;
+
+/** Of two equals, the later has had more feedback. */
 function better(a: Attempt, b: Attempt): Attempt {
-  const rank = ({ status }: Attempt): number => (WORST_FIRST.indexOf(status) + 1) || Infinity;
   return rank(a) > rank(b) || (rank(a) === rank(b) && a.failures < b.failures) ? a : b;
 }
 
@@ -36,22 +40,36 @@ async function audited({ job, run }: Workbench, attempt: Attempt, auditor: Audit
   };
 }
 
+/** A model that is shown its reply keeps that reply's idea, so corrections that gain nothing are given up. */
+function isStuck(made: readonly Attempt[], { corrections }: Dialogue): boolean {
+  if (corrections < MAX_FRUITLESS_CORRECTIONS) return false;
+  const [start, ...corrected] = made.slice(-1 - MAX_FRUITLESS_CORRECTIONS) as [Attempt, ...Attempt[]];
+  return corrected.every((attempt) =>
+    attempt.status !== "rejected" && rank(attempt) <= rank(start) && attempt.failures >= start.failures
+  );
+}
+
 function prepareNext(dialogue: Dialogue, attempt: Attempt, earlier: readonly Attempt[]): void {
   const { reply, status, feedback, changes, signature } = attempt;
-  if (status === "rejected") dialogue.insist(feedback);
+  if (status === "rejected") dialogue.standing = feedback;
   if (reply.stopReason !== "stop") return dialogue.restart({ longer: reply.stopReason === "length" });
-  if (earlier.some((other) => other.signature === signature)) return dialogue.restart();
+  if (earlier.some((other) => other.signature === signature) || isStuck([...earlier, attempt], dialogue)) {
+    return dialogue.restart();
+  }
   dialogue.correct(reply.content, feedback, changes.length > 0 ? changes : undefined);
 }
 
 /** Tries until a change passes or the attempts are spent, and makes the best attempt the run's result. */
-export async function attemptUntilDone(bench: Workbench, limit: number, auditor?: Auditor): Promise<Attempt> {
-  const { run } = bench;
-  const dialogue = new Dialogue(bench.brief, bench.model);
+export async function attemptUntilDone(given: Workbench, limit: number, auditor?: Auditor): Promise<Attempt> {
+  const { run, brief } = given;
+  let [bench, dialogue] = [given, new Dialogue(brief, given.model)];
   const made: Attempt[] = [];
   while (made.length < limit) {
     let attempt: Attempt;
     try {
+      const isLast = made.length > 0 && made.length === limit - 1;
+      const model = isLast && bench === given && await lastAttemptModel(given);
+      if (model) [bench, dialogue] = [{ ...given, model }, new Dialogue(brief, model, dialogue.standing)];
       attempt = await makeAttempt(bench, dialogue, made, limit);
     } catch (error) {
       if (hasCode(error, "context_overflow") && !dialogue.isFirstPrompt) {
@@ -60,7 +78,9 @@ export async function attemptUntilDone(bench: Workbench, limit: number, auditor?
       }
       const best = made.length > 0 ? made.reduce(better) : undefined;
       if (best) await adopt(run, best);
-      if (!best || !(error instanceof LexError) || error.status !== "server_error") throw error;
+      const mayGoOn = error instanceof LexError &&
+        (error.status === "server_error" || hasCode(error, "context_overflow"));
+      if (!best || !mayGoOn) throw error;
       run.warn(`Attempt ${made.length + 1} did not finish: ${explain(error)}`);
       break;
     }

@@ -19,12 +19,14 @@ function codeOf(reply: string): string {
 export class Dialogue {
   /** The change made by the reply that the model is being asked to correct. */
   previous: FileChange[] = [];
+  /** How often it has been asked to, since it last started afresh. */
+  corrections = 0;
   #followUp: Message[] = [];
   #restarts = 0;
   #stretch = 1;
 
   /** `standing` is a reviewer's feedback, which must outlive a restart. */
-  constructor(private readonly brief: Brief, private readonly model: Model, private standing = "") {}
+  constructor(private readonly brief: Brief, private readonly model: Model, public standing = "") {}
 
   get request(): Pick<ChatRequest, "messages" | "maxOutputTokens" | "temperature" | "seed"> {
     const messages = this.#messages();
@@ -47,6 +49,7 @@ export class Dialogue {
   /** Shows the model its reply and what was wrong, if there is room; otherwise starts afresh. */
   correct(reply: string, problem: string, changes: FileChange[] = this.previous): void {
     this.previous = changes;
+    this.corrections++;
     this.#followUp = [
       { role: "assistant", content: codeOf(reply) },
       { role: "user", content: `${problem}\n\nCorrect your code. ${replyInstructions(this.brief.targets)}` },
@@ -54,13 +57,10 @@ export class Dialogue {
     if (!fits(this.#messages(), this.brief.targets, this.model.contextTokens)) this.restart();
   }
 
-  insist(feedback: string): void {
-    this.standing = feedback;
-  }
-
   /** Drops the model's earlier replies, which it would only copy, and samples more freely. */
   restart({ longer = false } = {}): void {
     this.previous = [];
+    this.corrections = 0;
     this.#followUp = [];
     this.#restarts++;
     if (longer) this.#stretch *= 2;

@@ -20,7 +20,7 @@ export async function setSetting(folders: Folders, key: SettingKey, text: string
   const asText = SETTINGS[key].schema.safeParse(text);
   const value = asText.success ? asText.data : checkSetting(key, parseValue(text), file);
   if (key === "ollama_url" || key === "server") parseAddress(text, `${file}: ${key}`);
-  if (key === "model" || key === "fallback_model") refuseCloudName(text);
+  if (["model", "fallback_model", "last_attempt_model"].includes(key)) refuseCloudName(text);
   await saveSetting(folders, [key], value);
   return value;
 }

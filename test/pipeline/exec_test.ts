@@ -17,7 +17,7 @@ import {
   packetOf,
   written,
 } from "../support/samples.ts";
-import { block, type Script, ScriptedServer } from "../support/scripted_server.ts";
+import { block, type Script, SCRIPTED_MODEL, ScriptedServer } from "../support/scripted_server.ts";
 
 const python = await needs("python3");
 
@@ -69,6 +69,54 @@ Deno.test(
     assert.ok((await s.project.read("calc.py")).includes(`\n    ${docstring}\n    return a + b\n`));
   },
 );
+
+Deno.test("two corrections that gain nothing are followed by a fresh start", python, async () => {
+  await using s = await scene(["1", "2", "3", "4", "a + b"].map(addReply));
+  assert.equal((await s.exec(undefined, { attempts: 5 })).record.status, "verified");
+  assert.deepEqual(s.server.chats.map(({ messages }) => messages.length), [2, 4, 4, 2, 4]);
+});
+
+for (
+  const [name, larger, used, warning] of [
+    ["makes the last attempt, afresh", { name: "large:9b" }, "large:9b", /^$/],
+    ["that is missing earns a warning", { name: "other:9b" }, SCRIPTED_MODEL, /no model "large:9b"/],
+    [
+      "that will not load earns a warning",
+      { name: "large:9b", unloadable: "out of memory" },
+      SCRIPTED_MODEL,
+      /out of memory/,
+    ],
+    [
+      "with too short a context earns a warning",
+      { name: "large:9b", contextTokens: 256 },
+      SCRIPTED_MODEL,
+      /too big/,
+    ],
+    [
+      "in the cloud earns a warning",
+      { name: "large:9b", remote_host: "https://example.invalid" },
+      SCRIPTED_MODEL,
+      /cloud/,
+    ],
+  ] as const
+) {
+  Deno.test(`a last_attempt_model ${name}`, python, async () => {
+    await using s = await scene(["1", "2", "a + b", "a + b"].map(addReply));
+    s.server.models.push(larger);
+    Object.assign(s.job.config.settings, { model: SCRIPTED_MODEL, last_attempt_model: "large:9b" });
+    const { record } = await s.exec();
+    assert.partialDeepStrictEqual(record, { status: "verified", model: used });
+    assert.match(record.warnings.join(), warning);
+    await s.exec(undefined, { attempts: 1 });
+    assert.deepEqual(s.server.chats.map(({ model }) => model), [
+      SCRIPTED_MODEL,
+      SCRIPTED_MODEL,
+      used,
+      SCRIPTED_MODEL,
+    ]);
+    assert.equal(s.server.chats[2].messages.length, used === SCRIPTED_MODEL ? 4 : 2);
+  });
+}
 
 Deno.test("the best attempt is kept, and not the last", python, async () => {
   await using s = await scene([addReply("a - b"), "I give up.", { status: 500, error: "boom" }]);

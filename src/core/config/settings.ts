@@ -30,6 +30,7 @@ export const SETTINGS = {
   allow_remote: setting(z.boolean(), false, "true or false"),
   model: setting(name, undefined, "a model tag", IN_REPOSITORY),
   fallback_model: setting(name, undefined, "a model tag", IN_REPOSITORY),
+  last_attempt_model: setting(name, undefined, "a model tag", IN_REPOSITORY),
   num_ctx: setting(z.int().min(256).max(2 ** 21), 16384, "a whole number from 256 to 2097152", IN_REPOSITORY),
   temperature: setting(z.number().min(0).max(2), 0.1, "a number from 0 to 2", IN_REPOSITORY),
   keep_alive: setting(
