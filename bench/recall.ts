@@ -4,6 +4,7 @@ import { recall } from "../src/agent/memory/recall.ts";
 import { write } from "../src/cli/output.ts";
 import { Store } from "../src/store/store.ts";
 import { cosine } from "../src/store/vectors.ts";
+import { median } from "./median.ts";
 
 const [MESSAGES = 50_000, DIMENSIONS = 768] = Deno.args.map(Number);
 const [PER_CHAT, TOPICS, FACTS, QUERIES, TOP] = [500, 200, 1000, 20, 6];
@@ -64,11 +65,11 @@ async function measure(data: string): Promise<boolean> {
     agreed += exact.filter(({ entry }) => found.includes(entry)).length;
   }
   times.sort((a, b) => a - b);
-  const [median, slowest] = [times[QUERIES / 2]!, times.at(-1)!];
+  const slowest = times.at(-1)!;
   write(
     Deno.stdout,
     `${vectors.size} messages of ${DIMENSIONS} dimensions and ${FACTS} facts, ${QUERIES} queries\n` +
-      `median ${median.toFixed(0)} ms, slowest ${slowest.toFixed(0)} ms (limit ${LIMIT_MS} ms)\n` +
+      `median ${median(times).toFixed(0)} ms, slowest ${slowest.toFixed(0)} ms (limit ${LIMIT_MS} ms)\n` +
       `${agreed} of ${QUERIES * TOP} results are in the top ${TOP} of an exact search\n` +
       `load average ${loadavg()[0]!.toFixed(1)} on ${navigator.hardwareConcurrency} cores\n`,
   );

@@ -4,8 +4,8 @@ import type { Folders } from "../core/config/folders.ts";
 import type { LexEvent } from "../core/events/event.ts";
 import { ifExists } from "../core/files.ts";
 import type { Job } from "../core/job.ts";
+import { isRecord, parseJson } from "../core/json.ts";
 import { clip } from "../core/text.ts";
-import { isRecord, parseJson } from "./tools/check_arguments.ts";
 
 const VERSION = 1;
 /** A full log replaces the one older file, so the two together stay under twice this. */

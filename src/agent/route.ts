@@ -1,11 +1,10 @@
-import { isLoopback } from "../core/config/address.ts";
 import type { Mode } from "../core/config/agent_settings.ts";
 import type { Job } from "../core/job.ts";
 import { byPreference, sameModel } from "../model/catalog.ts";
-import { chooseModel, modelFrom, refuseCloudName } from "../model/choose.ts";
-import { findEndpoint } from "../model/endpoint.ts";
+import { chooseModel, modelFrom, modelNamed, refuseCloudName } from "../model/choose.ts";
+import { findEndpoint, runsHere } from "../model/endpoint.ts";
 import { getJson } from "../model/http.ts";
-import { canChat, describeModel, listModels } from "../model/installed.ts";
+import { canChat, listModels } from "../model/installed.ts";
 import type { Endpoint, Model, ModelInfo } from "../model/model.ts";
 import { unloadModel } from "../model/ollama.ts";
 import { detectHardware } from "../setup/hardware/detect.ts";
@@ -75,11 +74,7 @@ export class Router {
   async routes(job: Job, need: Need): Promise<Route[]> {
     if (need.pinned !== undefined) {
       refuseCloudName(need.pinned);
-      const endpoint = await findEndpoint(job);
-      return [{
-        model: modelFrom(job, endpoint, await describeModel(endpoint, need.pinned, job.signal)),
-        reason: "pinned",
-      }];
+      return [{ model: await modelNamed(job, await findEndpoint(job), need.pinned), reason: "pinned" }];
     }
     const { routes, model, fallback_model } = job.config.settings;
     const wanted = [...routes[need.mode] ?? [], ...model ? [model] : []];
@@ -129,7 +124,7 @@ export class Router {
   }
 
   #hardwareOf(job: Job, endpoint: Endpoint): Promise<Hardware> | undefined {
-    if (endpoint.api !== "ollama" || !isLoopback(new URL(endpoint.url).hostname)) return undefined;
+    if (endpoint.api !== "ollama" || !runsHere(endpoint)) return undefined;
     return this.#hardware ??= detectHardware(job.env);
   }
 }

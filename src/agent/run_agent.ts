@@ -1,11 +1,10 @@
 import type { Mode } from "../core/config/agent_settings.ts";
 import { explain, invalid, toLexError } from "../core/errors.ts";
 import type { Job } from "../core/job.ts";
-import { clip } from "../core/text.ts";
+import { clip, withinTokens } from "../core/text.ts";
 import type { Message } from "../model/model.ts";
 import { type Packet, packetWith, pathsOf } from "../packet/packet.ts";
 import { cancellable } from "../run/follow.ts";
-import { withinTokens } from "../run/receipt.ts";
 import { rememberRepository } from "../run/repositories.ts";
 import { applyIfPassed } from "../run/review/accept.ts";
 import { Run } from "../run/run.ts";

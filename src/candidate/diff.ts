@@ -1,7 +1,7 @@
 import { Buffer } from "node:buffer";
 import { join } from "node:path";
 import ignore from "ignore";
-import type { FileChange } from "../workspace/change.ts";
+import { type FileChange, isExecutable } from "../workspace/change.ts";
 import { PathGuard } from "../workspace/guard.ts";
 import { listFiles } from "../workspace/list.ts";
 import { ancestors, isCovered } from "./paths.ts";
@@ -20,7 +20,7 @@ export interface DiffSource {
 }
 
 /** Remembers what a candidate began from, so that an edit which the user makes meanwhile shows as drift. */
-export class Baseline {
+export class Origin {
   readonly #startedAt = Date.now();
   readonly #originals = new Map<string, PlainFile | null>();
   /** Written on purpose, and so part of the change even where git ignores them. */
@@ -75,8 +75,7 @@ export class Baseline {
     // No text that the user has now can be the one it began from: an empty one makes `apply` hold back.
     if (this.#wasLost(path)) this.#originals.set(path, { content: new Uint8Array(), mode: after?.mode });
     const before = this.#original(path);
-    const isExecutable = (file: PlainFile | null): boolean => ((file?.mode ?? 0) & 0o100) !== 0;
-    const modeChanged = after !== null && isExecutable(before) !== isExecutable(after);
+    const modeChanged = after !== null && isExecutable(before?.mode) !== isExecutable(after.mode);
     const same = before && after ? Buffer.compare(before.content, after.content) === 0 : before === after;
     if (same && !modeChanged) return undefined;
     return {

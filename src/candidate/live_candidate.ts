@@ -4,7 +4,7 @@ import type { Job } from "../core/job.ts";
 import { type ProcessResult, type RunningProcess, shellArgv } from "../core/process.ts";
 import type { FileChange } from "../workspace/change.ts";
 import type { Candidate, CommandOptions, Sandbox } from "./candidate.ts";
-import { Baseline } from "./diff.ts";
+import { Origin } from "./diff.ts";
 import { grantsFor } from "./grants.ts";
 import { below, respell } from "./paths.ts";
 import { type PlainFile, realPath } from "./plain_files.ts";
@@ -26,7 +26,7 @@ export class LiveCandidate implements Candidate {
   readonly kind: Candidate["kind"];
   readonly sandbox: Sandbox;
   #shell!: Shell;
-  #baseline!: Baseline;
+  #origin!: Origin;
   #commandsRan = false;
   readonly #mask: (text: string) => string;
   readonly #entrances = new Map<number, Deno.TcpListener>();
@@ -52,10 +52,10 @@ export class LiveCandidate implements Candidate {
     const hidden = [...this.hidden.map((path) => path.replace(/\/$/, "")), ...fromRoot(secretPaths(job))];
     const { read, ports } = grantsFor(job);
     const survey = surveyRepository(job.root, hidden, new Set(fromRoot(read)));
-    this.#baseline = new Baseline(job.root, survey);
+    this.#origin = new Origin(job.root, survey);
     await tree.restore(survey);
     for (const { path, after, mode } of changes) {
-      this.#baseline.noteWrite(path);
+      this.#origin.noteWrite(path);
       tree.write(path, after, mode);
     }
     const launcher = new Launcher(job, this.probe, tree, slot, survey);
@@ -71,13 +71,13 @@ export class LiveCandidate implements Candidate {
   }
 
   async write(path: string, content: Uint8Array | null, mode?: number): Promise<void> {
-    if (this.#baseline.survey.standIns.has(path)) {
+    if (this.#origin.survey.standIns.has(path)) {
       throw invalid(
         `${path} holds secrets, which lex keeps from the model`,
         `To share it, run: lex allow --read ${path}`,
       );
     }
-    this.#baseline.noteWrite(path);
+    this.#origin.noteWrite(path);
     await this.#shell.inTurn(() => (this.#shell.session ?? this.tree).write(path, content, mode));
   }
 
@@ -104,7 +104,7 @@ export class LiveCandidate implements Candidate {
 
   diff(wanted: (path: string) => boolean = () => true): Promise<FileChange[]> {
     return this.#shell.inTurn(() =>
-      this.#baseline.diff({
+      this.#origin.diff({
         changed: async (search) => await this.tree.changed({ ...search, missing: this.#missing }),
         read: (path) => this.#read(path),
       }, wanted)

@@ -9,7 +9,7 @@ import { acceptAll } from "./session/relay.ts";
 const TIMEOUT_MS = 60_000;
 const SECRET = "lex-proof-secret";
 
-export interface Proof {
+export interface Claim {
   claim: string;
   held: boolean;
 }
@@ -27,7 +27,7 @@ async function portStaysClosed(
 }
 
 /** Tries the sandbox on a scratch repository, home folder and port. Empty where there is no sandbox. */
-export async function proveSandbox(job: Job): Promise<Proof[]> {
+export async function proveSandbox(job: Job): Promise<Claim[]> {
   const folder = await Deno.realPath(await Deno.makeTempDir({ prefix: "lex-proof-" }));
   using cleanup = new DisposableStack();
   cleanup.defer(() => removeTree(folder));

@@ -27,3 +27,16 @@ export async function writeAtomically(
     throw error;
   }
 }
+
+/** Removes, in order, each of these that is an empty folder, and no link to one. */
+export async function removeIfEmpty(...folders: string[]): Promise<void> {
+  for (const folder of folders) {
+    if ((await ifExists(Deno.lstat(folder)))?.isDirectory) await Deno.remove(folder).catch(() => {});
+  }
+}
+
+/** A new temporary folder, by its real path. It goes with all that it holds, if the system lets it. */
+export async function scratchFolder(purpose: string): Promise<{ path: string } & AsyncDisposable> {
+  const path = await Deno.realPath(await Deno.makeTempDir({ prefix: `lex-${purpose}-` }));
+  return { path, [Symbol.asyncDispose]: () => Deno.remove(path, { recursive: true }).catch(() => {}) };
+}

@@ -21,6 +21,15 @@ export const assetUrl = (path: string): URL => projectUrl(`assets/${path}`);
 
 export const readAsset = (path: string): Promise<string> => Deno.readTextFile(assetUrl(path));
 
+/** The paths of the assets in a folder, whose own path is empty or ends in a slash. */
+export async function assetsUnder(folder: string): Promise<string[]> {
+  const paths: string[] = [];
+  for await (const { name, isDirectory } of Deno.readDir(assetUrl(folder))) {
+    paths.push(...isDirectory ? await assetsUnder(`${folder}${name}/`) : [folder + name]);
+  }
+  return paths.sort();
+}
+
 /** The bytes of a tree-sitter grammar such as `python` or `c-sharp`, or of the parser itself for `runtime`. */
 export function readGrammar(name: string): Promise<Uint8Array> {
   if (IS_BUILT) return Deno.readFile(projectUrl(`grammars/${name}.wasm`));

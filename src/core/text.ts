@@ -51,3 +51,13 @@ export function decodeDocument(bytes: Uint8Array): string {
   const encoding = mark === 0xfffe ? "utf-16le" : mark === 0xfeff ? "utf-16be" : "utf-8";
   return new TextDecoder(encoding).decode(bytes).replace(/\r\n?/g, "\n");
 }
+
+/** Shortens `text` from its middle until it costs at most `maxTokens`. */
+export function withinTokens(text: string, maxTokens: number): string {
+  const shown = printable(text);
+  let kept = clip(shown, maxTokens * 4);
+  while (estimateTokens(kept) > maxTokens && kept.length > 10) {
+    kept = clip(shown, Math.floor(kept.length * 0.85));
+  }
+  return kept;
+}

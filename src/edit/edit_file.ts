@@ -1,3 +1,4 @@
+import { parseJson } from "../core/json.ts";
 import { clip } from "../core/text.ts";
 import { editDefinitions, editWholeFile } from "./edit_code.ts";
 import { editLines, editText, landmarks, REWRITES, withinRanges } from "./edit_text.ts";
@@ -18,7 +19,7 @@ import {
 } from "./outline.ts";
 import { restoreTests } from "./protect_tests.ts";
 import { syntaxError } from "./read_code.ts";
-import { parseJson, type Piece } from "./read_reply.ts";
+import type { Piece } from "./read_reply.ts";
 import { definedNames } from "./reply_paths.ts";
 import { rangesOf, type Scope, scopeOf, type SourceFile } from "./source_file.ts";
 import { countNewlines, skipSpaceBack, wordsOf } from "./spans.ts";

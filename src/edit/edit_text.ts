@@ -1,10 +1,10 @@
+import { parseJson } from "../core/json.ts";
 import { elided, findElision } from "./elision.ts";
 import type { Goal } from "./goal.ts";
 import { movedTo } from "./indent.ts";
 import { languageOf } from "./language.ts";
 import { diffLines } from "./line_diff.ts";
 import type { Parse } from "./outline.ts";
-import { parseJson } from "./read_reply.ts";
 import { findLines } from "./replace.ts";
 import { definedNames } from "./reply_paths.ts";
 import { indentOf, trimLines, wordsOf } from "./spans.ts";

@@ -1,7 +1,7 @@
 import { Buffer } from "node:buffer";
 import { createHash } from "node:crypto";
 import { deflateSync } from "node:zlib";
-import type { FileChange } from "../workspace/change.ts";
+import { type FileChange, isExecutable } from "../workspace/change.ts";
 import { diffLines, type LineChange } from "./line_diff.ts";
 import { decodeSource, isBinary } from "./source_text.ts";
 
@@ -13,6 +13,14 @@ export function unifiedPatch(changes: readonly FileChange[], contextLines = 3): 
     Buffer.from(changes.map((change) => filePatch(change, contextLines)).join(""), "latin1"),
   );
 }
+
+/** The same for a reader. Bytes that are not UTF-8 do not survive it. */
+export const patchText = (changes: readonly FileChange[], contextLines?: number): string =>
+  new TextDecoder().decode(unifiedPatch(changes, contextLines));
+
+/** The lines that a patch adds, without their marks. */
+export const addedLines = (patch: string): string[] =>
+  patch.split(/^diff --git .*\n/m).flatMap((file) => /^@@[^]*/m.exec(file)?.[0].match(/(?<=^\+).*/gm) ?? []);
 
 /** How many lines a change adds and removes; none for a binary file. */
 export function countLines(change: FileChange): { added: number; removed: number } {
@@ -39,7 +47,7 @@ function filePatch({ path, before, after, mode }: FileChange, contextLines: numb
   if (isSame && !changesMode) return "";
   const [oldName, newName] = [quoted(`a/${path}`), quoted(`b/${path}`)];
   let header = `diff --git ${oldName} ${newName}\n`;
-  const gitMode = (mode ?? 0) & 0o100 ? "100755" : "100644";
+  const gitMode = isExecutable(mode) ? "100755" : "100644";
   if (!before) header += `new file mode ${gitMode}\n`;
   if (!after) header += `deleted file mode ${gitMode}\n`;
   // Git knows two modes, and a change has a mode only when that bit flips.

@@ -1,3 +1,4 @@
+import { parseJson } from "../core/json.ts";
 import { isProse } from "./elision.ts";
 import { type Hunk, readHunks } from "./hunks.ts";
 import { languageOf } from "./language.ts";
@@ -116,12 +117,4 @@ function readCalls(text: string, files: readonly SourceFile[]): Call[] {
   return text.split(/<\/?tool_call>|\[TOOL_CALLS\]/).flatMap((part) =>
     /^\s*[{[]/.test(part) ? read(parseJson(part)) : []
   );
-}
-
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

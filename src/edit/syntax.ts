@@ -3,8 +3,6 @@ import { languageOf } from "./language.ts";
 import type { Outline, Parse } from "./outline.ts";
 import { readTree } from "./read_tree.ts";
 
-export { GRAMMARS } from "./language.ts";
-
 /** Recovery from errors can take tree-sitter quadratic time; a text that takes this long counts as faulty. */
 const PARSE_LIMIT_MS = 60_000;
 const REMEMBERED_OUTLINES = 6;

@@ -26,8 +26,6 @@ import { surroundings } from "./surroundings.ts";
 import type { Syntax } from "./syntax.ts";
 import { fits, relevantLines, withGaps } from "./view_lines.ts";
 
-export { viewContext } from "./view_context.ts";
-
 export interface View {
   /** Read-only: imports, what the target refers to, and an outline. */
   context: string;

@@ -84,7 +84,8 @@ export async function viewTests(
     }
   };
   const shown = ranked.slice(0, 100).filter(({ test }) => excerpt.addFull(test) && (addSupport(test), true));
-  if (shown.length === 0) return partOf(ranked[0]!.test);
+  // A part of the test that matters says more than the whole of a lesser one.
+  if (!shown.some(({ score }) => score === best)) return partOf(ranked[0]!.test);
   const used = wordsOf(`${excerpt}`);
   for (const item of support.filter(({ kind }) => kind === "import")) excerpt.addImport(item, used);
   return `${excerpt}`;

@@ -1,3 +1,4 @@
+import { isRecord } from "../core/json.ts";
 import { hasCode, nonsense, serverError } from "./errors.ts";
 import { getJson, jsonLines, postJson, send } from "./http.ts";
 import type { Api, ChatRequest, Endpoint, Message, Model, ModelInfo, ReplyPart } from "./model.ts";
@@ -67,7 +68,7 @@ function wireMessage(message: Message): Record<string, unknown> {
   // Ollama refuses arguments that are not an object.
   const calls = message.toolCalls?.map(({ id, name, arguments: given }) => ({
     id,
-    function: { name, arguments: given && typeof given === "object" && !Array.isArray(given) ? given : {} },
+    function: { name, arguments: isRecord(given) ? given : {} },
   }));
   return { role, content, thinking: message.thinking, tool_calls: calls };
 }

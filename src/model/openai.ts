@@ -1,4 +1,5 @@
 import { createParser } from "eventsource-parser";
+import { parseJson } from "../core/json.ts";
 import { modelMissing, nonsense } from "./errors.ts";
 import { getJson, getJsonIfServed, parseRecord, send, textChunks } from "./http.ts";
 import type { Api, ChatRequest, Endpoint, Message, Model, ModelInfo, ReplyPart, ToolCall } from "./model.ts";
@@ -93,14 +94,6 @@ async function* chunks(endpoint: Endpoint, response: Response, signal: AbortSign
   }
 }
 
-function parsedOrText(text: string): unknown {
-  try {
-    return JSON.parse(text || "{}");
-  } catch {
-    return text;
-  }
-}
-
 async function* streamChat(
   model: Model,
   request: ChatRequest,
@@ -132,7 +125,7 @@ async function* streamChat(
   const toolCalls = [...calls.values()].map(({ id, name, text }) => ({
     id,
     name,
-    arguments: parsedOrText(text),
+    arguments: parseJson(text || "{}") ?? text,
   }));
   yield { ...closing, toolCalls };
 }

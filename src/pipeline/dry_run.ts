@@ -69,7 +69,7 @@ export async function planPackets(
     const brief = await executor.run<typeof gather>("gather", input, { readGrammar }, signal);
     const output = editableTokens(brief.targets);
     const sizeIsKnown = brief.targets.every((target) => target.form !== "replace" && isWritten(target));
-    const tooSmall = sizeIsKnown && await tooSmallNote(config, { packetTokens, changeTokens: output });
+    const tooSmall = sizeIsKnown && tooSmallNote(config, { packetTokens, changeTokens: output });
     const untested = !hasTests(packet.checks) && packet.testAfter.length === 0 &&
       "There is no test, so the change can only be drafted.";
     const prompt = estimatePrompt(brief.messages);

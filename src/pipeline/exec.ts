@@ -1,5 +1,6 @@
 import type { Job } from "../core/job.ts";
 import { estimateTokens } from "../core/text.ts";
+import { addedLines } from "../edit/patch.ts";
 import { type Packet, packetWith } from "../packet/packet.ts";
 import { chargePlanner } from "../run/cost/ledger.ts";
 import { tooSmallNote } from "../run/cost/worth.ts";
@@ -27,9 +28,9 @@ const standingAlone = ({ checks, testAfter, ...packet }: Packet): Packet => (
 
 async function noteIfTooSmall(job: Job, run: Run, written: string): Promise<void> {
   if (!["verified", "drafted"].includes(run.record.status) || run.record.files.length === 0) return;
-  const added = (await run.read("change.patch") ?? "").match(/(?<=^\+)(?!\+\+ ).*\n/gm) ?? [];
-  const sizes = { packetTokens: estimateTokens(written), changeTokens: estimateTokens(added.join("")) };
-  run.record.message = [run.record.message, await tooSmallNote(job.config, sizes)].filter(Boolean).join(" ");
+  const added = addedLines(await run.read("change.patch") ?? "");
+  const sizes = { packetTokens: estimateTokens(written), changeTokens: estimateTokens(added.join("\n")) };
+  run.record.message = [run.record.message, tooSmallNote(job.config, sizes)].filter(Boolean).join(" ");
 }
 
 /**

@@ -1,16 +1,14 @@
-import { join } from "node:path";
 import { invalid, LexError } from "../core/errors.ts";
 import { ifExists } from "../core/files.ts";
 import type { Job } from "../core/job.ts";
 import { EXIT_CODES, type Status } from "../core/status.ts";
 import { pathsOf } from "../packet/packet.ts";
 import { type FileChange, fingerprint } from "../workspace/change.ts";
-import { PathGuard } from "../workspace/guard.ts";
 import { overlappingMembers } from "./batch_members.ts";
 import type { Transaction } from "./journal/commit.ts";
-import { missingFolders, modeOf } from "./journal/journal.ts";
 import { damagedRun } from "./parse_record.ts";
-import { type Restore, type RunRecord, standingAudit } from "./record.ts";
+import { type RunRecord, standingAudit } from "./record.ts";
+import { restoreFor } from "./restore.ts";
 import type { Run } from "./run.ts";
 import { driftMessage, transact, writeOf } from "./transaction.ts";
 
@@ -93,18 +91,6 @@ export async function applicableChanges(run: Run): Promise<FileChange[]> {
     );
   }
   return await verifiedChanges(run);
-}
-
-async function restoreFor(root: string, changes: readonly FileChange[], members: Run[]): Promise<Restore> {
-  const guard = await PathGuard.open(root);
-  const modes: Restore["modes"] = [];
-  for (const { path } of changes) {
-    const info = await ifExists(Deno.lstat(join(root, await guard.resolve(path))));
-    const mode = info ? modeOf(info) : undefined;
-    if (mode !== undefined) modes.push({ path, mode });
-  }
-  const folders = await missingFolders(root, changes.filter(({ after }) => after).map(({ path }) => path));
-  return { modes, folders, members: members.map((member) => member.id) };
 }
 
 function accepted(record: RunRecord): RunRecord {

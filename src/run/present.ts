@@ -1,7 +1,7 @@
 import { EXIT_CODES } from "../core/status.ts";
-import { plural } from "../core/text.ts";
+import { plural, withinTokens } from "../core/text.ts";
 import { pathsOf } from "../packet/packet.ts";
-import { nextStep, receiptOf, receiptText, withinTokens } from "./receipt.ts";
+import { nextStep, receiptOf, receiptText } from "./receipt.ts";
 import { MAX_REPAIRS, type RunRecord } from "./record.ts";
 import type { Run } from "./run.ts";
 import { membersOf } from "./store.ts";

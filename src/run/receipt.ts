@@ -1,5 +1,5 @@
 import type { Status } from "../core/status.ts";
-import { clip, estimateTokens, plural, printable } from "../core/text.ts";
+import { estimateTokens, plural, withinTokens } from "../core/text.ts";
 import type { Usage } from "../model/model.ts";
 import type { RunRecord } from "./record.ts";
 
@@ -65,16 +65,6 @@ export function nextStep({ run, status, applied, files }: Receipt, canRepair = t
     default:
       return undefined;
   }
-}
-
-/** Shortens `text` from its middle until it costs at most `maxTokens`. */
-export function withinTokens(text: string, maxTokens: number): string {
-  const shown = printable(text);
-  let kept = clip(shown, maxTokens * 4);
-  while (estimateTokens(kept) > maxTokens && kept.length > 10) {
-    kept = clip(shown, Math.floor(kept.length * 0.85));
-  }
-  return kept;
 }
 
 /** The planner pays for every token of this, so it is short on success and bounded on failure. */

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { Folders } from "../core/config/folders.ts";
-import { ifExists, writeAtomically } from "../core/files.ts";
+import { ifExists, removeIfEmpty, scratchFolder, writeAtomically } from "../core/files.ts";
 import { hashOf } from "../workspace/change.ts";
 
 const VERSION = 1;
@@ -17,11 +17,20 @@ export async function rememberRepository(folders: Folders, root: string): Promis
   await writeAtomically(path, JSON.stringify({ version: VERSION, root }) + "\n", 0o600).catch(() => {});
 }
 
-/** For a scratch repository, which should leave no trace. */
-export async function forgetRepository(folders: Folders, root: string): Promise<void> {
-  await ifExists(Deno.remove(entryPath(folders, root)));
-  // Fails, as it should, while other repositories are listed.
-  await Deno.remove(indexFolder(folders)).catch(() => {});
+/** A temporary folder for runs that leave no trace. */
+export async function scratchRepository(
+  folders: Folders,
+  purpose: string,
+): Promise<{ root: string } & AsyncDisposable> {
+  const scratch = await scratchFolder(purpose);
+  return {
+    root: scratch.path,
+    async [Symbol.asyncDispose]() {
+      await using _scratch = scratch;
+      await ifExists(Deno.remove(entryPath(folders, scratch.path)));
+      await removeIfEmpty(indexFolder(folders));
+    },
+  };
 }
 
 export async function knownRepositories(folders: Folders): Promise<string[]> {

@@ -1,11 +1,11 @@
 import { dirname, join } from "node:path";
 import { invalid } from "../core/errors.ts";
-import { ifExists } from "../core/files.ts";
+import { ifExists, removeIfEmpty } from "../core/files.ts";
 import type { Job } from "../core/job.ts";
 import { type Env, homeFolder } from "../core/platform.ts";
 import { findProgram, runProcess } from "../core/process.ts";
 import { clip, stripAnsi } from "../core/text.ts";
-import { downloadsFolder, removeIfEmpty } from "./footprint.ts";
+import { downloadsFolder } from "./footprint.ts";
 
 const INSTALL_MS = 60 * 60_000;
 

@@ -28,8 +28,6 @@ export const footprintPath = (folders: Folders): string => join(folders.data, "s
 export const toolFolder = (folders: Folders, name: string): string => join(folders.data, "tools", name);
 export const downloadsFolder = (folders: Folders): string => join(folders.cache, "downloads");
 
-export const removeIfEmpty = (folder: string): Promise<void> => Deno.remove(folder).catch(() => {});
-
 export async function readFootprint(folders: Folders): Promise<Footprint> {
   const empty: Footprint = { version: 1, settings: {}, created: [], models: [] };
   const path = footprintPath(folders);

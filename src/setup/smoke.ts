@@ -6,7 +6,7 @@ import { plural } from "../core/text.ts";
 import { formatDuration } from "../core/units.ts";
 import { parsePacket } from "../packet/parse.ts";
 import { execPackets } from "../pipeline/exec.ts";
-import { forgetRepository } from "../run/repositories.ts";
+import { scratchRepository } from "../run/repositories.ts";
 import { type Finding, finding } from "./finding.ts";
 
 const PROBE_MS = 20_000;
@@ -53,28 +53,24 @@ async function pickSample({ env, signal }: Job): Promise<Sample> {
 export async function smokeTest(job: Job): Promise<Finding> {
   job.emit({ type: "setup_step", message: "Running one real packet" });
   const { packet: text, files } = await pickSample(job);
-  const root = await Deno.realPath(await Deno.makeTempDir({ prefix: "lex-smoke-" }));
-  try {
-    for (const [name, content] of Object.entries(files)) await writeAtomically(join(root, name), content);
-    const { record } = await execPackets({ ...job, root }, [{
-      packet: parsePacket(text, "the sample packet"),
-      text,
-    }], {});
-    job.signal.throwIfAborted();
-    const effort = `${plural(record.attempts.length, "attempt")}, ${formatDuration(record.seconds)}`;
-    if (record.status === "verified") return finding("packet", "ok", `verified (${effort})`);
-    if (record.status === "needs_review") {
-      return finding("packet", "warning", `drafted (${effort}), but not tested: there is no sandbox`);
-    }
-    const fix = record.status === "server_error" || record.status === "invalid"
-      ? "Run `lex doctor`."
-      : "Try a stronger model from `lex models`.";
-    return {
-      ...finding("packet", "failed", `${record.status}: ${record.message.split("\n")[0]}`, fix),
-      status: record.status,
-    };
-  } finally {
-    await forgetRepository(job.config.folders, root);
-    await Deno.remove(root, { recursive: true });
+  await using scratch = await scratchRepository(job.config.folders, "smoke");
+  const { root } = scratch;
+  for (const [name, content] of Object.entries(files)) await writeAtomically(join(root, name), content);
+  const { record } = await execPackets({ ...job, root }, [{
+    packet: parsePacket(text, "the sample packet"),
+    text,
+  }], {});
+  job.signal.throwIfAborted();
+  const effort = `${plural(record.attempts.length, "attempt")}, ${formatDuration(record.seconds)}`;
+  if (record.status === "verified") return finding("packet", "ok", `verified (${effort})`);
+  if (record.status === "needs_review") {
+    return finding("packet", "warning", `drafted (${effort}), but not tested: there is no sandbox`);
   }
+  const fix = record.status === "server_error" || record.status === "invalid"
+    ? "Run `lex doctor`."
+    : "Try a stronger model from `lex models`.";
+  return {
+    ...finding("packet", "failed", `${record.status}: ${record.message.split("\n")[0]}`, fix),
+    status: record.status,
+  };
 }

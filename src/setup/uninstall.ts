@@ -2,7 +2,7 @@ import { dirname } from "node:path";
 import type { Folders } from "../core/config/folders.ts";
 import { saveSetting, userConfigPath } from "../core/config/load.ts";
 import { isSettingKey } from "../core/config/settings.ts";
-import { ifExists } from "../core/files.ts";
+import { ifExists, removeIfEmpty } from "../core/files.ts";
 import type { Job } from "../core/job.ts";
 import { findEndpoint } from "../model/endpoint.ts";
 import { deleteModel } from "../model/library.ts";
@@ -14,7 +14,6 @@ import {
   footprintPath,
   lockSetup,
   readFootprint,
-  removeIfEmpty,
   toolFolder,
   userSettings,
 } from "./footprint.ts";

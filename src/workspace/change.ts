@@ -25,3 +25,9 @@ export function combine(earlier: readonly FileChange[], later: readonly FileChan
   }
   return [...byPath.values()];
 }
+
+export const isChange = ({ before, after, mode }: FileChange): boolean =>
+  fingerprint(before) !== fingerprint(after) || (after !== null && mode !== undefined);
+
+/** The one permission that git, and so a change, keeps track of. */
+export const isExecutable = (mode: number | null | undefined): boolean => ((mode ?? 0) & 0o100) !== 0;

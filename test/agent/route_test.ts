@@ -78,3 +78,12 @@ Deno.test("routing passes over what is too big, falls back from what will not lo
     ["answered", "server_error", "server_error", "invalid"],
   );
 });
+
+Deno.test("runAgent() takes a model by the name under which it was imported", async () => {
+  await using scene = await AgentScene.create({}, [finish()]);
+  scene.server.models = [{ name: "hf.co/some/model:latest" }];
+  assert.partialDeepStrictEqual((await scene.run({ model: "hf:some/model" })).record, {
+    status: "answered",
+    model: "hf.co/some/model",
+  });
+});

@@ -210,6 +210,21 @@ Deno.test(
   },
 );
 
+Deno.test(
+  "runAgent() holds such a model to finish when it repeats itself after an edit, until the tests object",
+  needsSandbox,
+  async () => {
+    const edit = (old: string, replacement: string) =>
+      JSON.stringify({ tool: "edit_file", arguments: { path: "calc.sh", old, new: replacement } });
+    const script = [edit("-", "*"), edit("-", "*"), "Done.", edit("*", "+"), "Fixed."];
+    await using scene = await AgentScene.create(CALC, script);
+    scene.server.models[0]!.capabilities = ["completion"];
+    assert.equal((await scene.run({ test })).record.status, "verified");
+    const mayGoOn = scene.server.chats.map(({ format }) => JSON.stringify(format).includes("write_file"));
+    assert.deepEqual(mayGoOn, [true, true, false, true, false]);
+  },
+);
+
 Deno.test("a background command that failed, and then ended well, is no server", needsSandbox, async () => {
   const start = call("start_background", { command: "echo testing the server; sh tests/test_calc.sh" });
   const check = (id: number) => call("check_process", { id });

@@ -143,3 +143,19 @@ Deno.test("a server beyond loopback needs allow_remote, and Ollama's cloud is ne
   assert.equal((await endpoint("box.example")).url, "http://box.example:11434");
   await assert.rejects(endpoint("ollama.com"), { message: /cloud/ });
 });
+
+Deno.test("a number or a boolean may stand in quotes, and a name stays text", async () => {
+  await using project = await Project.create();
+  await project.configure(
+    'num_ctx: "8192"\ntemperature: "0.5"\nthink: "true"\nallow_remote: "false"\nmodel: "7"\n',
+  );
+  assert.partialDeepStrictEqual((await project.job()).config.settings, {
+    num_ctx: 8192,
+    temperature: 0.5,
+    think: true,
+    allow_remote: false,
+    model: "7",
+  });
+  await project.configure('num_ctx: "12"\n');
+  await assert.rejects(project.job(), /num_ctx cannot be "12"/);
+});

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { estimateTokens } from "../../src/core/text.ts";
 import { conventionsFor } from "../../src/edit/conventions.ts";
-import { viewContext, viewFile } from "../../src/edit/view.ts";
+import { viewFile } from "../../src/edit/view.ts";
+import { viewContext } from "../../src/edit/view_context.ts";
 import { viewTests } from "../../src/edit/view_tests.ts";
 import { sourceFile, syntax } from "./support.ts";
 
@@ -196,10 +197,15 @@ Deno.test("viewTests() leaves out the tests that pass, once it knows of all that
 Deno.test("viewTests() shows of a long test the paragraph where it fails", async () => {
   const text = `import m\n\ndef test_all():\n${
     many(100, (n) => `    x = m.parse(${n})\n    assert x == [\n        ${n}]\n\n`)
-  }`;
-  for (const failing of ["t/test_m.py:205: AssertionError", 'File "t/test_m.py", line 205, in test_all']) {
+  }def test_short():\n    assert m.parse(0)\n`;
+  for (
+    const failing of [
+      "FAILED test_all\nt/test_m.py:205: AssertionError",
+      'File "t/test_m.py", line 205, in test_all',
+    ]
+  ) {
     assert.equal(
-      await viewTests(syntax, { path: "t/test_m.py", text }, { names: ["inner"], failing, maxTokens: 300 }),
+      await viewTests(syntax, { path: "t/test_m.py", text }, { names: ["parse"], failing, maxTokens: 300 }),
       "def test_all():\n[...]\n    x = m.parse(50)\n    assert x == [\n        50]\n[...]",
     );
   }

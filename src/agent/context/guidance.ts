@@ -1,6 +1,5 @@
 import type { Job } from "../../core/job.ts";
-import { estimateTokens } from "../../core/text.ts";
-import { withinTokens } from "../../run/receipt.ts";
+import { estimateTokens, withinTokens } from "../../core/text.ts";
 import { PathGuard } from "../../workspace/guard.ts";
 import { defineTool, TEXT, type Tool } from "../tools/tool.ts";
 import { agentsFolder, readDocument, readGuarded } from "./documents.ts";

@@ -1,6 +1,7 @@
+import { parseJson } from "../../core/json.ts";
 import { clip } from "../../core/text.ts";
 import type { Message, ToolSpec } from "../../model/model.ts";
-import { parseJson, signature } from "../tools/check_arguments.ts";
+import { signature } from "../tools/check_arguments.ts";
 import { objectSchema, TEXT } from "../tools/tool.ts";
 
 // For a model without native tools: they are described in the prompt, and each reply is one call in JSON.

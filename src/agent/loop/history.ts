@@ -1,7 +1,7 @@
 import { invalid } from "../../core/errors.ts";
+import { isRecord } from "../../core/json.ts";
 import { clip, estimateTokens } from "../../core/text.ts";
 import type { Message } from "../../model/model.ts";
-import { isRecord } from "../tools/check_arguments.ts";
 
 const TOKENS_PER_MESSAGE = 8;
 const MAX_OLD_ARGUMENT_CHARS = 200;

@@ -24,12 +24,14 @@ export class Loop {
   readonly #history: History;
   readonly #repeats = new Repeats();
   #unusableInARow = 0;
-  #repeated = false;
+  #hasEdited = false;
+  /** It repeats itself when it has all that the task needs: a question, or an edit made. */
+  #hasRunDry = false;
   /** The tool that would lead nowhere in the next step, or "" after a reply that was unusable as a whole. */
   #futile: string | undefined;
 
   private constructor(
-    input: LoopInput,
+    private readonly input: LoopInput,
     private readonly toolbox: Toolbox,
     private readonly host: Remote<LoopHost>,
     private readonly signal: AbortSignal,
@@ -61,7 +63,7 @@ export class Loop {
       await host.emit({ type: "step_started", step });
       await toolbox.refresh();
       // A weak model cannot stop: it edits on after its fix, and reads on after it has seen the answer.
-      const mustFinish = needsHelp && (input.mode === "build" ? await host.isSolved() : loop.#repeated);
+      const mustFinish = needsHelp && (loop.#hasRunDry || (input.mode === "build" && await host.isSolved()));
       const offer = { tools: toolbox.offered, known: toolbox.names, futile: loop.#futile, mustFinish };
       const outcome = await loop.#make(await speaker.next(loop.#history, offer));
       if (outcome) return outcome;
@@ -111,7 +113,8 @@ export class Loop {
     await this.#record({ role: "tool", toolName: tool, toolCallId: id, content });
     if (result.ok && this.toolbox.effectOf(tool) !== "reads") this.#repeats.changedBy(call);
     if (repeated) this.#futile = tool;
-    this.#repeated ||= repeated;
+    this.#hasRunDry ||= repeated && (this.input.mode !== "build" || this.#hasEdited);
+    this.#hasEdited ||= result.ok && this.toolbox.effectOf(tool) === "edits";
     return result.ok;
   }
 
@@ -126,6 +129,7 @@ export class Loop {
     if (this.#repeats.count({ name: FINISH.name, arguments: {} }) > PATIENCE) {
       return stuck("The model kept finishing too soon");
     }
+    this.#hasEdited = this.#hasRunDry = false;
     this.#history.add(message);
     await this.#correct(this.toolbox.bounded(objection), FINISH.name);
   }

@@ -1,5 +1,5 @@
+import { isRecord, parseJson } from "../../core/json.ts";
 import type { ToolCall } from "../../model/model.ts";
-import { isRecord, parseJson } from "../tools/check_arguments.ts";
 
 type Found = Omit<ToolCall, "id">;
 

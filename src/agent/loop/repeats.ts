@@ -1,5 +1,5 @@
+import { isRecord } from "../../core/json.ts";
 import type { ToolCall } from "../../model/model.ts";
-import { isRecord } from "../tools/check_arguments.ts";
 
 /** Waiting on a process is the one good reason to make the same call again and again. */
 const POLLING_TOOL = "check_process";

@@ -1,9 +1,8 @@
 import { explain, invalid, toLexError } from "../../core/errors.ts";
 import type { Remote } from "../../core/executor.ts";
 import { nearest } from "../../core/nearest.ts";
-import { clip } from "../../core/text.ts";
+import { clip, withinTokens } from "../../core/text.ts";
 import type { ToolCall, ToolSpec } from "../../model/model.ts";
-import { withinTokens } from "../../run/receipt.ts";
 import { checkArguments } from "../tools/check_arguments.ts";
 import { editTools } from "../tools/edit_tools.ts";
 import type { Files } from "../tools/files.ts";

@@ -1,6 +1,7 @@
 import { explain, invalid, toLexError } from "../../core/errors.ts";
 import type { Job } from "../../core/job.ts";
 import { clip } from "../../core/text.ts";
+import { installedName } from "../../model/catalog.ts";
 import { refuseCloudName } from "../../model/choose.ts";
 import { findEndpoint } from "../../model/endpoint.ts";
 import { describeModel } from "../../model/installed.ts";
@@ -96,7 +97,12 @@ export class Memory {
       }
       this.#endpoint = endpoint;
     }
-    return await embed(this.#endpoint, model, texts.map((text) => clip(text, MAX_EMBEDDED_CHARS)), signal);
+    return await embed(
+      this.#endpoint,
+      installedName(model),
+      texts.map((text) => clip(text, MAX_EMBEDDED_CHARS)),
+      signal,
+    );
   }
 
   #warn(error: unknown, signal: AbortSignal): undefined {

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { type McpServer, mcpServer } from "../../core/config/agent_settings.ts";
 import type { Job } from "../../core/job.ts";
+import { isRecord, parseJson } from "../../core/json.ts";
 import { agentsFolder, readDocument } from "../context/documents.ts";
-import { isRecord, parseJson } from "../tools/check_arguments.ts";
 
 /** The servers in `~/.agents/mcp.json`. Other programs write it too, so a fault in it is only a warning. */
 async function sharedServers(job: Job): Promise<Map<string, McpServer>> {

@@ -1,14 +1,11 @@
-import { join } from "node:path";
-import { ifExists } from "../../core/files.ts";
 import type { Job } from "../../core/job.ts";
 import { packetWith } from "../../packet/packet.ts";
-import { missingFolders, modeOf } from "../../run/journal/journal.ts";
 import type { Restore } from "../../run/record.ts";
 import { rememberRepository } from "../../run/repositories.ts";
+import { restoreFor } from "../../run/restore.ts";
 import { Run } from "../../run/run.ts";
 import { writeChanges } from "../../run/transaction.ts";
-import { combine, type FileChange, fingerprint } from "../../workspace/change.ts";
-import { isChange } from "../tools/files.ts";
+import { combine, type FileChange, fingerprint, isChange } from "../../workspace/change.ts";
 
 /** Writes one turn's edits to the user's files, and keeps them as an applied run so that undo takes them back. */
 export class TurnEdits implements Disposable {
@@ -22,17 +19,10 @@ export class TurnEdits implements Disposable {
 
   async write(changes: readonly FileChange[]): Promise<void> {
     const { root, config } = this.job;
-    const modes: Restore["modes"] = [];
-    for (const { path } of changes) {
-      const info = await ifExists(Deno.lstat(join(root, path)));
-      const mode = info ? modeOf(info) : undefined;
-      if (mode !== undefined && !this.#restore.modes.some((each) => each.path === path)) {
-        modes.push({ path, mode });
-      }
-    }
-    const folders = await missingFolders(root, changes.filter(({ after }) => after).map(({ path }) => path));
+    const { modes, folders } = await restoreFor(root, changes);
     await writeChanges(this.job, changes);
-    this.#restore.modes.push(...modes);
+    const known = this.#restore.modes.map(({ path }) => path);
+    this.#restore.modes.push(...modes.filter(({ path }) => !known.includes(path)));
     this.#restore.folders.push(...folders);
 
     // Where the user edited a file between two writes, undo goes back only as far as the user's version.

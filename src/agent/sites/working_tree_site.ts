@@ -4,13 +4,14 @@ import { explain, toLexError } from "../../core/errors.ts";
 import { ifExists } from "../../core/files.ts";
 import type { Job } from "../../core/job.ts";
 import { clip } from "../../core/text.ts";
-import { type FileChange, fingerprint } from "../../workspace/change.ts";
+import { patchText } from "../../edit/patch.ts";
+import { type FileChange, fingerprint, isChange, isExecutable } from "../../workspace/change.ts";
 import type { PathGuard } from "../../workspace/guard.ts";
 import { readFile } from "../../workspace/read.ts";
 import { parseGitCommands, runRealGit } from "../commands/real_git.ts";
 import type { Site } from "../commands/site.ts";
 import type { Permit } from "../tools/approval.ts";
-import { isChange, patchText, refusedNote, sortByLimits } from "../tools/files.ts";
+import { refusedNote, sortByLimits } from "../tools/files.ts";
 import type { Call, ToolResult } from "../tools/tool.ts";
 import { LazyCandidate } from "./lazy_candidate.ts";
 import type { TurnEdits } from "./turn_edits.ts";
@@ -90,8 +91,8 @@ export class WorkingTreeSite implements Site {
   }
 
   async #modeIfNew(path: string, mode: number | undefined): Promise<number | undefined> {
-    const current = (await ifExists(Deno.stat(join(this.job.root, path))))?.mode ?? 0;
-    return mode !== undefined && (mode ^ current) & 0o100 ? mode : undefined;
+    const current = (await ifExists(Deno.stat(join(this.job.root, path))))?.mode;
+    return mode !== undefined && isExecutable(mode) !== isExecutable(current) ? mode : undefined;
   }
 
   async changeGit(call: Call, command: string): Promise<ToolResult> {

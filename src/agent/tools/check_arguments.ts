@@ -1,4 +1,5 @@
 import { invalid } from "../../core/errors.ts";
+import { isRecord, parseJson } from "../../core/json.ts";
 import { clip } from "../../core/text.ts";
 import type { ToolSpec } from "../../model/model.ts";
 import type { Arguments } from "./tool.ts";
@@ -18,9 +19,6 @@ const ALIASES = new Map([
   ["summary", ["answer", "message"]],
 ]);
 
-export const isRecord = (value: unknown): value is Arguments =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
-
 const FITS = new Map<unknown, (value: unknown) => boolean>([
   ["string", (value) => typeof value === "string"],
   ["integer", Number.isInteger],
@@ -29,14 +27,6 @@ const FITS = new Map<unknown, (value: unknown) => boolean>([
   ["array", Array.isArray],
   ["object", isRecord],
 ]);
-
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
 
 function shapeOf({ parameters }: ToolSpec): { properties: [string, Property][]; required: unknown[] } {
   const { properties, required } = parameters;

@@ -1,11 +1,11 @@
 import { join } from "node:path";
 import { invalid } from "../../core/errors.ts";
 import { ifExists } from "../../core/files.ts";
-import { countLines } from "../../edit/patch.ts";
+import { countLines, patchText } from "../../edit/patch.ts";
 import { replaceExact } from "../../edit/replace.ts";
 import { decodeSource, encodeSource } from "../../edit/source_text.ts";
-import type { FileChange } from "../../workspace/change.ts";
-import { type Files, isChange, isUnder, patchText } from "./files.ts";
+import { type FileChange, isChange, isExecutable } from "../../workspace/change.ts";
+import { type Files, isUnder } from "./files.ts";
 import { type Call, defineTool, TEXT, type Tool, type ToolResult } from "./tool.ts";
 
 const ACTIONS = ["make_folder", "move", "copy", "remove"] as const;
@@ -47,7 +47,7 @@ async function sources(files: Files, path: string): Promise<Map<string, Uint8Arr
 
 async function executableMode(files: Files, path: string): Promise<number | undefined> {
   const mode = (await ifExists(Deno.stat(join(files.guard.root, path))))?.mode ?? 0;
-  return mode & 0o100 ? mode & 0o777 : undefined;
+  return isExecutable(mode) ? mode & 0o777 : undefined;
 }
 
 async function copies(files: Files, from: string, to: string | undefined): Promise<FileChange[]> {

@@ -5,9 +5,8 @@ import type { Remote } from "../../core/executor.ts";
 import { invalid, LexError } from "../../core/errors.ts";
 import { clip } from "../../core/text.ts";
 import { nearest } from "../../core/nearest.ts";
-import { unifiedPatch } from "../../edit/patch.ts";
 import { isTestConfiguration } from "../../run/verify/test_paths.ts";
-import { type FileChange, fingerprint } from "../../workspace/change.ts";
+import type { FileChange } from "../../workspace/change.ts";
 import type { PathGuard } from "../../workspace/guard.ts";
 import { listFiles } from "../../workspace/list.ts";
 import { readFile } from "../../workspace/read.ts";
@@ -58,9 +57,6 @@ async function resolveWithin(limits: WriteLimits, guard: PathGuard, path: string
 export const refusedNote = (paths: readonly string[]): string =>
   paths.length > 0 ? `[Not yours to change, so not kept: ${clip(paths.join(", "), 200)}]` : "";
 
-export const isChange = ({ before, after, mode }: FileChange): boolean =>
-  fingerprint(before) !== fingerprint(after) || (after !== null && mode !== undefined);
-
 /** Splits what a command wrote into what the task may change, and the paths of the rest. */
 export async function sortByLimits(
   limits: WriteLimits,
@@ -76,9 +72,6 @@ export async function sortByLimits(
   }
   return { kept, refused };
 }
-
-export const patchText = (changes: readonly FileChange[]): string =>
-  new TextDecoder().decode(unifiedPatch(changes));
 
 /** Whether `path` is `folder`, or lies in it. */
 export const isUnder = (folder: string, path: string): boolean =>

@@ -1,7 +1,8 @@
 import { invalid } from "../../core/errors.ts";
 import { estimateTokens, plural } from "../../core/text.ts";
+import { patchText } from "../../edit/patch.ts";
 import { decodeSource } from "../../edit/source_text.ts";
-import { type Files, patchText } from "./files.ts";
+import type { Files } from "./files.ts";
 import { search } from "./search.ts";
 import { defineTool, INTEGER, TEXT, type Tool } from "./tool.ts";
 

@@ -1,5 +1,5 @@
-import { patchText } from "../../agent/tools/files.ts";
 import { invalid } from "../../core/errors.ts";
+import { patchText } from "../../edit/patch.ts";
 import { loadRun, withRun } from "../../run/store.ts";
 import { undoRun } from "../../run/undo.ts";
 import { combine, type FileChange } from "../../workspace/change.ts";

@@ -1,5 +1,5 @@
-import { patchText } from "../../agent/tools/files.ts";
 import { LexError } from "../../core/errors.ts";
+import { patchText } from "../../edit/patch.ts";
 import { parsePacket } from "../../packet/parse.ts";
 import { presentRun } from "../../run/present.ts";
 import { acceptRun } from "../../run/review/accept.ts";

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { TurnEdits } from "../../agent/sites/turn_edits.ts";
-import { patchText } from "../../agent/tools/files.ts";
 import { invalid, LexError } from "../../core/errors.ts";
 import { ifExists } from "../../core/files.ts";
 import { clip, decodeDocument, fenced } from "../../core/text.ts";
+import { patchText } from "../../edit/patch.ts";
 import { PathGuard } from "../../workspace/guard.ts";
 import { listFiles } from "../../workspace/list.ts";
 import { readFile } from "../../workspace/read.ts";

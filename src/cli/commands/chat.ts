@@ -23,6 +23,7 @@ const define: DefineCommand = (command, context) => {
     .option("-r, --resume <id>", "reopen a chat, by its id or a unique prefix")
     .addOption(new Option("--mode <mode>", "ask and plan only read (default: build)").choices(MODES))
     .option("--model <tag>", "pin a model")
+    .option("--server <url>", "an Ollama or OpenAI-compatible server")
     .option("--agent <name>", "use a profile")
     .option("--yolo", "approve every write, command, memory change and MCP call")
     .option("--no-sandbox", "run commands unconfined, each after approval")
@@ -37,7 +38,7 @@ const define: DefineCommand = (command, context) => {
           'Use `lex chat -p "TEXT"` for one answer.',
         );
       }
-      const job = await context.job(root, { sandbox: sandbox ? undefined : "off" });
+      const job = await context.job(root, { server: flags.server, sandbox: sandbox ? undefined : "off" });
       const options = { resume: resume ?? flags.continue, mode, model, profile, yolo };
       if (print === undefined) {
         const { runScreen } = await import("../../chat/screen/screen.ts");

@@ -26,8 +26,11 @@ export const userConfigPath = (folders: Folders): string => join(folders.config,
 /** Checks one value. `where` names the file and line, or the flag, for the error. */
 export function checkSetting<K extends SettingKey>(key: K, value: unknown, where: string): Settings[K] {
   const { schema, allowed } = SETTINGS[key];
-  const parsed = schema.safeParse(value);
-  if (parsed.success) return parsed.data as Settings[K];
+  // Templates and other tools put quotes around numbers and booleans.
+  const isQuoted = typeof value === "string" && /^(-?(0|[1-9]\d*)(\.\d+)?|true|false)$/.test(value);
+  const readings = isQuoted ? [value, JSON.parse(value)] : [value];
+  const parsed = readings.map((reading) => schema.safeParse(reading)).find(({ success }) => success);
+  if (parsed) return parsed.data as Settings[K];
   throw invalid(`${where}: ${key} cannot be ${clip(JSON.stringify(value), 80)}`, `It must be ${allowed}.`);
 }
 

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import type { Auditor } from "../../core/config/review_settings.ts";
 import { invalid, LexError } from "../../core/errors.ts";
+import { scratchFolder } from "../../core/files.ts";
 import type { Job } from "../../core/job.ts";
 import { findProgram, runProcess } from "../../core/process.ts";
 import { clip, stripAnsi } from "../../core/text.ts";
@@ -49,9 +50,8 @@ export async function askAuditor(
   // A model's name means nothing to another maker's program.
   const model = (job.config.settings.auditor ?? auditor) === auditor ? auditor_model : undefined;
   const program = await findAuditor(job, auditor);
-  const folder = await Deno.makeTempDir({ prefix: "lex-audit-" });
-  await using cleanup = new AsyncDisposableStack();
-  cleanup.defer(() => Deno.remove(folder, { recursive: true }).catch(() => {}));
+  await using scratch = await scratchFolder("audit");
+  const folder = scratch.path;
   for (const [name, text] of Object.entries(files)) await Deno.writeTextFile(join(folder, name), text);
 
   job.emit({ type: "auditing", auditor });

@@ -1,7 +1,7 @@
 import { invalid } from "../../core/errors.ts";
 import { readAsset } from "../../core/runtime.ts";
 import { clip, stripAnsi } from "../../core/text.ts";
-import { unifiedPatch } from "../../edit/patch.ts";
+import { patchText } from "../../edit/patch.ts";
 import type { Packet } from "../../packet/packet.ts";
 import { targetText } from "../../packet/target.ts";
 import { hashOf } from "../../workspace/change.ts";
@@ -58,7 +58,7 @@ async function blocksFor(run: Run): Promise<Block[]> {
   return [
     ...packets.map(({ record }): Block => ["task", describePacket(record.packet)]),
     ...await testBlocks(run),
-    ["diff", new TextDecoder().decode(unifiedPatch(await verifiedChanges(run), CONTEXT_LINES))],
+    ["diff", patchText(await verifiedChanges(run), CONTEXT_LINES)],
     [
       "test output",
       log ? clip(stripAnsi(withoutHoldout(log)), MAX_LOG_CHARS) : "No test output was recorded.",

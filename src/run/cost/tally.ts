@@ -3,6 +3,7 @@ import { z } from "zod";
 import { ifExists } from "../../core/files.ts";
 import type { Status } from "../../core/status.ts";
 import { estimateTokens } from "../../core/text.ts";
+import { addedLines } from "../../edit/patch.ts";
 import { hasTests } from "../../packet/packet.ts";
 import { isAccepted } from "../record.ts";
 import type { Run } from "../run.ts";
@@ -54,12 +55,7 @@ export const sumOf = <T>(items: readonly T[], amountOf: (item: T) => number): nu
 
 /** The lines that the model added. Of a change that was corrected by hand, only those found in its replies. */
 async function sparedTokens(run: Run): Promise<number> {
-  const hunks = (await run.read("change.patch") ?? "").split(/^diff --git .*\n/m).map((file) =>
-    file.slice(Math.max(0, file.search(/^@@/m)))
-  );
-  let added = hunks.filter((hunk) => hunk.startsWith("@@")).flatMap((hunk) =>
-    hunk.match(/(?<=^\+).*/gm) ?? []
-  );
+  let added = addedLines(await run.read("change.patch") ?? "");
   if (run.record.corrected) {
     const replies = await Promise.all(
       run.record.attempts.map((_, index) => run.read(`attempt-${index + 1}/reply.md`)),

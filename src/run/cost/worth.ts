@@ -12,7 +12,7 @@ const breakEvenTokens = (price: Price, packetTokens: number): number =>
 export function tooSmallNote(
   config: Config,
   { packetTokens, changeTokens }: { packetTokens: number; changeTokens: number },
-): Promise<string | undefined> {
+): string | undefined {
   let breakEven = packetTokens;
   try {
     breakEven = breakEvenTokens(priceOf(config.settings), packetTokens);
@@ -22,5 +22,5 @@ export function tooSmallNote(
   }
   const note =
     `Too small to be worth delegating: about ${changeTokens} tokens of code, against ${breakEven} to ask.`;
-  return Promise.resolve(changeTokens < breakEven ? note : undefined);
+  return changeTokens < breakEven ? note : undefined;
 }

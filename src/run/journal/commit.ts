@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { ancestors } from "../../candidate/paths.ts";
 import { invalid } from "../../core/errors.ts";
 import { ifExists } from "../../core/files.ts";
 import { fingerprint, hashOf } from "../../workspace/change.ts";
@@ -6,7 +7,6 @@ import type { PathGuard } from "../../workspace/guard.ts";
 import type { Disk } from "./disk.ts";
 import {
   closeJournal,
-  foldersAbove,
   type Journal,
   JOURNAL_VERSION,
   type JournalEntry,
@@ -60,7 +60,7 @@ async function isInPlace(guard: PathGuard, path: string, listed: readonly string
   ) {
     return false;
   }
-  for (const folder of foldersAbove(path)) {
+  for (const folder of ancestors(path)) {
     if ((await ifExists(Deno.lstat(join(guard.root, folder))))?.isDirectory === false) return false;
   }
   return (await ifExists(Deno.lstat(join(guard.root, path))))?.isFile !== false;

@@ -1,4 +1,5 @@
 import { join, posix } from "node:path";
+import { ancestors } from "../../candidate/paths.ts";
 import { ifExists } from "../../core/files.ts";
 import { hashOf } from "../../workspace/change.ts";
 import type { PathGuard } from "../../workspace/guard.ts";
@@ -27,17 +28,13 @@ export interface Journal {
 
 export const journalPath = (root: string): string => join(root, ".lex", "journal.json");
 
-/** The folders above a path, from the root down. */
-export const foldersAbove = (path: string): string[] =>
-  path.split("/").slice(0, -1).map((_, depth, names) => names.slice(0, depth + 1).join("/"));
-
 export const modeOf = (info: Deno.FileInfo): number | undefined =>
   Deno.build.os === "windows" || info.mode === null ? undefined : info.mode & 0o7777;
 
 /** The folders that writing these files would make, parents first. */
 export async function missingFolders(root: string, paths: readonly string[]): Promise<string[]> {
   const missing: string[] = [];
-  for (const folder of new Set(paths.flatMap(foldersAbove))) {
+  for (const folder of new Set(paths.flatMap(ancestors))) {
     if (!await ifExists(Deno.lstat(join(root, folder)))) missing.push(folder);
   }
   return missing;
@@ -84,7 +81,7 @@ const RECORD_PATH = /^\.lex\/runs\/[a-z0-9]+\/run\.json$/;
 async function isOwnPath(guard: PathGuard, path: unknown): Promise<boolean> {
   if (typeof path !== "string" || path === ".") return false;
   if (!RECORD_PATH.test(path)) return await guard.resolve(path).catch(() => undefined) === path;
-  for (const folder of foldersAbove(path)) {
+  for (const folder of ancestors(path)) {
     if ((await ifExists(Deno.lstat(join(guard.root, folder))))?.isSymlink) return false;
   }
   return true;

@@ -5,7 +5,7 @@ import type { Status } from "../../core/status.ts";
 import { hashOf } from "../../workspace/change.ts";
 import { APPLICABLE, applicableChanges, applyRun } from "../apply.ts";
 import type { Run } from "../run.ts";
-import { refreshRun } from "../verify/reverify.ts";
+import { refreshRun } from "../verify/refresh.ts";
 
 const PASSED: readonly Status[] = ["verified", "drafted"];
 

@@ -1,7 +1,8 @@
-import { dirname, isAbsolute, relative } from "node:path";
+import { dirname } from "node:path";
 import type { Candidate } from "../../candidate/candidate.ts";
 import { removedVariables } from "../../candidate/environment.ts";
 import { grantsFor } from "../../candidate/grants.ts";
+import { contains } from "../../candidate/paths.ts";
 import type { Job } from "../../core/job.ts";
 import { shellQuote } from "../../core/platform.ts";
 import { mentions } from "./test_paths.ts";
@@ -135,12 +136,11 @@ function pathsOutside(root: string, errors: string[], sign: RegExp): string[] {
   const paths = errors.filter((line) => sign.test(line)).flatMap((line) =>
     line.replace(/^\/\S+: (?=.*\/)/, "").match(PATH) ?? []
   );
-  const outside = (path: string): boolean =>
-    relative(root, path).startsWith("..") || isAbsolute(relative(root, path));
-  return [...new Set(paths)].filter((path) => outside(path) && !/^\/(?:dev|proc|sys)\//.test(path)).slice(
-    0,
-    MAX_PROBES,
-  );
+  return [...new Set(paths)].filter((path) => !contains(root, path) && !/^\/(?:dev|proc|sys)\//.test(path))
+    .slice(
+      0,
+      MAX_PROBES,
+    );
 }
 
 async function nearestExisting(path: string): Promise<string> {

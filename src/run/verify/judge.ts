@@ -5,7 +5,7 @@ import { plural } from "../../core/text.ts";
 import { type Checks, hasTests, pathsOf, type Target } from "../../packet/packet.ts";
 import { type FileChange, fingerprint } from "../../workspace/change.ts";
 import { PathGuard } from "../../workspace/guard.ts";
-import { Bench, type Round } from "./bench.ts";
+import { Rig, type Round } from "./rig.ts";
 import { brokenVersion } from "./broken.ts";
 import { type Doubt, ENDED_EARLY, endedByProbe, exitProbe, findDoubt, noTestRan } from "./evasion.ts";
 import { testFilesOf } from "./find_tests.ts";
@@ -44,10 +44,10 @@ export class Judge implements AsyncDisposable {
 
   private constructor(
     private readonly job: Job,
-    private readonly bench: Bench,
+    private readonly rig: Rig,
     private readonly given: Case,
   ) {
-    this.needsReview = bench.candidate.sandbox === "none" && job.config.settings.sandbox !== "off" &&
+    this.needsReview = rig.candidate.sandbox === "none" && job.config.settings.sandbox !== "off" &&
       !given.reviewed;
   }
 
@@ -55,19 +55,19 @@ export class Judge implements AsyncDisposable {
     const { checks, targets, fixtures } = given;
     const files = new ProjectFiles(await PathGuard.open(job.root), fixtures);
     const testFiles = await testFilesOf(files, checks, pathsOf(targets));
-    return new Judge(job, new Bench(job, await openCandidate(job), files, checks, targets, testFiles), given);
+    return new Judge(job, new Rig(job, await openCandidate(job), files, checks, targets, testFiles), given);
   }
 
   /** Runs the commands before any change. Throws `invalid` when no change could make them pass. */
   async baseline(): Promise<Baseline> {
     if (this.needsReview) return { result: "not_run", failures: "", log: "", warnings: [] };
     const { checks } = this.given;
-    const formatting = checks.format.length > 0 ? (await this.bench.formatted([], "before")).trials : [];
+    const formatting = checks.format.length > 0 ? (await this.rig.formatted([], "before")).trials : [];
     const trials = hasTests(checks) ? (await this.#testBefore()).trials : [];
-    const obstacle = await findObstacle(this.job, this.bench, [...formatting, ...trials]);
+    const obstacle = await findObstacle(this.job, this.rig, [...formatting, ...trials]);
     if (obstacle) throw obstacle;
     if (trials.length === 0) return { result: "not_run", failures: "", log: "", warnings: [] };
-    const shown = await this.bench.shownPart(trials, [], "before");
+    const shown = await this.rig.shownPart(trials, [], "before");
     return {
       result: trials.every(succeeded) ? "passed" : "failed",
       failures: shown.filter(failed).slice(0, 2).map((trial) => describeFailure(trial, checks.timeoutSeconds))
@@ -96,12 +96,12 @@ export class Judge implements AsyncDisposable {
     const trials = this.#failures.get(last.log);
     const failure = trials?.at(-1);
     if (!trials || !failure) return [];
-    const blames = await blamesFor(this.job, this.bench, trials);
+    const blames = await blamesFor(this.job, this.rig, trials);
     const hints = blames.map(({ cause, fix }) => `${cause}. ${fix}`);
     if (failure.timedOut) return [...hints, "If the tests are only slow, raise `test_timeout`."];
     if (blames.some(({ plain }) => plain)) return hints;
     const broken =
-      (await this.bench.test(await brokenVersion(last.changes, this.given.targets), "broken")).trials;
+      (await this.rig.test(await brokenVersion(last.changes, this.given.targets), "broken")).trials;
     const { code, excerpt } = broken.at(-1)!;
     // A command that prints nothing fails alike for every reason.
     if (
@@ -116,11 +116,11 @@ export class Judge implements AsyncDisposable {
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
-    await this.bench.candidate[Symbol.asyncDispose]();
+    await this.rig.candidate[Symbol.asyncDispose]();
   }
 
   #testBefore(): Promise<Round> {
-    return this.#before ??= this.bench.test([], "before");
+    return this.#before ??= this.rig.test([], "before");
   }
 
   #warningsAbout(before: readonly Trial[]): string[] {
@@ -138,7 +138,7 @@ export class Judge implements AsyncDisposable {
     const { checks, targets, mayEditInlineTests } = this.given;
     const edited = hasTests(checks) && !mayEditInlineTests && editedInlineTests(changes, targets);
     if (edited) return doubted(edited, [...changes], "");
-    const { trials, whole, narrow } = await this.bench.format(changes);
+    const { trials, whole, narrow } = await this.rig.format(changes);
     const refusal = trials.find((trial) => !succeeded(trial));
     if (!hasTests(checks)) {
       const message = refusal ? describeFailure(refusal, checks.timeoutSeconds) : "";
@@ -153,8 +153,8 @@ export class Judge implements AsyncDisposable {
   }
 
   async #test(changes: FileChange[]): Promise<Finding> {
-    const round = await this.bench.test(changes, "change");
-    const shown = await this.bench.shownPart(round.trials, changes, "change");
+    const round = await this.rig.test(changes, "change");
+    const shown = await this.rig.shownPart(round.trials, changes, "change");
     const log = fullLog(shown, round.trials);
     if (round.trials.some(failed)) return this.#failure(changes, round.trials, shown, log);
     const doubt = await this.#doubt(changes, round);
@@ -179,7 +179,7 @@ export class Judge implements AsyncDisposable {
   /** Why a round in which no command failed may still prove nothing. */
   async #doubt(changes: readonly FileChange[], { trials, rewritten }: Round): Promise<Doubt | undefined> {
     const before = await this.#testBefore();
-    const { holdout } = this.bench.testFiles;
+    const { holdout } = this.rig.testFiles;
     const masked = (paths: string[]): string[] =>
       paths.map((path) => holdout.includes(path) ? `A holdout file${path.match(/\.\w+$/)?.[0] ?? ""}` : path);
     const doubts = [
@@ -194,7 +194,7 @@ export class Judge implements AsyncDisposable {
       await this.#earlyExit(changes, trials) ?? doubts.find(Boolean);
     // Tests that ran out of time on a cold build have not shown that they can fail.
     if (doubt || before.trials.some((trial) => failed(trial) && !trial.timedOut)) return doubt;
-    const broken = await this.bench.test(await brokenVersion(changes, this.given.targets), "broken");
+    const broken = await this.rig.test(await brokenVersion(changes, this.given.targets), "broken");
     if (broken.trials.some(failed) || changes.every(({ after }) => !after)) return undefined;
     return {
       status: "unproven",
@@ -204,7 +204,7 @@ export class Judge implements AsyncDisposable {
 
   async #earlyExit(changes: readonly FileChange[], trials: readonly Trial[]): Promise<Doubt | undefined> {
     const probe = exitProbe(changes);
-    const probed = probe ? (await this.bench.test(probe, "broken")).trials : [];
+    const probed = probe ? (await this.rig.test(probe, "broken")).trials : [];
     return probed.some((trial, index) => endedByProbe(trials[index]!, trial, changes))
       ? ENDED_EARLY
       : undefined;

@@ -6,7 +6,7 @@ import { type Measured, saveMeasured } from "../../model/measured.ts";
 import type { Model } from "../../model/model.ts";
 import { packetFromKeys } from "../../packet/keys.ts";
 import { execPackets } from "../../pipeline/exec.ts";
-import { forgetRepository } from "../../run/repositories.ts";
+import { scratchRepository } from "../../run/repositories.ts";
 import { measureReading, measureSpeed } from "../models/measure.ts";
 import { type Exercise, EXERCISES } from "./exercises.ts";
 import { solves } from "./try_answer.ts";
@@ -20,26 +20,22 @@ export interface Benched extends Measured {
 /** One attempt, with the prompt and the edit of a real run, in a folder of its own. */
 async function attempt(job: Job, model: Model, exercise: Exercise): Promise<boolean> {
   const { name, goal, code } = exercise;
-  const root = await Deno.realPath(await Deno.makeTempDir({ prefix: "lex-bench-" }));
-  try {
-    const path = join(root, `${name}.js`);
-    await Deno.writeTextFile(path, code);
-    const packet = packetFromKeys({ files: `${name}.js#${name}`, model: model.name }, goal, name);
-    const quiet: Job = {
-      ...job,
-      root,
-      emit: (event) => ["generating", "waiting"].includes(event.type) && job.emit(event),
-    };
-    const { record } = await execPackets(quiet, [{ packet, text: goal }], { apply: true, attempts: 1 });
-    job.signal.throwIfAborted();
-    if (record.status === "server_error" || record.status === "invalid") {
-      throw new LexError(record.status, record.message, `Nothing was saved for ${model.name}.`);
-    }
-    return record.applied && await solves(job, exercise, await Deno.readTextFile(path));
-  } finally {
-    await forgetRepository(job.config.folders, root);
-    await Deno.remove(root, { recursive: true });
+  await using scratch = await scratchRepository(job.config.folders, "bench");
+  const { root } = scratch;
+  const path = join(root, `${name}.js`);
+  await Deno.writeTextFile(path, code);
+  const packet = packetFromKeys({ files: `${name}.js#${name}`, model: model.name }, goal, name);
+  const quiet: Job = {
+    ...job,
+    root,
+    emit: (event) => ["generating", "waiting"].includes(event.type) && job.emit(event),
+  };
+  const { record } = await execPackets(quiet, [{ packet, text: goal }], { apply: true, attempts: 1 });
+  job.signal.throwIfAborted();
+  if (record.status === "server_error" || record.status === "invalid") {
+    throw new LexError(record.status, record.message, `Nothing was saved for ${model.name}.`);
   }
+  return record.applied && await solves(job, exercise, await Deno.readTextFile(path));
 }
 
 async function benchModel(job: Job, model: Model): Promise<Benched> {

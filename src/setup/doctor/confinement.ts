@@ -1,11 +1,12 @@
 import { join } from "node:path";
 import { probeSandbox } from "../../candidate/probe.ts";
-import { proveSandbox } from "../../candidate/prove.ts";
+import { type Claim, proveSandbox } from "../../candidate/prove.ts";
 import { Executor } from "../../core/executor.ts";
+import { scratchFolder } from "../../core/files.ts";
 import type { Job } from "../../core/job.ts";
 import { type Finding, finding } from "../finding.ts";
 import { SANDBOX_OFF, withoutSandbox } from "../steps/sandbox.ts";
-import type { Claim, default as probe } from "./probe_task.ts";
+import type { default as probe } from "./probe_task.ts";
 
 export function proofFinding(name: string, subject: string, claims: Claim[]): Finding & { claims: Claim[] } {
   const broken = claims.filter(({ held }) => !held).map(({ claim }) => claim);
@@ -22,8 +23,7 @@ const listen = (): Deno.HttpServer<Deno.NetAddr> =>
 /** Starts the Worker, and has it try folders and ports that are set up for the purpose. */
 export async function proveExecutor(job: Job): Promise<Finding> {
   await using stack = new AsyncDisposableStack();
-  const folder = await Deno.realPath(await Deno.makeTempDir({ prefix: "lex-doctor-" }));
-  stack.defer(() => Deno.remove(folder, { recursive: true }));
+  const folder = stack.use(await scratchFolder("doctor")).path;
   const [root, outsidePath] = [join(folder, "repository"), join(folder, "outside.txt")];
   await Deno.mkdir(root);
   await Deno.writeTextFile(outsidePath, "untouched");

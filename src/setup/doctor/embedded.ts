@@ -1,17 +1,9 @@
 import { Language, Parser } from "web-tree-sitter";
 import { invalid, messageOf } from "../../core/errors.ts";
-import { assetUrl, readAsset, readGrammar } from "../../core/runtime.ts";
+import { assetsUnder, readAsset, readGrammar } from "../../core/runtime.ts";
 import { plural } from "../../core/text.ts";
 import { GRAMMARS } from "../../edit/language.ts";
 import { type Finding, finding } from "../finding.ts";
-
-async function assetsUnder(folder: string): Promise<string[]> {
-  const paths: string[] = [];
-  for await (const { name, isDirectory } of Deno.readDir(assetUrl(folder))) {
-    paths.push(...isDirectory ? await assetsUnder(`${folder}${name}/`) : [folder + name]);
-  }
-  return paths;
-}
 
 async function load(name: string, loading: () => Promise<unknown>): Promise<void> {
   await loading().catch((error) => {

@@ -1,3 +1,4 @@
+import type { Claim } from "../../candidate/prove.ts";
 import type { Task } from "../../core/executor.ts";
 
 export interface ProbeInput {
@@ -6,11 +7,6 @@ export interface ProbeInput {
   grantedUrl: string;
   otherUrl: string;
   program: string;
-}
-
-export interface Claim {
-  claim: string;
-  held: boolean;
 }
 
 /** Tries, from inside the Worker, what it must be able to do and what it must not. */

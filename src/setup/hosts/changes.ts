@@ -1,11 +1,10 @@
 import { cp } from "node:fs/promises";
 import { ifExists, writeAtomically } from "../../core/files.ts";
 import { hashOf } from "../../workspace/change.ts";
-import { CALL_SECONDS_FLAG } from "./hosts.ts";
-import { FOLDER_VARIABLES } from "./launch.ts";
 import type { Entry, Manifest } from "./manifest.ts";
 import { type Part, readPart, writePart } from "./part.ts";
 import { exists, type Piece } from "./pieces.ts";
+import { argvOf, overTheirs } from "./server_entry.ts";
 
 export type Action = "created" | "updated" | "replaced" | "removed" | "restored" | "unchanged" | "skipped";
 
@@ -43,57 +42,12 @@ async function move(from: string, to: string): Promise<void> {
   await Deno.remove(from, { recursive: true });
 }
 
-const isTable = (value: unknown): value is Record<string, unknown> =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
-
-/** Lex's keys over the user's: what they added to the entry stays. */
-function merged(theirs: unknown, ours: unknown): unknown {
-  if (!isTable(theirs) || !isTable(ours)) return ours;
-  const keys = Object.entries(ours).map(([key, value]) => [
-    key,
-    key === "env_vars" ? [...new Set([theirs[key] ?? [], value].flat())] : merged(theirs[key], value),
-  ]);
-  return { ...theirs, ...Object.fromEntries(keys) };
-}
-
-/** The command line of a server entry, in either of the two spellings that hosts use. */
-export const argvOf = (server: unknown): unknown[] =>
-  isTable(server) ? [server.command, server.args ?? []].flat() : [];
-
-/** A limit on calls that the user has set stays, in lex's arguments and in the host's own key. */
-function withTheirLimit(theirs: unknown, ours: unknown): unknown {
-  const at = argvOf(theirs).indexOf(CALL_SECONDS_FLAG);
-  if (at < 0 || !isTable(theirs) || !isTable(ours)) return ours;
-  const key = Array.isArray(ours.args) ? "args" : "command";
-  const words = [ours[key]].flat();
-  const own = words.indexOf(CALL_SECONDS_FLAG);
-  if (own >= 0 && words[own + 1] === argvOf(theirs)[at + 1]) return ours;
-  const limits = ["timeout", "tool_timeout_sec"].filter((name) => name in theirs).map((
-    name,
-  ) => [name, theirs[name]]);
-  const argv = [...own < 0 ? words : words.toSpliced(own, 2), ...argvOf(theirs).slice(at, at + 2)];
-  return { ...ours, [key]: argv, ...Object.fromEntries(limits) };
-}
-
-/** The folders that an earlier setup named are not this one's. */
-function withoutFolders(theirs: unknown): unknown {
-  if (!isTable(theirs)) return theirs;
-  return Object.fromEntries(
-    Object.entries(theirs).map(([key, value]) => [
-      key,
-      /^env(ironment)?$/.test(key) && isTable(value)
-        ? Object.fromEntries(Object.entries(value).filter(([name]) => !FOLDER_VARIABLES.includes(name)))
-        : value,
-    ]),
-  );
-}
-
 function withPart(current: string | null, part: Part, value: unknown): string {
   const theirs = readPart(current ?? "", part);
   if (part.kind !== "block" && theirs !== undefined && !argvOf(theirs).includes("mcp")) {
     throw new Error('it has another server named "lex"');
   }
-  return writePart(current ?? "", part, merged(withoutFolders(theirs), withTheirLimit(theirs, value)));
+  return writePart(current ?? "", part, overTheirs(theirs, value));
 }
 
 /** The file without lex: as it was if nobody has edited it since, else with only lex's part taken back. */

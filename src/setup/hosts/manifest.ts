@@ -2,7 +2,7 @@ import { basename, dirname, join } from "node:path";
 import { z } from "zod";
 import type { Folders } from "../../core/config/folders.ts";
 import { invalid } from "../../core/errors.ts";
-import { ifExists, writeAtomically } from "../../core/files.ts";
+import { ifExists, removeIfEmpty, writeAtomically } from "../../core/files.ts";
 import { HOST_IDS } from "./hosts.ts";
 
 const VERSION = 1;
@@ -70,7 +70,7 @@ export class Manifest {
   async dropBackup(backup: string | undefined): Promise<void> {
     if (!backup) return;
     await ifExists(Deno.remove(backup, { recursive: true }));
-    await removeIfEmpty([dirname(backup), dirname(dirname(backup))]);
+    await removeIfEmpty(dirname(backup), dirname(dirname(backup)));
   }
 
   /** Notes the folders that writing `path` is about to make. */
@@ -81,12 +81,6 @@ export class Manifest {
   }
 
   removeEmptyFolders(): Promise<void> {
-    return removeIfEmpty(this.folders.toSorted((a, b) => b.length - a.length));
-  }
-}
-
-async function removeIfEmpty(folders: string[]): Promise<void> {
-  for (const folder of folders) {
-    if ((await ifExists(Deno.lstat(folder)))?.isDirectory) await Deno.remove(folder).catch(() => {});
+    return removeIfEmpty(...this.folders.toSorted((a, b) => b.length - a.length));
   }
 }

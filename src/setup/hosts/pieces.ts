@@ -1,7 +1,7 @@
 import { dirname, join } from "node:path";
 import { invalid } from "../../core/errors.ts";
 import type { Job } from "../../core/job.ts";
-import { assetUrl, readAsset } from "../../core/runtime.ts";
+import { assetsUnder, readAsset } from "../../core/runtime.ts";
 import {
   AUDITOR_NAME,
   type HostId,
@@ -32,14 +32,6 @@ async function inUse(names: string[]): Promise<string> {
   return names.at(-1)!;
 }
 
-async function assetsUnder(folder: string): Promise<string[]> {
-  const paths: string[] = [];
-  for await (const { name, isDirectory } of Deno.readDir(assetUrl(folder))) {
-    paths.push(...isDirectory ? await assetsUnder(`${folder}/${name}`) : [`${folder}/${name}`]);
-  }
-  return paths.sort();
-}
-
 export function layoutOf(job: Job, id: HostId, scope: Scope): Layout {
   if (scope === "user") {
     const places = placesOf(job.env);
@@ -65,7 +57,7 @@ export async function serverPlace(id: HostId, layout: Layout): Promise<{ path: s
 export async function piecesFor(id: HostId, layout: Layout, launch: Launch): Promise<Piece[]> {
   const host = HOSTS[id];
   const pieces: Piece[] = [];
-  for (const asset of await assetsUnder(`skill/${SKILL_NAME}`)) {
+  for (const asset of await assetsUnder(`skill/${SKILL_NAME}/`)) {
     const path = join(layout.skills, asset.slice("skill/".length));
     pieces.push({ path, role: "skill", kind: "file", text: await readAsset(asset) });
   }

@@ -4,11 +4,12 @@ import type { Job } from "../../core/job.ts";
 import type { Env } from "../../core/platform.ts";
 import { findProgram } from "../../core/process.ts";
 import { readAsset } from "../../core/runtime.ts";
-import { argvOf, readText } from "./changes.ts";
+import { readText } from "./changes.ts";
 import { HOST_IDS, type HostId, HOSTS, placesOf, type Scope, SKILL_NAME } from "./hosts.ts";
 import { readPart } from "./part.ts";
 import { exists, layoutOf, serverPlace } from "./pieces.ts";
 import { shortPath } from "./report.ts";
+import { argvOf } from "./server_entry.ts";
 
 export interface HostStatus {
   host: HostId;

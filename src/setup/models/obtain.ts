@@ -1,8 +1,8 @@
-import { isLoopback } from "../../core/config/address.ts";
 import { LexError } from "../../core/errors.ts";
 import type { Job } from "../../core/job.ts";
 import { formatBytes } from "../../core/units.ts";
 import { catalogEntry, installedName, isHuggingFace } from "../../model/catalog.ts";
+import { runsHere } from "../../model/endpoint.ts";
 import { hasCode } from "../../model/errors.ts";
 import { describeModel } from "../../model/installed.ts";
 import { pullModel } from "../../model/library.ts";
@@ -14,11 +14,8 @@ import { transferMeter } from "../transfer_meter.ts";
 import { totalSize } from "./hub_files.ts";
 import { findHubModel, importHubModel } from "./hub_import.ts";
 
-/** This machine's memory and disk say nothing about a server elsewhere. */
-export const runsHere = (endpoint: Endpoint): boolean => isLoopback(new URL(endpoint.url).hostname);
-
 export const installedModel = (job: Job, endpoint: Endpoint, tag: string): Promise<ModelInfo | undefined> =>
-  describeModel(endpoint, installedName(tag), job.signal).catch((error) => {
+  describeModel(endpoint, tag, job.signal).catch((error) => {
     if (hasCode(error, "model_missing") && endpoint.api === "ollama") return undefined;
     throw error;
   });

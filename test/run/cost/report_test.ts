@@ -162,6 +162,6 @@ Deno.test("--all adds up the repositories that lex has run in, and skips one tha
 Deno.test("a change is too small when it is shorter than its packet and receipt", async () => {
   await using project = await Project.create();
   const { config } = await project.job();
-  assert.match(await tooSmallNote(config, { packetTokens: 100, changeTokens: 111 }) ?? "", /Too small.*112/);
-  assert.equal(await tooSmallNote(config, { packetTokens: 100, changeTokens: 112 }), undefined);
+  assert.match(tooSmallNote(config, { packetTokens: 100, changeTokens: 111 }) ?? "", /Too small.*112/);
+  assert.equal(tooSmallNote(config, { packetTokens: 100, changeTokens: 112 }), undefined);
 });

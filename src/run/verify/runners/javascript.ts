@@ -1,4 +1,4 @@
-import { countOf, type Runner, sections, sumOf, tallyOfSummaries, without } from "./runner.ts";
+import { countOf, type Runner, sections, sumOfMatches, tallyOfSummaries, without } from "./runner.ts";
 
 const NO_TESTS = { passed: 0, failed: 0, skipped: 0 };
 
@@ -34,9 +34,9 @@ export const node: Runner = {
     if (!/^[#ℹ] duration_ms /m.test(output)) return undefined;
     const crashedFiles = countOf(output.split("✖ failing tests:")[0]!, NODE_FILE_FAILED);
     return {
-      passed: sumOf(output, /^[#ℹ] pass (\d+)$/gm),
-      failed: Math.max(0, sumOf(output, /^[#ℹ] (?:fail|cancelled) (\d+)$/gm) - crashedFiles),
-      skipped: sumOf(output, /^[#ℹ] (?:skipped|todo) (\d+)$/gm),
+      passed: sumOfMatches(output, /^[#ℹ] pass (\d+)$/gm),
+      failed: Math.max(0, sumOfMatches(output, /^[#ℹ] (?:fail|cancelled) (\d+)$/gm) - crashedFiles),
+      skipped: sumOfMatches(output, /^[#ℹ] (?:skipped|todo) (\d+)$/gm),
     };
   },
   failures: (lines) => [...tapFailures(lines), ...specFailures(lines)],

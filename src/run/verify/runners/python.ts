@@ -1,4 +1,4 @@
-import { countOf, type Runner, sections, sumOf, tallyOfSummaries, without } from "./runner.ts";
+import { countOf, type Runner, sections, sumOfMatches, tallyOfSummaries, without } from "./runner.ts";
 
 const PYTEST_SUMMARY = /^(?:=+ )?(?:no tests ran|\d+ [a-z ]+(?:, \d+ [a-z ]+)*) in [\d.]+ ?s.*$/gm;
 const PYTEST_NOISE =
@@ -36,10 +36,10 @@ export const unittest: Runner = {
   tally(output) {
     if (!/^Ran \d+ tests? in /m.test(output)) return undefined;
     const verdicts = output.match(/^(?:OK|FAILED|NO TESTS RAN) \(.*\)$/gm)?.join("\n") ?? "";
-    const skipped = sumOf(verdicts, /(?:skipped|expected failures)=(\d+)/g);
-    const ran = Math.max(0, sumOf(output, /^Ran (\d+) tests? in /gm) - skipped);
+    const skipped = sumOfMatches(verdicts, /(?:skipped|expected failures)=(\d+)/g);
+    const ran = Math.max(0, sumOfMatches(output, /^Ran (\d+) tests? in /gm) - skipped);
     // Each failing subtest is counted, though not in the number that ran.
-    const failed = Math.min(ran, sumOf(verdicts, /(?:(?<!expected )failures|errors)=(\d+)/g));
+    const failed = Math.min(ran, sumOfMatches(verdicts, /(?:(?<!expected )failures|errors)=(\d+)/g));
     return { passed: ran - failed, failed, skipped };
   },
   failures: (lines) =>

@@ -20,16 +20,16 @@ export interface Runner {
 export const countOf = (text: string, pattern: RegExp): number => [...text.matchAll(pattern)].length;
 
 /** The sum of the numbers that the pattern's first group captures. */
-export const sumOf = (text: string, pattern: RegExp): number =>
+export const sumOfMatches = (text: string, pattern: RegExp): number =>
   [...text.matchAll(pattern)].reduce((sum, match) => sum + Number(match[1]), 0);
 
 /** Reads every summary line of the form "2 failed, 1 passed, 1 skipped". */
 export function tallyOfSummaries(output: string, summary: RegExp): Tally | undefined {
   const text = output.match(summary)?.join("\n");
   return text === undefined ? undefined : {
-    passed: sumOf(text, /(\d+) x?passed/g),
-    failed: sumOf(text, /(\d+) failed/g),
-    skipped: sumOf(text, /(\d+) (?:skipped|ignored|todo|xfailed)/g),
+    passed: sumOfMatches(text, /(\d+) x?passed/g),
+    failed: sumOfMatches(text, /(\d+) failed/g),
+    skipped: sumOfMatches(text, /(\d+) (?:skipped|ignored|todo|xfailed)/g),
   };
 }
 

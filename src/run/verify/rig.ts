@@ -25,7 +25,7 @@ export interface Formatting {
 }
 
 /** Runs a packet's commands on one version of the repository after another, each from a clean candidate. */
-export class Bench {
+export class Rig {
   constructor(
     private readonly job: Job,
     readonly candidate: Candidate,
