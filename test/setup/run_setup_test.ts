@@ -101,6 +101,32 @@ Deno.test("the skip flags need no server, and the named model and address are sa
   assert.equal(await configOf(machine.project), "version: 1\nollama_url: http://127.0.0.1:1\nmodel: a:1b\n");
 });
 
+Deno.test("setup warns when the address that it saves will not be the one in use", async () => {
+  await using machine = await BareMachine.create();
+  const job = await machine.project.job({ ollama_url: "127.0.0.1:1" });
+  const { steps } = await runSetup(job, { asker: unattended(false), skipOllama: true, skipPull: true });
+  assert.partialDeepStrictEqual(steps, [
+    { name: "settings", state: "warning", detail: "OLLAMA_HOST sets ollama_url too, and it wins here." },
+  ]);
+});
+
+Deno.test("setup does not take over an address beyond this machine", async () => {
+  await using machine = await BareMachine.create();
+  const { project } = machine;
+  const old = JSON.stringify({ ollama_url: "http://box.invalid:11434", num_ctx: 8192 });
+  await writeAtomically(join(project.home, ".codex/local-executor/runtime/config.json"), old);
+  const { steps } = await setUp(project, { agents: [], skipOllama: true, skipPull: true });
+  assert.match(steps[1]!.detail, /needs allow_remote/);
+  assert.equal(await configOf(project), "version: 1\nnum_ctx: 8192\n");
+});
+
+Deno.test("choosing review turns a sandbox that was off back on", async () => {
+  await using machine = await BareMachine.create();
+  await machine.project.configure("sandbox: off\n");
+  await sandboxStep(await machine.project.job(), { asker: unattended(false), withoutSandbox: "review" });
+  assert.equal((await machine.project.job()).config.settings.sandbox, "on");
+});
+
 Deno.test("setup takes over the settings of 0.1 once, and the user's own win", async () => {
   await using server = new ScriptedServer();
   await using machine = await BareMachine.create(server);
