@@ -19,7 +19,7 @@ export interface Sitting {
   /** No trial starts after this. */
   minutes: number;
   again?: boolean;
-  /** Trials at once. A CPU writes several replies nearly as fast as one, but their times then mean nothing. */
+  /** Trials at once. Their times then mean nothing. */
   jobs: number;
 }
 
@@ -51,6 +51,9 @@ export async function runTrials(
       if (!again && await results.has("trials", key)) continue;
       if (Date.now() > deadline) return say("The time is up. The same command goes on from here.");
       const project = await workshop.open(task);
+      if ((await judge(project, task, signal)).passed) {
+        throw invalid(`${task.id} passes before any change`, "Give it a fault that its tests catch.");
+      }
       await loadModel(model, signal);
       const cap = AbortSignal.timeout(capSeconds * 1000);
       const startedAt = performance.now();

@@ -61,6 +61,20 @@ Deno.test(
   },
 );
 
+Deno.test("a task that passes before any change is refused, not counted", needsSandbox, async () => {
+  await using server = new ScriptedServer();
+  await using kept = await Project.create();
+  const results = new Results(kept.root);
+  const model = await modelAt(server.url);
+  const sitting = { set: "real", model, attempts: 1, capSeconds: 600, minutes: Infinity, jobs: 1 } as const;
+  const task = { ...taskOf("solved"), broken: body("a + b") };
+  await assert.rejects(
+    runTrials([task], { ...sitting, ways: ["bare"] }, results, new AbortController().signal),
+    /solved passes before any change/,
+  );
+  assert.deepEqual(await results.rows("trials"), []);
+});
+
 Deno.test("tasks are picked by id and by place, and an unknown one is refused", () => {
   const tasks = ["a", "b", "c", "d"].map(taskOf);
   assert.deepEqual(pickTasks(tasks, ["d", "1-2", "2"]).map(({ id }) => id), ["d", "a", "b"]);
