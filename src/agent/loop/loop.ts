@@ -16,6 +16,8 @@ import { Toolbox } from "./toolbox.ts";
 /** How often the same call, or an unusable reply, is put up with. */
 const PATIENCE = 3;
 const REPEAT_NOTE = "\n[You have made this same call before. Do something else, or finish.]";
+/** One sentence that asks for a fact. "Can you fix it?" asks for a change. */
+const QUESTION = /^(what|which|where|when|who|why|how)\b((?![.!?]\s).)*\?$/i;
 
 const stuck = (text: string): LoopOutcome => ({ ending: "stuck", text });
 
@@ -113,7 +115,8 @@ export class Loop {
     await this.#record({ role: "tool", toolName: tool, toolCallId: id, content });
     if (result.ok && this.toolbox.effectOf(tool) !== "reads") this.#repeats.changedBy(call);
     if (repeated) this.#futile = tool;
-    this.#hasRunDry ||= repeated && (this.input.mode !== "build" || this.#hasEdited);
+    const isQuestion = this.input.mode !== "build" || QUESTION.test(this.input.task.trim());
+    this.#hasRunDry ||= repeated && (isQuestion || this.#hasEdited);
     this.#hasEdited ||= result.ok && this.toolbox.effectOf(tool) === "edits";
     return result.ok;
   }

@@ -165,3 +165,20 @@ Deno.test("a model without native tools that only reads must answer once it repe
     1,
   ]);
 });
+
+for (
+  const [task, mustAnswer] of [
+    ["Which word does b.txt hold?", true],
+    ["Can you change the word?", false],
+    ["Why is the word wrong? Can you fix it?", false],
+  ] as const
+) {
+  Deno.test(`in build mode, a repeat ${mustAnswer ? "ends" : "does not end"} the task "${task}"`, async () => {
+    const search = asText("search", { query: "alpha" });
+    await using scene = await AgentScene.create(FILES, [search, search, "It is alpha."]);
+    scene.server.models = [{ name: SCRIPTED_MODEL, capabilities: ["completion"] }];
+    await scene.run({ task });
+    const { anyOf } = scene.server.chats[2]!.format as { anyOf: unknown[] };
+    assert.equal(anyOf.length === 1, mustAnswer);
+  });
+}
