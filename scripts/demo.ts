@@ -6,7 +6,7 @@ import { write } from "../src/cli/output.ts";
 import { lexFolders } from "../src/core/config/folders.ts";
 import { runAttached } from "../src/core/process.ts";
 import { selfArgv } from "../src/core/runtime.ts";
-import { managedServer, stopServer } from "../src/model/managed_server.ts";
+import { managedServer, stopServer } from "../src/model/servers/managed_server.ts";
 import { openJob } from "../src/run/open_job.ts";
 
 const env = Deno.env.toObject();

@@ -10,7 +10,7 @@ if (first === "__supervise") {
   Deno.exit(await (await import("./candidate/session/supervisor.ts")).supervise(rest));
 } else if (first === "__detached") {
   const [{ runDetached }, { interruption }] = [
-    await import("./pipeline/detach.ts"),
+    await import("./tasks/exec/detach.ts"),
     await import("./cli/interruption.ts"),
   ];
   await runDetached(rest[0]!, env, interruption());

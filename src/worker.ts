@@ -1,12 +1,12 @@
-// The entry of the confined Worker; `core/executor.ts` starts it and sets its permissions.
-import { serveTasks } from "./core/executor.ts";
+// The entry of the confined Worker; `core/confined.ts` starts it and sets its permissions.
+import { serveTasks } from "./core/confined.ts";
 
 serveTasks({
-  prepare: () => import("./pipeline/prepare.ts"),
-  gather: () => import("./pipeline/gather.ts"),
-  draft: () => import("./pipeline/draft.ts"),
-  write: () => import("./run/write_task.ts"),
-  resplice: () => import("./run/resplice_task.ts"),
-  probe: () => import("./setup/doctor/probe_task.ts"),
-  agent: () => import("./agent/task.ts"),
+  prepare: () => import("./attempt/warm_up.worker.ts"),
+  gather: () => import("./context/gather.worker.ts"),
+  draft: () => import("./attempt/draft.worker.ts"),
+  write: () => import("./run/apply/write.worker.ts"),
+  resplice: () => import("./run/recheck/resplice.worker.ts"),
+  probe: () => import("./setup/doctor/probe.worker.ts"),
+  agent: () => import("./agent/loop.worker.ts"),
 });

@@ -1,16 +1,31 @@
 import assert from "node:assert/strict";
 import { posix } from "node:path";
 
-/** Top first. A folder may import from its own row and from those below. */
-const LAYERS = [
-  ["main.ts", "worker.ts"],
-  ["cli", "mcp", "chat"],
-  ["pipeline", "agent", "setup"],
-  ["run"],
-  ["packet", "edit"],
-  ["model", "workspace", "candidate", "store"],
-  ["core"],
-];
+/** What each folder may import, besides `core`. */
+const ALLOWED = {
+  "main.ts": "cli setup tasks candidate",
+  "worker.ts": "setup agent attempt context run",
+  cli: "mcp chat setup tasks agent run packet candidate model machine",
+  mcp: "setup tasks agent run packet text candidate workspace",
+  chat: "tasks agent run packet text store model workspace",
+  setup: "tasks run syntax packet candidate model machine workspace",
+  tasks: "attempt context run verify packet text model workspace",
+  agent: "run verify edit syntax packet text candidate store model workspace",
+  attempt: "context run verify edit syntax packet text model workspace",
+  context: "verify syntax packet text model workspace",
+  run: "verify edit syntax packet text candidate model workspace",
+  verify: "syntax packet text candidate workspace",
+  edit: "syntax packet text",
+  syntax: "packet text",
+  packet: "text",
+  text: "workspace",
+  candidate: "workspace",
+  store: "model",
+  model: "machine workspace",
+  workspace: "",
+  machine: "",
+  core: "",
+};
 
 /** Each stand-in library stays behind one folder or module. */
 const LIBRARIES = {
@@ -29,7 +44,7 @@ const sources = new Map<string, string>();
 })("");
 
 const specifiersIn = (text: string) =>
-  [...text.matchAll(/(?:\bfrom |\bimport\()\s*"([^"]+)"/g)].map((match) => match[1]);
+  [...text.matchAll(/\b(?:from |import[ (])\s*"([^"]+)"/g)].map((match) => match[1]);
 const imports = [...sources].flatMap(([file, text]) =>
   specifiersIn(text).map((specifier) => [file, posix.join(posix.dirname(file), specifier)]).filter(([, to]) =>
     sources.has(to)
@@ -52,11 +67,12 @@ function findCircle(edges: string[][]): string[] | undefined {
   return [...next.keys()].map((node) => visit(node, [])).find(Boolean);
 }
 
-Deno.test("imports run downward only", () => {
-  const row = (file: string) => LAYERS.findIndex((names) => names.includes(folderOf(file)));
+Deno.test("each folder imports only what the table allows", () => {
   assert.ok(imports.length > 100);
-  assert.deepEqual([...sources.keys()].filter((file) => row(file) < 0), []);
-  assert.deepEqual(imports.filter(([from, to]) => row(to) < row(from)), []);
+  assert.deepEqual(specifiersIn(`import "./a.ts"; import("./b.ts")`), ["./a.ts", "./b.ts"]);
+  assert.deepEqual([...new Set([...sources.keys()].map(folderOf))].sort(), Object.keys(ALLOWED).sort());
+  const allowed = (file: string) => [folderOf(file), "core", ...ALLOWED[folderOf(file)].split(" ")];
+  assert.deepEqual(imports.filter(([from, to]) => !allowed(from).includes(folderOf(to))), []);
 });
 
 Deno.test("no import runs in a circle, between files or between folders", () => {
@@ -76,5 +92,8 @@ Deno.test("each stand-in library stays in its place", () => {
 
 Deno.test("only the process runner starts programs, and doctor's probe, to be refused", () => {
   const starters = [...sources].filter(([, text]) => /new Deno\.Command|node:child_process/.test(text));
-  assert.deepEqual(starters.map(([file]) => file).sort(), ["core/process.ts", "setup/doctor/probe_task.ts"]);
+  assert.deepEqual(starters.map(([file]) => file).sort(), [
+    "core/process.ts",
+    "setup/doctor/probe.worker.ts",
+  ]);
 });

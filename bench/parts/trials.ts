@@ -1,7 +1,7 @@
 import { invalid } from "../../src/core/errors.ts";
-import { chooseModel } from "../../src/model/choose.ts";
+import { chooseModel } from "../../src/model/choice/choose.ts";
 import type { Model } from "../../src/model/model.ts";
-import { loadModel } from "../../src/model/ollama.ts";
+import { loadModel } from "../../src/model/servers/ollama.ts";
 import { Project } from "../../test/support/project.ts";
 import type { Results } from "../results.ts";
 import type { SetName } from "../sets/choose.ts";

@@ -1,7 +1,7 @@
 import { fenced } from "../../src/core/text.ts";
-import { fenceLanguage } from "../../src/edit/language.ts";
+import { fenceLanguage } from "../../src/syntax/languages/registry.ts";
 import { runProcess } from "../../src/core/process.ts";
-import { type Receipt, receiptText } from "../../src/run/receipt.ts";
+import { type Receipt, receiptText } from "../../src/run/receipt/receipt.ts";
 import { LEX_ARGV } from "../../test/support/project.ts";
 import type { Task } from "../sets/task.ts";
 import { TEST_TIMEOUT_SECONDS } from "../workshop.ts";

@@ -1,5 +1,5 @@
 import { fenced } from "../../src/core/text.ts";
-import { fenceLanguage } from "../../src/edit/language.ts";
+import { fenceLanguage } from "../../src/syntax/languages/registry.ts";
 import { chat } from "../../src/model/chat.ts";
 import { hasCode } from "../../src/model/errors.ts";
 import { fileWith, type Task } from "../sets/task.ts";

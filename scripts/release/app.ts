@@ -3,7 +3,7 @@ import { join } from "node:path";
 import manifest from "../../deno.json" with { type: "json" };
 import { writeAtomically } from "../../src/core/files.ts";
 import { readGrammar } from "../../src/core/runtime.ts";
-import { GRAMMARS } from "../../src/edit/language.ts";
+import { GRAMMARS } from "../../src/syntax/languages/registry.ts";
 import { licenceText, usedLibraries } from "./libraries.ts";
 import { ROOT, runStep } from "./project.ts";
 

@@ -1,5 +1,5 @@
 import { clip } from "../core/text.ts";
-import type { Run } from "../run/run.ts";
+import type { Run } from "../run/record/run.ts";
 import type { FileChange } from "../workspace/change.ts";
 import type { TestGate } from "./test_gate.ts";
 import type { TurnOutcome } from "./turn.ts";

@@ -1,7 +1,7 @@
 import type { Mode } from "../core/config/agent_settings.ts";
 import type { ServerState } from "../core/events/agent.ts";
 import type { ChatRequest, Message, Model, ModelInfo, ToolSpec, Usage } from "../model/model.ts";
-import type { Run } from "../run/run.ts";
+import type { Run } from "../run/record/run.ts";
 import type { Approve } from "./tools/approval.ts";
 
 /** A tool that the front supplies. Arguments are checked against `parameters` before `run` sees them. */

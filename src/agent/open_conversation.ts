@@ -1,17 +1,17 @@
 import type { Mode } from "../core/config/agent_settings.ts";
 import { invalid } from "../core/errors.ts";
 import type { ServerState } from "../core/events/agent.ts";
-import { Executor } from "../core/executor.ts";
+import { Executor } from "../core/confined.ts";
 import type { Job } from "../core/job.ts";
-import { findEndpoint } from "../model/endpoint.ts";
+import { findEndpoint } from "../model/servers/endpoint.ts";
 import { hasCode } from "../model/errors.ts";
-import { canChat, listModels } from "../model/installed.ts";
+import { canChat, listModels } from "../model/servers/registry.ts";
 import type { Message, Model, ModelInfo } from "../model/model.ts";
 import { takeTurn } from "../model/turn.ts";
 import { PathGuard } from "../workspace/guard.ts";
-import { gatherGuidance } from "./context/guidance.ts";
-import { listProfiles, loadProfile } from "./context/profiles.ts";
-import { findSkills, skillNamed } from "./context/skills.ts";
+import { gatherGuidance } from "./guidance/guidance.ts";
+import { listProfiles, loadProfile } from "./guidance/profiles.ts";
+import { findSkills, skillNamed } from "./guidance/skills.ts";
 import type {
   Conversation,
   ConversationOptions,
@@ -22,11 +22,11 @@ import type {
   Turn,
 } from "./conversation.ts";
 import { logged } from "./log.ts";
-import { Router } from "./route.ts";
-import { Servers } from "./servers/servers.ts";
+import { Router } from "../model/choice/route.ts";
+import { Servers } from "./mcp_clients/servers.ts";
 import { TurnEdits } from "./sites/turn_edits.ts";
 import { WorkingTreeSite } from "./sites/working_tree_site.ts";
-import type { ReplyTask } from "./task.ts";
+import type { ReplyTask } from "./loop.worker.ts";
 import { type Permit, permitBy } from "./tools/approval.ts";
 import { INTERRUPTED, type Tool } from "./tools/tool.ts";
 import { type Effort, noEffort, outOfTime, recordEffort, runTurn, withDeadline } from "./turn.ts";

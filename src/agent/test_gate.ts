@@ -1,12 +1,18 @@
 import { posix } from "node:path";
 import type { Job } from "../core/job.ts";
 import { hasTests, type Packet, type Target } from "../packet/packet.ts";
-import { findTests } from "../run/verify/find_tests.ts";
-import { Judge } from "../run/verify/judge.ts";
-import { ProjectFiles } from "../run/verify/project_files.ts";
-import { stepsOf } from "../run/verify/reach.ts";
-import { belongsToTests, isTest, isTestConfiguration, mentions } from "../run/verify/test_paths.ts";
-import type { Baseline, Verdict } from "../run/verify/verdict.ts";
+import { findTests } from "../verify/tests/find_tests.ts";
+import { Judge } from "../verify/judge.ts";
+import { ProjectFiles } from "../workspace/snapshot.ts";
+import { stepsOf } from "../verify/tests/reach.ts";
+import {
+  belongsToTests,
+  isTest,
+  isTestConfiguration,
+  mentions,
+  testPaths,
+} from "../verify/tests/test_paths.ts";
+import type { Baseline, Verdict } from "../verify/verdict.ts";
 import { type FileChange, fingerprint, hashOf } from "../workspace/change.ts";
 import type { PathGuard } from "../workspace/guard.ts";
 
@@ -29,7 +35,7 @@ async function judgingFiles(guard: PathGuard, { checks, files }: Packet, log: st
   const judges = (path: string): boolean =>
     belongsToTests(path) || isTestConfiguration(path) || mentions(commands, posix.basename(path)) ||
     mentions(commands, asModule(path));
-  const data = (await project.testPaths()).filter((path) => belongsToTests(path) && !isTest(path));
+  const data = (await testPaths(project)).filter((path) => belongsToTests(path) && !isTest(path));
   return [...new Set([...watched.filter(judges), ...data])]
     .filter((path) => isTest(path) || files.every((file) => file.path !== path));
 }

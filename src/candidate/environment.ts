@@ -4,7 +4,7 @@ import type { Env } from "../core/platform.ts";
 import { definedOnly } from "../core/process.ts";
 import { grantsFor } from "./grants.ts";
 import { words } from "./paths.ts";
-import { looksSecret } from "./secrets.ts";
+import { looksSecret } from "../workspace/secrets.ts";
 
 const anyOf = (names: string): RegExp =>
   new RegExp(`^(${words(names).join("|").replaceAll("*", ".*")})$`, "i");

@@ -11,7 +11,7 @@ import { type PlainFile, realPath } from "./plain_files.ts";
 import type { SandboxProbe } from "./probe.ts";
 import { secretPaths } from "./sandbox/private_paths.ts";
 import { Launcher } from "./sandbox/launcher.ts";
-import { grantMasker } from "./secrets.ts";
+import { grantMasker } from "./mask_grants.ts";
 import { acceptAll, closeQuietly } from "./session/relay.ts";
 import { Shell } from "./shell.ts";
 import type { Slot } from "./slot.ts";

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { projectEntries, sift } from "../workspace/entries.ts";
 import { isCovered } from "./paths.ts";
 import { entriesOf, inspect, textOf } from "./plain_files.ts";
-import { mayHoldSecrets, redact, standIn } from "./secrets.ts";
+import { mayHoldSecrets, redact, standIn } from "../workspace/secrets.ts";
 
 /** What a candidate must treat specially in a repository. Paths start at the root. */
 export interface Survey {
@@ -71,7 +71,7 @@ export function surveyRepository(root: string, hidden: Iterable<string>, granted
       else if (isSymlink && /venv/.test(name) && inspect(join(root, path, "pyvenv.cfg"))) {
         survey.virtualenvs.push(path);
       } else if (mayHoldSecrets(name) && !isCovered(granted, path)) {
-        const text = standIn(join(root, path));
+        const text = standIn(name, textOf(join(root, path)));
         if (text !== undefined) survey.standIns.set(path, text);
       }
     }

@@ -1,6 +1,6 @@
 import { chargePlanner } from "../run/cost/ledger.ts";
-import { asRead, type Presented } from "../run/present.ts";
-import type { Run } from "../run/run.ts";
+import { asRead, type Presented } from "../run/receipt/present.ts";
+import type { Run } from "../run/record/run.ts";
 import type { Context } from "./context.ts";
 
 /** Prints a command's answer about a run, and enters the call in the planner's account. */

@@ -1,5 +1,5 @@
-import { configuredEndpoint } from "../model/endpoint.ts";
-import { managedServer } from "../model/managed_server.ts";
+import { configuredEndpoint } from "../model/servers/endpoint.ts";
+import { managedServer } from "../model/servers/managed_server.ts";
 import { notReady, readiness } from "../setup/readiness.ts";
 import type { Context } from "./context.ts";
 

@@ -1,6 +1,6 @@
 import { formatDuration } from "../core/units.ts";
-import type { Plan } from "../pipeline/dry_run.ts";
-import { isBatch, type WrittenPacket } from "../pipeline/resolve_packet.ts";
+import type { Plan } from "../tasks/exec/dry_run.ts";
+import { isBatch, type WrittenPacket } from "../tasks/exec/resolve_packet.ts";
 import type { Result } from "./context.ts";
 
 function sizeLines({ files, model, tokens, expectedSeconds, warnings }: Plan): string[] {

@@ -1,7 +1,7 @@
 import { invalid } from "../core/errors.ts";
 import { packetFromKeys } from "../packet/keys.ts";
 import { packetText } from "../packet/template.ts";
-import type { WrittenPacket } from "../pipeline/resolve_packet.ts";
+import type { WrittenPacket } from "../tasks/exec/resolve_packet.ts";
 import { readText } from "./read_text.ts";
 
 export interface PacketFlags {

@@ -1,10 +1,10 @@
 import { clip } from "../core/text.ts";
 import { FileEdit } from "./edit_file.ts";
-import { fenceLanguage } from "./language.ts";
-import { type Reading, readReply } from "./read_reply.ts";
-import type { SourceFile } from "./source_file.ts";
-import type { Syntax } from "./syntax.ts";
-import { Unusable } from "./unusable.ts";
+import { fenceLanguage } from "../syntax/languages/registry.ts";
+import { type Reading, readReply } from "./reply/read_reply.ts";
+import type { SourceFile } from "../syntax/scope.ts";
+import type { Syntax } from "../syntax/parsers.ts";
+import { Unusable } from "./reply/unusable.ts";
 
 export type ReplyOutcome =
   | { kind: "edited"; files: { path: string; text: string }[]; warnings: string[] }

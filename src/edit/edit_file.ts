@@ -1,12 +1,12 @@
 import { parseJson } from "../core/json.ts";
 import { clip } from "../core/text.ts";
-import { editDefinitions, editWholeFile } from "./edit_code.ts";
-import { editLines, editText, landmarks, REWRITES, withinRanges } from "./edit_text.ts";
-import { elided, findElision, isProse } from "./elision.ts";
-import { newFault } from "./faults.ts";
-import { Goal } from "./goal.ts";
-import { applyHunks } from "./hunks.ts";
-import { addImports, bindingsIn, dropUnusedGoImports, importsIn } from "./imports.ts";
+import { editDefinitions, editWholeFile } from "./code/edit_code.ts";
+import { editLines, editText, landmarks, REWRITES, withinRanges } from "./lines/edit_text.ts";
+import { elided, findElision, isProse } from "./reply/elision.ts";
+import { newFault } from "../syntax/faults.ts";
+import { Goal } from "../packet/intent.ts";
+import { applyHunks } from "./reply/hunks.ts";
+import { addImports, bindingsIn, dropUnusedGoImports, importsIn } from "./code/imports.ts";
 import {
   ancestorsOf,
   definitionsOf,
@@ -16,14 +16,14 @@ import {
   type Parse,
   scriptVariables,
   splitSymbol,
-} from "./outline.ts";
-import { restoreTests } from "./protect_tests.ts";
-import { syntaxError } from "./read_code.ts";
-import type { Piece } from "./read_reply.ts";
-import { definedNames } from "./reply_paths.ts";
-import { rangesOf, type Scope, scopeOf, type SourceFile } from "./source_file.ts";
-import { countNewlines, skipSpaceBack, wordsOf } from "./spans.ts";
-import { Unusable } from "./unusable.ts";
+} from "../syntax/outline.ts";
+import { restoreTests } from "../syntax/inline_tests.ts";
+import { syntaxError } from "./code/read_code.ts";
+import type { Piece } from "./reply/read_reply.ts";
+import { definedNames } from "./reply/paths.ts";
+import { rangesOf, type Scope, scopeOf, type SourceFile } from "../syntax/scope.ts";
+import { countNewlines, skipSpaceBack, wordsOf } from "../text/spans.ts";
+import { Unusable } from "./reply/unusable.ts";
 
 const GO_PACKAGE = /^package \w+(?= *(?:\/\/.*)?$)/m;
 

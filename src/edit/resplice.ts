@@ -1,13 +1,20 @@
 import type { Target } from "../packet/packet.ts";
-import { editSymbols } from "./edit_symbols.ts";
-import { newFault } from "./faults.ts";
-import { Goal } from "./goal.ts";
-import { addImports, bindingsIn, dropUnusedGoImports, importsIn } from "./imports.ts";
-import { definitionsOf, findSymbol, type Item, type Outline, splitSymbol, symbolOf } from "./outline.ts";
-import { scopeOf } from "./source_file.ts";
-import { slice } from "./spans.ts";
-import type { Syntax } from "./syntax.ts";
-import { Unusable } from "./unusable.ts";
+import { editSymbols } from "./code/edit_symbols.ts";
+import { newFault } from "../syntax/faults.ts";
+import { Goal } from "../packet/intent.ts";
+import { addImports, bindingsIn, dropUnusedGoImports, importsIn } from "./code/imports.ts";
+import {
+  definitionsOf,
+  findSymbol,
+  type Item,
+  type Outline,
+  splitSymbol,
+  symbolOf,
+} from "../syntax/outline.ts";
+import { scopeOf } from "../syntax/scope.ts";
+import { slice } from "../text/spans.ts";
+import type { Syntax } from "../syntax/parsers.ts";
+import { Unusable } from "./reply/unusable.ts";
 
 interface Drift {
   path: string;

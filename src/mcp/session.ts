@@ -4,7 +4,7 @@ import type { Env } from "../core/platform.ts";
 import { clip } from "../core/text.ts";
 import { chargePlanner } from "../run/cost/ledger.ts";
 import { openJob } from "../run/open_job.ts";
-import { findRun } from "../run/store.ts";
+import { findRun } from "../run/record/store.ts";
 import { confinedRoot } from "./root.ts";
 import { type Answer, type Call, parseArguments, type Tool } from "./tool.ts";
 import { failure, type Listener, Work } from "./work.ts";

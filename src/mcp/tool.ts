@@ -4,8 +4,8 @@ import { invalid } from "../core/errors.ts";
 import type { Job } from "../core/job.ts";
 import { nearest } from "../core/nearest.ts";
 import { clip } from "../core/text.ts";
-import { presentRun } from "../run/present.ts";
-import type { Run } from "../run/run.ts";
+import { presentRun } from "../run/receipt/present.ts";
+import type { Run } from "../run/record/run.ts";
 import type { Client } from "./client.ts";
 
 export interface Question {

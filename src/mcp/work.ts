@@ -1,6 +1,6 @@
 import { explain, toLexError } from "../core/errors.ts";
 import type { Emit } from "../core/events/event.ts";
-import type { Run } from "../run/run.ts";
+import type { Run } from "../run/record/run.ts";
 import type { Answer } from "./tool.ts";
 
 /** A request that is waiting on some work. */

@@ -1,6 +1,6 @@
 import { estimateTokens } from "../core/text.ts";
 import { streamCut } from "./errors.ts";
-import { apiOf } from "./installed.ts";
+import { apiOf } from "./servers/registry.ts";
 import type { ChatRequest, Message, Model, Reply, ToolCall, Usage } from "./model.ts";
 import { repeatingTail, withoutCounting } from "./repetition.ts";
 import { Watchdog } from "./watchdog.ts";

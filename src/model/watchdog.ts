@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { hasCode, serverError, serverName } from "./errors.ts";
-import { getJson } from "./http.ts";
+import { getJson } from "./servers/http.ts";
 import type { Endpoint } from "./model.ts";
 
 const MAX_PROBE_INTERVAL_MS = 15_000;

@@ -2,9 +2,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { invalid } from "../core/errors.ts";
 import { ifExists } from "../core/files.ts";
 import type { Job } from "../core/job.ts";
-import type { Run } from "./run.ts";
-import { cancelPath, findRun, isHeld, loadRun } from "./store.ts";
-import { recoverWrites } from "./transaction.ts";
+import type { Run } from "./record/run.ts";
+import { cancelPath, findRun, isHeld, loadRun } from "./record/store.ts";
+import { recoverWrites } from "./apply/transaction.ts";
 
 const POLL_MS = 100;
 const CANCEL_PATIENCE_MS = 45_000;

@@ -2,7 +2,7 @@ import { loadConfig } from "../core/config/load.ts";
 import type { Settings } from "../core/config/settings.ts";
 import type { Job } from "../core/job.ts";
 import { findRoot } from "../workspace/root.ts";
-import { journalPath } from "./journal/journal.ts";
+import { journalPath } from "./apply/journal/journal.ts";
 
 export interface JobRequest extends Pick<Job, "env" | "signal" | "emit"> {
   cwd: string;
@@ -18,7 +18,7 @@ export async function openJob({ cwd, root: named, flags, env, signal, emit }: Jo
   const job = { root, config, env, signal, emit };
   // Loaded only when there is a journal, which keeps start-up short.
   if (await Deno.lstat(journalPath(root)).catch(() => null)) {
-    await (await import("./transaction.ts")).transact(job);
+    await (await import("./apply/transaction.ts")).transact(job);
   }
   return job;
 }

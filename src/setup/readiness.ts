@@ -1,6 +1,6 @@
 import { explain, toLexError } from "../core/errors.ts";
 import type { Job } from "../core/job.ts";
-import { chooseModel } from "../model/choose.ts";
+import { chooseModel } from "../model/choice/choose.ts";
 
 export interface Readiness {
   state: "READY" | "NOT RUNNING" | "MISSING MODEL" | "BROKEN CONFIG";

@@ -1,11 +1,11 @@
 import { loadConfig } from "../core/config/load.ts";
 import type { Job } from "../core/job.ts";
-import { configuredEndpoint } from "../model/endpoint.ts";
+import { configuredEndpoint } from "../model/servers/endpoint.ts";
 import type { Endpoint } from "../model/model.ts";
 import { failure, type Finding, finding } from "./finding.ts";
 import { beginChanges, remember } from "./footprint.ts";
-import { diskAt } from "./hardware/disk.ts";
-import { describeHardware, type Hardware } from "./hardware/hardware.ts";
+import { diskAt } from "../machine/disk.ts";
+import { describeHardware, type Hardware } from "../machine/hardware.ts";
 import { thisMachine } from "./machine.ts";
 import { type Adopted, checkTag } from "./models/adopt.ts";
 import { provideOllama } from "./ollama/provide.ts";

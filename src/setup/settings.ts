@@ -5,7 +5,7 @@ import { isSettingKey, type SettingKey, SETTINGS } from "../core/config/settings
 import { invalid } from "../core/errors.ts";
 import { nearest } from "../core/nearest.ts";
 import { parseValue } from "../core/yaml.ts";
-import { refuseCloudName } from "../model/choose.ts";
+import { refuseCloudName } from "../model/choice/choose.ts";
 
 export function settingKey(key: string): SettingKey {
   if (isSettingKey(key)) return key;

@@ -5,8 +5,8 @@ import { findProgram, runProcess } from "../core/process.ts";
 import { plural } from "../core/text.ts";
 import { formatDuration } from "../core/units.ts";
 import { parsePacket } from "../packet/parse.ts";
-import { execPackets } from "../pipeline/exec.ts";
-import { scratchRepository } from "../run/repositories.ts";
+import { execPackets } from "../tasks/exec/exec.ts";
+import { scratchRepository } from "../run/record/repositories.ts";
 import { type Finding, finding } from "./finding.ts";
 
 const PROBE_MS = 20_000;

@@ -4,9 +4,9 @@ import { saveSetting, userConfigPath } from "../core/config/load.ts";
 import { isSettingKey } from "../core/config/settings.ts";
 import { ifExists, removeIfEmpty } from "../core/files.ts";
 import type { Job } from "../core/job.ts";
-import { findEndpoint } from "../model/endpoint.ts";
-import { deleteModel } from "../model/library.ts";
-import { managedServer, serverFolder, stopServer } from "../model/managed_server.ts";
+import { findEndpoint } from "../model/servers/endpoint.ts";
+import { deleteModel } from "../model/servers/ollama_library.ts";
+import { managedServer, serverFolder, stopServer } from "../model/servers/managed_server.ts";
 import { type Finding, finding } from "./finding.ts";
 import {
   downloadsFolder,

@@ -3,8 +3,8 @@ import type { ConversationOptions, ConversationState } from "../../src/agent/con
 import { openConversation } from "../../src/agent/open_conversation.ts";
 import type { ApprovalRequest } from "../../src/agent/tools/approval.ts";
 import { runProcess } from "../../src/core/process.ts";
-import { withRun } from "../../src/run/store.ts";
-import { undoRun } from "../../src/run/undo.ts";
+import { withRun } from "../../src/run/record/store.ts";
+import { undoRun } from "../../src/run/apply/undo.ts";
 import { AgentScene, call, finish, shell } from "../support/agent.ts";
 import { eventually, needs } from "../support/needs.ts";
 import { CANDIDATE_KINDS, needsSandbox } from "../support/sandbox.ts";

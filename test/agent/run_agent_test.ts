@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { runProcess } from "../../src/core/process.ts";
 import type { AgentRequest } from "../../src/agent/run_agent.ts";
 import { cancelRun } from "../../src/run/follow.ts";
-import { undoRun } from "../../src/run/undo.ts";
+import { undoRun } from "../../src/run/apply/undo.ts";
 import { AgentScene, call, finish, shell } from "../support/agent.ts";
 import { eventually, needs } from "../support/needs.ts";
 import { needsBubblewrap, needsSandbox } from "../support/sandbox.ts";

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { keptVariables } from "../../src/candidate/environment.ts";
-import { grantMasker, mayHoldSecrets, redact } from "../../src/candidate/secrets.ts";
+import { grantMasker } from "../../src/candidate/mask_grants.ts";
+import { mayHoldSecrets, redact } from "../../src/workspace/secrets.ts";
 import { Project } from "../support/project.ts";
 
 Deno.test("mayHoldSecrets() knows dotenv files from their examples and from source", () => {

@@ -5,7 +5,7 @@ import { Dock } from "../../src/chat/screen/dock.ts";
 import { Theme } from "../../src/chat/screen/theme.ts";
 import { Transcript } from "../../src/chat/screen/transcript.ts";
 import { printable, stripAnsi } from "../../src/core/text.ts";
-import { unifiedPatch } from "../../src/edit/patch.ts";
+import { unifiedPatch } from "../../src/text/patch.ts";
 import { eventually } from "../support/needs.ts";
 
 const theme = new Theme({});

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { needsReference, reference } from "../agent/servers/reference_server.ts";
+import { needsReference, reference } from "../agent/mcp_clients/reference_server.ts";
 import { call } from "../support/agent.ts";
 import { TestChat } from "../support/chat.ts";
 import { eventually } from "../support/needs.ts";

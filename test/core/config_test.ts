@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { parseAddress } from "../../src/core/config/address.ts";
 import { lexFolders } from "../../src/core/config/folders.ts";
 import { saveSetting } from "../../src/core/config/load.ts";
-import { configuredEndpoint } from "../../src/model/endpoint.ts";
+import { configuredEndpoint } from "../../src/model/servers/endpoint.ts";
 import { Project } from "../support/project.ts";
 
 const addresses = [

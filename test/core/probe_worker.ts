@@ -1,4 +1,4 @@
-import { serveTasks } from "../../src/core/executor.ts";
+import { serveTasks } from "../../src/core/confined.ts";
 
 const outcome = (action: () => unknown) => Promise.try(action).then(() => "allowed", (error) => error.name);
 

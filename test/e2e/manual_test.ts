@@ -1,7 +1,7 @@
 // Runs the manual's examples as they are printed, against a scripted model.
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { loadProfile } from "../../src/agent/context/profiles.ts";
+import { loadProfile } from "../../src/agent/guidance/profiles.ts";
 import { writeAtomically } from "../../src/core/files.ts";
 import { runProcess, shellArgv } from "../../src/core/process.ts";
 import { parsePacket } from "../../src/packet/parse.ts";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { definedOnly } from "../../src/core/process.ts";
-import { findRun } from "../../src/run/store.ts";
+import { findRun } from "../../src/run/record/store.ts";
 import { eventually } from "../support/needs.ts";
 import { LEX_ARGV, Project } from "../support/project.ts";
 import { block, ScriptedServer } from "../support/scripted_server.ts";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { Run } from "../../src/run/run.ts";
-import { changesTo, packetOf } from "../run/verify/support.ts";
+import { Run } from "../../src/run/record/run.ts";
+import { changesTo, packetOf } from "../verify/support.ts";
 import { Project } from "../support/project.ts";
 
 Deno.test("lex verify runs nothing without a sandbox until the change is reviewed", {

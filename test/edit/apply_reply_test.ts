@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { applyReply } from "../../src/edit/apply_reply.ts";
-import { Syntax } from "../../src/edit/syntax.ts";
+import { Syntax } from "../../src/syntax/parsers.ts";
 import { block, edited, sourceFile, syntax } from "./support.ts";
 
 /** A reply without a fence is put in one. */

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { Executor } from "../../src/core/executor.ts";
+import { Executor } from "../../src/core/confined.ts";
 import { readGrammar } from "../../src/core/runtime.ts";
 import type { EditTask } from "./confined_worker.ts";
 import { SAMPLES } from "./samples.ts";

@@ -1,8 +1,8 @@
-import { serveTasks, type Task } from "../../src/core/executor.ts";
+import { serveTasks, type Task } from "../../src/core/confined.ts";
 import { applyReply, type ReplyOutcome } from "../../src/edit/apply_reply.ts";
-import { conventionsFor } from "../../src/edit/conventions.ts";
-import type { SourceFile } from "../../src/edit/source_file.ts";
-import { Syntax } from "../../src/edit/syntax.ts";
+import { conventionsFor } from "../../src/context/conventions.ts";
+import type { SourceFile } from "../../src/syntax/scope.ts";
+import { Syntax } from "../../src/syntax/parsers.ts";
 
 export type EditTask = Task<
   { file: SourceFile; reply: string }[],

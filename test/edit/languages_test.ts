@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { breakTarget } from "../../src/edit/break_target.ts";
-import { definitionsOf } from "../../src/edit/outline.ts";
+import { breakTarget } from "../../src/verify/doubts/break_target.ts";
+import { definitionsOf } from "../../src/syntax/outline.ts";
 import { resplice } from "../../src/edit/resplice.ts";
-import { viewFile } from "../../src/edit/view.ts";
+import { viewFile } from "../../src/context/view_target.ts";
 import { SAMPLES } from "./samples.ts";
 import { block, edited, sourceFile, syntax } from "./support.ts";
 

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { fenced } from "../../src/core/text.ts";
-import { answerIsComplete } from "../../src/edit/answer_end.ts";
-import { readReply } from "../../src/edit/read_reply.ts";
-import { replaceExact } from "../../src/edit/replace.ts";
+import { answerIsComplete } from "../../src/edit/reply/answer_end.ts";
+import { readReply } from "../../src/edit/reply/read_reply.ts";
+import { replaceExact } from "../../src/edit/lines/replace.ts";
 import { SAMPLES } from "./samples.ts";
 import { block, edited, SEEDED, sourceFile, syntax } from "./support.ts";
 

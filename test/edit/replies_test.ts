@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
-import { answerIsComplete } from "../../src/edit/answer_end.ts";
+import { answerIsComplete } from "../../src/edit/reply/answer_end.ts";
 import { applyReply } from "../../src/edit/apply_reply.ts";
-import { decodeSource, encodeSource } from "../../src/edit/source_text.ts";
+import { decodeSource, encodeSource } from "../../src/text/encoding.ts";
 // The cases and their wanted results are model-labelled.
 import replies from "./replies.json" with { type: "json" };
 import { sourceFile, syntax } from "./support.ts";

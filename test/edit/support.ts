@@ -1,7 +1,7 @@
 import { readGrammar } from "../../src/core/runtime.ts";
 import { applyReply } from "../../src/edit/apply_reply.ts";
-import type { SourceFile } from "../../src/edit/source_file.ts";
-import { Syntax } from "../../src/edit/syntax.ts";
+import type { SourceFile } from "../../src/syntax/scope.ts";
+import { Syntax } from "../../src/syntax/parsers.ts";
 import { parseTarget } from "../../src/packet/target.ts";
 
 export const syntax = new Syntax(readGrammar);

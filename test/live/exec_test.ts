@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { chat } from "../../src/model/chat.ts";
-import { chooseModel } from "../../src/model/choose.ts";
+import { chooseModel } from "../../src/model/choice/choose.ts";
 import { runProcess } from "../../src/core/process.ts";
 import { liveProject, untilVerified } from "../support/live.ts";
 import { packetOf } from "../support/samples.ts";

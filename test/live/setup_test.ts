@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { cp } from "node:fs/promises";
 import { join } from "node:path";
-import { stopServer } from "../../src/model/managed_server.ts";
+import { stopServer } from "../../src/model/servers/managed_server.ts";
 import { freeAddress } from "../support/free_port.ts";
 import { liveProject, untilVerified, withNetwork } from "../support/live.ts";
 import { needs } from "../support/needs.ts";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { ifExists } from "../../src/core/files.ts";
-import { findRun } from "../../src/run/store.ts";
+import { findRun } from "../../src/run/record/store.ts";
 import { connect, type HostOptions } from "../support/mcp_host.ts";
 import { Project } from "../support/project.ts";
 import { block, ScriptedServer } from "../support/scripted_server.ts";

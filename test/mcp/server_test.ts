@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { estimateTokens } from "../../src/core/text.ts";
 import { readLedger } from "../../src/run/cost/ledger.ts";
-import { findRun, listRuns } from "../../src/run/store.ts";
+import { findRun, listRuns } from "../../src/run/record/store.ts";
 import { connect } from "../support/mcp_host.ts";
 import { eventually } from "../support/needs.ts";
 import { Project } from "../support/project.ts";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { chat } from "../../src/model/chat.ts";
-import { chooseModel, loadChoice } from "../../src/model/choose.ts";
+import { chooseModel, loadChoice } from "../../src/model/choice/choose.ts";
 import { repeatingTail } from "../../src/model/repetition.ts";
 import { eventually } from "../support/needs.ts";
 import { Project } from "../support/project.ts";

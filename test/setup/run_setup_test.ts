@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { ifExists, writeAtomically } from "../../src/core/files.ts";
-import { CATALOG, isHuggingFace } from "../../src/model/catalog.ts";
-import { ollamaVersion } from "../../src/model/managed_server.ts";
+import { CATALOG, isHuggingFace } from "../../src/model/choice/catalog.ts";
+import { ollamaVersion } from "../../src/model/servers/managed_server.ts";
 import { type Asker, unattended } from "../../src/setup/asker.ts";
 import { runSetup } from "../../src/setup/run_setup.ts";
 import { setSetting } from "../../src/setup/settings.ts";

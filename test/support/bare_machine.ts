@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { zstdCompressSync } from "node:zlib";
 import { create, WriteEntry } from "tar";
 import { shellQuote } from "../../src/core/platform.ts";
-import { stopServer } from "../../src/model/managed_server.ts";
+import { stopServer } from "../../src/model/servers/managed_server.ts";
 import { freeAddress } from "./free_port.ts";
 import { Project } from "./project.ts";
 import type { ScriptedServer } from "./scripted_server.ts";

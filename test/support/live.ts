@@ -4,7 +4,7 @@ import { parseAddress } from "../../src/core/config/address.ts";
 import { lexFolders } from "../../src/core/config/folders.ts";
 import { lock } from "../../src/core/lock.ts";
 import { killTree, runProcess } from "../../src/core/process.ts";
-import { managedServer } from "../../src/model/managed_server.ts";
+import { managedServer } from "../../src/model/servers/managed_server.ts";
 import { findConda } from "../../src/setup/conda.ts";
 import { freeAddress } from "./free_port.ts";
 import { type Files, LEX_ARGV, Project } from "./project.ts";

@@ -1,7 +1,7 @@
 import { ifExists } from "../../src/core/files.ts";
 import { packetWith } from "../../src/packet/packet.ts";
-import type { AttemptRecord, RunRecord } from "../../src/run/record.ts";
-import { Run } from "../../src/run/run.ts";
+import type { AttemptRecord, RunRecord } from "../../src/run/record/record.ts";
+import { Run } from "../../src/run/record/run.ts";
 import type { Project } from "./project.ts";
 
 /** A file's new content: null removes it. */

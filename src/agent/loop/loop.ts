@@ -1,4 +1,4 @@
-import type { Remote } from "../../core/executor.ts";
+import type { Remote } from "../../core/confined.ts";
 import { plural } from "../../core/text.ts";
 import type { Message, ToolCall } from "../../model/model.ts";
 import { PathGuard } from "../../workspace/guard.ts";

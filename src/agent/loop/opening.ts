@@ -1,5 +1,5 @@
 import type { Message } from "../../model/model.ts";
-import { mentions } from "../../run/verify/test_paths.ts";
+import { mentions } from "../../verify/tests/test_paths.ts";
 import type { Toolbox } from "./toolbox.ts";
 
 const MAX_FILES = 2;

@@ -1,5 +1,5 @@
 import { explain, invalid, toLexError } from "../../core/errors.ts";
-import type { Remote } from "../../core/executor.ts";
+import type { Remote } from "../../core/confined.ts";
 import { nearest } from "../../core/nearest.ts";
 import { clip, withinTokens } from "../../core/text.ts";
 import type { ToolCall, ToolSpec } from "../../model/model.ts";

@@ -1,12 +1,12 @@
 import { explain, invalid, toLexError } from "../../core/errors.ts";
 import type { Job } from "../../core/job.ts";
 import { clip } from "../../core/text.ts";
-import { installedName } from "../../model/catalog.ts";
-import { refuseCloudName } from "../../model/choose.ts";
-import { findEndpoint } from "../../model/endpoint.ts";
-import { describeModel } from "../../model/installed.ts";
+import { installedName } from "../../model/choice/catalog.ts";
+import { refuseCloudName } from "../../model/choice/choose.ts";
+import { findEndpoint } from "../../model/servers/endpoint.ts";
+import { describeModel } from "../../model/servers/registry.ts";
 import type { Endpoint } from "../../model/model.ts";
-import { embed } from "../../model/ollama.ts";
+import { embed } from "../../model/servers/ollama.ts";
 import type { Fact } from "../../store/facts.ts";
 import type { Store } from "../../store/store.ts";
 import type { Conversation } from "../conversation.ts";

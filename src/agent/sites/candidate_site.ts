@@ -1,11 +1,11 @@
 import type { Candidate } from "../../candidate/candidate.ts";
 import { invalid } from "../../core/errors.ts";
 import type { Job } from "../../core/job.ts";
-import { patchText } from "../../edit/patch.ts";
+import { patchText } from "../../text/patch.ts";
 import { type FileChange, fingerprint, isChange } from "../../workspace/change.ts";
 import type { PathGuard } from "../../workspace/guard.ts";
 import { readFile } from "../../workspace/read.ts";
-import type { Site } from "../commands/site.ts";
+import type { Site } from "../shell/site.ts";
 import { refusedNote, sortByLimits, type WriteLimits } from "../tools/files.ts";
 import type { Call, ToolResult } from "../tools/tool.ts";
 import { LazyCandidate } from "./lazy_candidate.ts";

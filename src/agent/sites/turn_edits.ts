@@ -1,10 +1,10 @@
 import type { Job } from "../../core/job.ts";
 import { packetWith } from "../../packet/packet.ts";
-import type { Restore } from "../../run/record.ts";
-import { rememberRepository } from "../../run/repositories.ts";
-import { restoreFor } from "../../run/restore.ts";
-import { Run } from "../../run/run.ts";
-import { writeChanges } from "../../run/transaction.ts";
+import type { Restore } from "../../run/record/record.ts";
+import { rememberRepository } from "../../run/record/repositories.ts";
+import { restoreFor } from "../../run/apply/restore.ts";
+import { Run } from "../../run/record/run.ts";
+import { writeChanges } from "../../run/apply/transaction.ts";
 import { combine, type FileChange, fingerprint, isChange } from "../../workspace/change.ts";
 
 /** Writes one turn's edits to the user's files, and keeps them as an applied run so that undo takes them back. */

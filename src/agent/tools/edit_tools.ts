@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { invalid } from "../../core/errors.ts";
 import { ifExists } from "../../core/files.ts";
-import { countLines, patchText } from "../../edit/patch.ts";
-import { replaceExact } from "../../edit/replace.ts";
-import { decodeSource, encodeSource } from "../../edit/source_text.ts";
+import { countLines, patchText } from "../../text/patch.ts";
+import { replaceExact } from "../../edit/lines/replace.ts";
+import { decodeSource, encodeSource } from "../../text/encoding.ts";
 import { type FileChange, isChange, isExecutable } from "../../workspace/change.ts";
 import { type Files, isUnder } from "./files.ts";
 import { type Call, defineTool, TEXT, type Tool, type ToolResult } from "./tool.ts";

@@ -1,11 +1,12 @@
 import { join, posix } from "node:path";
 import { ancestors } from "../../candidate/paths.ts";
-import { mayHoldSecrets, standIn } from "../../candidate/secrets.ts";
-import type { Remote } from "../../core/executor.ts";
+import { textOf } from "../../candidate/plain_files.ts";
+import { mayHoldSecrets, standIn } from "../../workspace/secrets.ts";
+import type { Remote } from "../../core/confined.ts";
 import { invalid, LexError } from "../../core/errors.ts";
 import { clip } from "../../core/text.ts";
 import { nearest } from "../../core/nearest.ts";
-import { isTestConfiguration } from "../../run/verify/test_paths.ts";
+import { isTestConfiguration } from "../../verify/tests/test_paths.ts";
 import type { FileChange } from "../../workspace/change.ts";
 import type { PathGuard } from "../../workspace/guard.ts";
 import { listFiles } from "../../workspace/list.ts";
@@ -34,7 +35,8 @@ export interface WriteLimits {
 
 /** The sandbox masks such a file for commands, and an answer may go on to a cloud planner. */
 const holdsSecrets = (root: string, path: string): boolean =>
-  mayHoldSecrets(posix.basename(path)) && standIn(join(root, path)) !== undefined;
+  mayHoldSecrets(posix.basename(path)) &&
+  standIn(posix.basename(path), textOf(join(root, path))) !== undefined;
 
 function refuseSecrets(root: string, path: string): void {
   if (holdsSecrets(root, path)) {

@@ -1,7 +1,7 @@
 import { invalid } from "../../core/errors.ts";
 import { estimateTokens, plural } from "../../core/text.ts";
-import { patchText } from "../../edit/patch.ts";
-import { decodeSource } from "../../edit/source_text.ts";
+import { patchText } from "../../text/patch.ts";
+import { decodeSource } from "../../text/encoding.ts";
 import type { Files } from "./files.ts";
 import { search } from "./search.ts";
 import { defineTool, INTEGER, TEXT, type Tool } from "./tool.ts";

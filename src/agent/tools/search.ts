@@ -1,6 +1,6 @@
 import { invalid } from "../../core/errors.ts";
 import { clip } from "../../core/text.ts";
-import { decodeSource, isBinary } from "../../edit/source_text.ts";
+import { decodeSource, isBinary } from "../../text/encoding.ts";
 import type { Files } from "./files.ts";
 
 const MAX_MATCHES = 50;

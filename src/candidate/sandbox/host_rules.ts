@@ -6,7 +6,7 @@ import { gitFolders } from "../git_folders.ts";
 import { grantsFor } from "../grants.ts";
 import { contains, words } from "../paths.ts";
 import { entriesOf, inspect, realPath, realPaths, textOf } from "../plain_files.ts";
-import { mayHoldSecrets, standIn } from "../secrets.ts";
+import { mayHoldSecrets, standIn } from "../../workspace/secrets.ts";
 import { type Survey, surveyRepository } from "../survey.ts";
 import { dependencyPaths, relatedProjects } from "./dependencies.ts";
 import { homeAreas, privateAreas, secretPaths, sharedFolders } from "./private_paths.ts";
@@ -77,9 +77,9 @@ function secretsInSight(job: Job, tools: readonly string[], projects: readonly S
     ...home ? SETTINGS_IN_HOME.map((name) => join(home, name)) : [],
   ];
   return [
-    ...files.map((file) => [file, standIn(file)]).filter((pair): pair is [string, string] =>
-      pair[1] !== undefined
-    ),
+    ...files.map((file) => [file, standIn(basename(file), textOf(file))]).filter((
+      pair,
+    ): pair is [string, string] => pair[1] !== undefined),
     ...projects.flatMap(({ root, standIns }) =>
       [...standIns].map(([path, text]): [string, string] => [join(root, path), text])
     ),

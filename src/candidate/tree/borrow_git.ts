@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { gitFolders } from "../git_folders.ts";
 import { entriesOf, inspect, makeWay, removeTree, textOf, writePlain } from "../plain_files.ts";
-import { redact } from "../secrets.ts";
+import { redact } from "../../workspace/secrets.ts";
 
 const COMMON = ["refs", "reftable", "packed-refs", "shallow", "info/exclude", "info/sparse-checkout"];
 

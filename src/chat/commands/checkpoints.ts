@@ -1,7 +1,7 @@
 import { invalid } from "../../core/errors.ts";
 import { plural } from "../../core/text.ts";
-import type { RunRecord } from "../../run/record.ts";
-import { loadRun } from "../../run/store.ts";
+import type { RunRecord } from "../../run/record/record.ts";
+import { loadRun } from "../../run/record/store.ts";
 import type { Choice } from "../session/front.ts";
 import type { ChatState } from "../session/saved_chat.ts";
 import type { Session } from "../session/session.ts";

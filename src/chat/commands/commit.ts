@@ -1,4 +1,4 @@
-import { NO_HOOKS } from "../../agent/commands/real_git.ts";
+import { NO_HOOKS } from "../../agent/shell/real_git.ts";
 import { invalid, LexError } from "../../core/errors.ts";
 import { findProgram, runProcess } from "../../core/process.ts";
 import { clip, printable } from "../../core/text.ts";

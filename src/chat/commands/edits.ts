@@ -1,7 +1,7 @@
 import { invalid } from "../../core/errors.ts";
-import { patchText } from "../../edit/patch.ts";
-import { loadRun, withRun } from "../../run/store.ts";
-import { undoRun } from "../../run/undo.ts";
+import { patchText } from "../../text/patch.ts";
+import { loadRun, withRun } from "../../run/record/store.ts";
+import { undoRun } from "../../run/apply/undo.ts";
 import { combine, type FileChange } from "../../workspace/change.ts";
 import type { Session } from "../session/session.ts";
 import type { Command } from "./command.ts";

@@ -1,9 +1,9 @@
 import { LexError } from "../../core/errors.ts";
-import { patchText } from "../../edit/patch.ts";
+import { patchText } from "../../text/patch.ts";
 import { parsePacket } from "../../packet/parse.ts";
-import { presentRun } from "../../run/present.ts";
-import { acceptRun } from "../../run/review/accept.ts";
-import { withRun } from "../../run/store.ts";
+import { presentRun } from "../../run/receipt/present.ts";
+import { acceptRun } from "../../run/accept.ts";
+import { withRun } from "../../run/record/store.ts";
 import { type Command, confirm } from "./command.ts";
 import { readNamed } from "./named_file.ts";
 
@@ -18,7 +18,7 @@ export const EXEC_COMMAND: Command = {
     const text = await readNamed(job, file, "Name a packet. `lex packet new` starts one.");
     const packet = parsePacket(text, file);
     packet.model ??= session.state.pinnedModel;
-    const { execPackets } = await import("../../pipeline/exec.ts");
+    const { execPackets } = await import("../../tasks/exec/exec.ts");
     const run = await execPackets(job, [{ packet, text }], {});
     const { text: receipt, exitCode } = await presentRun(run);
     if (exitCode !== 0) {

@@ -3,7 +3,7 @@ import { TurnEdits } from "../../agent/sites/turn_edits.ts";
 import { invalid, LexError } from "../../core/errors.ts";
 import { ifExists } from "../../core/files.ts";
 import { clip, decodeDocument, fenced } from "../../core/text.ts";
-import { patchText } from "../../edit/patch.ts";
+import { patchText } from "../../text/patch.ts";
 import { PathGuard } from "../../workspace/guard.ts";
 import { listFiles } from "../../workspace/list.ts";
 import { readFile } from "../../workspace/read.ts";

@@ -1,4 +1,4 @@
-import { loadModel, unloadModel } from "../../model/ollama.ts";
+import { loadModel, unloadModel } from "../../model/servers/ollama.ts";
 import type { Choice } from "../session/front.ts";
 import type { Session } from "../session/session.ts";
 import { type Command, firstWord, pick } from "./command.ts";

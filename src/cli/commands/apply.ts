@@ -1,6 +1,6 @@
-import { presentRun } from "../../run/present.ts";
-import { acceptRun } from "../../run/review/accept.ts";
-import { withRun } from "../../run/store.ts";
+import { presentRun } from "../../run/receipt/present.ts";
+import { acceptRun } from "../../run/accept.ts";
+import { withRun } from "../../run/record/store.ts";
 import type { DefineCommand } from "../context.ts";
 import { finishTurn } from "../finish_turn.ts";
 import { rootOption, RUN_ARGUMENT } from "../flags.ts";

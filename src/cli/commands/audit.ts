@@ -5,7 +5,7 @@ import { auditRuns, takeVerdict } from "../../run/audit/audit.ts";
 import { presentAudit } from "../../run/audit/present.ts";
 import { auditPrompt } from "../../run/audit/prompt.ts";
 import { chargePlanner } from "../../run/cost/ledger.ts";
-import { withRuns } from "../../run/store.ts";
+import { withRuns } from "../../run/record/store.ts";
 import type { DefineCommand } from "../context.ts";
 import { finishTurn } from "../finish_turn.ts";
 import { rootOption, RUN_ARGUMENT } from "../flags.ts";

@@ -1,5 +1,5 @@
 import { cancelRun } from "../../run/follow.ts";
-import { presentRun } from "../../run/present.ts";
+import { presentRun } from "../../run/receipt/present.ts";
 import type { DefineCommand } from "../context.ts";
 import { finishTurn } from "../finish_turn.ts";
 import { rootOption, RUN_ARGUMENT } from "../flags.ts";

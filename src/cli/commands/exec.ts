@@ -3,10 +3,10 @@ import { Option } from "@commander-js/extra-typings";
 import { AUDITORS } from "../../core/config/review_settings.ts";
 import { MAX_ATTEMPTS } from "../../core/config/settings.ts";
 import { invalid } from "../../core/errors.ts";
-import { execPackets } from "../../pipeline/exec.ts";
-import { presentRun } from "../../run/present.ts";
-import type { Run } from "../../run/run.ts";
-import { membersOf } from "../../run/store.ts";
+import { execPackets } from "../../tasks/exec/exec.ts";
+import { presentRun } from "../../run/receipt/present.ts";
+import type { Run } from "../../run/record/run.ts";
+import { membersOf } from "../../run/record/store.ts";
 import type { DefineCommand } from "../context.ts";
 import { repeated, rootOption, wholeNumber } from "../flags.ts";
 import { planResult } from "../plan_result.ts";
@@ -54,7 +54,7 @@ const define: DefineCommand = (command, context) =>
         sandbox: flags.sandbox ? undefined : "off",
       });
       if (flags.dryRun) {
-        const { planPackets } = await import("../../pipeline/dry_run.ts");
+        const { planPackets } = await import("../../tasks/exec/dry_run.ts");
         return context.finish(planResult(await planPackets(job, written), written, { withPrompt: true }));
       }
       const audit = flags.with ?? (flags.audit && job.config.settings.auditor);
@@ -64,7 +64,7 @@ const define: DefineCommand = (command, context) =>
           `Add --with ${AUDITORS.join("|")}, or run \`lex config set auditor NAME\`.`,
         );
       }
-      const start = flags.detach ? (await import("../../pipeline/detach.ts")).detachPackets : execPackets;
+      const start = flags.detach ? (await import("../../tasks/exec/detach.ts")).detachPackets : execPackets;
       const run = await start(job, written, { apply, verify, attempts, jobs, audit, json: context.json });
       if (flags.out) await saveLastReply(run, flags.out);
       context.finish(await presentRun(run));

@@ -1,7 +1,7 @@
 import { Option } from "@commander-js/extra-typings";
-import { OUTCOMES } from "../../run/record.ts";
-import { finishRun } from "../../run/review/finish.ts";
-import { withRun } from "../../run/store.ts";
+import { OUTCOMES } from "../../run/record/record.ts";
+import { finishRun } from "../../run/finish.ts";
+import { withRun } from "../../run/record/store.ts";
 import type { DefineCommand } from "../context.ts";
 import { finishTurn } from "../finish_turn.ts";
 import { rootOption, RUN_ARGUMENT, wholeNumber } from "../flags.ts";

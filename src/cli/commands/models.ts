@@ -1,7 +1,7 @@
 import { formatBytes, formatMemory } from "../../core/units.ts";
-import { describeHardware } from "../../setup/hardware/hardware.ts";
+import { describeHardware } from "../../machine/hardware.ts";
 import { type Survey, surveyModels } from "../../setup/models/survey.ts";
-import { FIT_WORDS } from "../../setup/rank.ts";
+import { FIT_WORDS } from "../../model/choice/fit.ts";
 import type { DefineCommand } from "../context.ts";
 import { rootOption } from "../flags.ts";
 import { table } from "../output.ts";

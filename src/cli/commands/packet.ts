@@ -47,7 +47,7 @@ const define: DefineCommand = (command, context) => {
     .addOption(rootOption())
     .action(async (paths, flags) => {
       const written = await readPackets(paths, {}, context.signal);
-      const { planPackets } = await import("../../pipeline/dry_run.ts");
+      const { planPackets } = await import("../../tasks/exec/dry_run.ts");
       const plans = await planPackets(await context.job(flags.root), written, { askServer: false });
       context.finish(planResult(plans, written, { withPrompt: false }));
     });

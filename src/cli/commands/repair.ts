@@ -1,6 +1,6 @@
-import { repairRun } from "../../pipeline/repair.ts";
-import { presentRun } from "../../run/present.ts";
-import { withRun } from "../../run/store.ts";
+import { repairRun } from "../../tasks/exec/repair.ts";
+import { presentRun } from "../../run/receipt/present.ts";
+import { withRun } from "../../run/record/store.ts";
 import type { DefineCommand } from "../context.ts";
 import { rootOption, RUN_ARGUMENT } from "../flags.ts";
 import { readText } from "../read_text.ts";

@@ -1,12 +1,12 @@
 import { explain, invalid } from "../../core/errors.ts";
 import { EXIT_CODES } from "../../core/status.ts";
 import { plural } from "../../core/text.ts";
-import { receiptOf } from "../../run/receipt.ts";
-import type { RunRecord } from "../../run/record.ts";
-import { pruneRuns } from "../../run/review/prune.ts";
-import { headline } from "../../run/review/show.ts";
-import type { Run } from "../../run/run.ts";
-import { listRuns, type RunListing } from "../../run/store.ts";
+import { receiptOf } from "../../run/receipt/receipt.ts";
+import type { RunRecord } from "../../run/record/record.ts";
+import { pruneRuns } from "../../run/prune.ts";
+import { headline } from "../../run/receipt/show.ts";
+import type { Run } from "../../run/record/run.ts";
+import { listRuns, type RunListing } from "../../run/record/store.ts";
 import type { DefineCommand, Result } from "../context.ts";
 import { rootOption, wholeNumber } from "../flags.ts";
 import { table } from "../output.ts";

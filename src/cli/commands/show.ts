@@ -1,7 +1,7 @@
 import { Option } from "@commander-js/extra-typings";
 import { chargePlanner } from "../../run/cost/ledger.ts";
-import { showRun } from "../../run/review/show.ts";
-import { findRun } from "../../run/store.ts";
+import { showRun } from "../../run/receipt/show.ts";
+import { findRun } from "../../run/record/store.ts";
 import { diffForTerminal } from "../colour_diff.ts";
 import type { DefineCommand } from "../context.ts";
 import { rootOption, RUN_ARGUMENT } from "../flags.ts";

@@ -1,7 +1,7 @@
 import { clip } from "../../core/text.ts";
-import { receiptOf } from "../../run/receipt.ts";
-import { withRun } from "../../run/store.ts";
-import { undoRun } from "../../run/undo.ts";
+import { receiptOf } from "../../run/receipt/receipt.ts";
+import { withRun } from "../../run/record/store.ts";
+import { undoRun } from "../../run/apply/undo.ts";
 import type { DefineCommand } from "../context.ts";
 import { finishTurn } from "../finish_turn.ts";
 import { rootOption, RUN_ARGUMENT } from "../flags.ts";

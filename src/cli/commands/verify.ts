@@ -1,6 +1,6 @@
-import { presentRun } from "../../run/present.ts";
-import { withRun } from "../../run/store.ts";
-import { verifyRun } from "../../run/verify/reverify.ts";
+import { presentRun } from "../../run/receipt/present.ts";
+import { withRun } from "../../run/record/store.ts";
+import { verifyRun } from "../../run/recheck/reverify.ts";
 import type { DefineCommand } from "../context.ts";
 import { finishTurn } from "../finish_turn.ts";
 import { rootOption, RUN_ARGUMENT } from "../flags.ts";

@@ -1,5 +1,5 @@
 import { waitForRun } from "../../run/follow.ts";
-import { presentRun } from "../../run/present.ts";
+import { presentRun } from "../../run/receipt/present.ts";
 import type { DefineCommand } from "../context.ts";
 import { finishTurn } from "../finish_turn.ts";
 import { rootOption, RUN_ARGUMENT, wholeNumber } from "../flags.ts";

@@ -4,7 +4,7 @@ import { type Auditor, AUDITORS } from "../../core/config/review_settings.ts";
 import { auditRuns, takeVerdict } from "../../run/audit/audit.ts";
 import { presentAudit } from "../../run/audit/present.ts";
 import { auditPrompt } from "../../run/audit/prompt.ts";
-import type { Run } from "../../run/run.ts";
+import type { Run } from "../../run/record/run.ts";
 import { ownAuditor } from "../client.ts";
 import { type Answer, type Call, tool } from "../tool.ts";
 import { holding, runKeys } from "./follow.ts";

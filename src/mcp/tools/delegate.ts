@@ -5,7 +5,7 @@ import { invalid } from "../../core/errors.ts";
 import { packetFromKeys } from "../../packet/keys.ts";
 import type { Packet } from "../../packet/packet.ts";
 import { packetText } from "../../packet/template.ts";
-import { execPackets } from "../../pipeline/exec.ts";
+import { execPackets } from "../../tasks/exec/exec.ts";
 import { receipt, root, texts, tool } from "../tool.ts";
 import { defaultAuditor } from "./audit.ts";
 

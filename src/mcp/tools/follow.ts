@@ -1,13 +1,13 @@
 import { join } from "node:path";
 import { z } from "zod";
 import { clip } from "../../core/text.ts";
-import { repairRun } from "../../pipeline/repair.ts";
+import { repairRun } from "../../tasks/exec/repair.ts";
 import { waitForRun } from "../../run/follow.ts";
-import { acceptRun } from "../../run/review/accept.ts";
-import { showRun } from "../../run/review/show.ts";
-import type { Run } from "../../run/run.ts";
-import { findRun, withRun } from "../../run/store.ts";
-import { undoRun } from "../../run/undo.ts";
+import { acceptRun } from "../../run/accept.ts";
+import { showRun } from "../../run/receipt/show.ts";
+import type { Run } from "../../run/record/run.ts";
+import { findRun, withRun } from "../../run/record/store.ts";
+import { undoRun } from "../../run/apply/undo.ts";
 import { type Answer, type Call, receipt, root, tool } from "../tool.ts";
 
 /** Under every host's cap on a result. */

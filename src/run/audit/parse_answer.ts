@@ -1,5 +1,5 @@
 import { clip, stripAnsi } from "../../core/text.ts";
-import type { AuditRecord, Severity } from "../record.ts";
+import type { AuditRecord, Severity } from "../record/record.ts";
 
 export type Findings = Pick<AuditRecord, "accepted" | "issues" | "missingTests">;
 

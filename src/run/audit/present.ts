@@ -1,7 +1,7 @@
 import { EXIT_CODES } from "../../core/status.ts";
-import type { Presented } from "../present.ts";
-import type { AuditRecord } from "../record.ts";
-import type { Run } from "../run.ts";
+import type { Presented } from "../receipt/present.ts";
+import type { AuditRecord } from "../record/record.ts";
+import type { Run } from "../record/run.ts";
 import { auditFeedback } from "./audit.ts";
 
 function nextStep(runs: readonly Run[], accepted: boolean): string | undefined {

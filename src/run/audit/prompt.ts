@@ -1,18 +1,18 @@
 import { invalid } from "../../core/errors.ts";
 import { readAsset } from "../../core/runtime.ts";
 import { clip, stripAnsi } from "../../core/text.ts";
-import { patchText } from "../../edit/patch.ts";
+import { patchText } from "../../text/patch.ts";
 import type { Packet } from "../../packet/packet.ts";
 import { targetText } from "../../packet/target.ts";
 import { hashOf } from "../../workspace/change.ts";
 import { PathGuard } from "../../workspace/guard.ts";
-import { verifiedChanges } from "../apply.ts";
-import { takenMembers } from "../batch_members.ts";
-import type { Run } from "../run.ts";
-import { findTests } from "../verify/find_tests.ts";
-import { fixturesOf } from "../verify/fixtures.ts";
-import { withoutHoldout } from "../verify/log.ts";
-import { ProjectFiles } from "../verify/project_files.ts";
+import { verifiedChanges } from "../apply/apply.ts";
+import { takenMembers } from "../record/batch_members.ts";
+import type { Run } from "../record/run.ts";
+import { findTests } from "../../verify/tests/find_tests.ts";
+import { fixturesOf } from "../../verify/fixtures.ts";
+import { withoutHoldout } from "../../verify/holdout_log.ts";
+import { ProjectFiles } from "../../workspace/snapshot.ts";
 
 /** The auditor has no other view of the code that the change must fit. */
 const CONTEXT_LINES = 20;

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { z } from "zod";
 import { estimateTokens } from "../../core/text.ts";
-import type { Run } from "../run.ts";
+import type { Run } from "../record/run.ts";
 import { appendLines, readLines } from "./json_lines.ts";
 
 const TURN = z.object({ version: z.literal(1), written: z.int().nonnegative(), read: z.int().nonnegative() });

@@ -1,6 +1,6 @@
 import type { Job } from "../../core/job.ts";
 import { plural } from "../../core/text.ts";
-import { knownRepositories } from "../repositories.ts";
+import { knownRepositories } from "../record/repositories.ts";
 import { type Account, accountOf, count, describeNet } from "./account.ts";
 import { CONTEXT_TOKENS, priceOf } from "./prices.ts";
 import { sumOf, talliesIn, type Tally } from "./tally.ts";

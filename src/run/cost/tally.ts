@@ -3,11 +3,11 @@ import { z } from "zod";
 import { ifExists } from "../../core/files.ts";
 import type { Status } from "../../core/status.ts";
 import { estimateTokens } from "../../core/text.ts";
-import { addedLines } from "../../edit/patch.ts";
+import { addedLines } from "../../text/patch.ts";
 import { hasTests } from "../../packet/packet.ts";
-import { isAccepted } from "../record.ts";
-import type { Run } from "../run.ts";
-import { listRuns } from "../store.ts";
+import { isAccepted } from "../record/record.ts";
+import type { Run } from "../record/run.ts";
+import { listRuns } from "../record/store.ts";
 import { appendLines, readLines } from "./json_lines.ts";
 import { readLedger } from "./ledger.ts";
 

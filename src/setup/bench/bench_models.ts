@@ -1,12 +1,12 @@
 import { join } from "node:path";
 import { LexError } from "../../core/errors.ts";
 import type { Job } from "../../core/job.ts";
-import { chooseModel } from "../../model/choose.ts";
-import { type Measured, saveMeasured } from "../../model/measured.ts";
+import { chooseModel } from "../../model/choice/choose.ts";
+import { type Measured, saveMeasured } from "../../model/choice/measured.ts";
 import type { Model } from "../../model/model.ts";
 import { packetFromKeys } from "../../packet/keys.ts";
-import { execPackets } from "../../pipeline/exec.ts";
-import { scratchRepository } from "../../run/repositories.ts";
+import { execPackets } from "../../tasks/exec/exec.ts";
+import { scratchRepository } from "../../run/record/repositories.ts";
 import { measureReading, measureSpeed } from "../models/measure.ts";
 import { type Exercise, EXERCISES } from "./exercises.ts";
 import { solves } from "./try_answer.ts";

@@ -1,12 +1,12 @@
 import { join } from "node:path";
 import { probeSandbox } from "../../candidate/probe.ts";
 import { type Claim, proveSandbox } from "../../candidate/prove.ts";
-import { Executor } from "../../core/executor.ts";
+import { Executor } from "../../core/confined.ts";
 import { scratchFolder } from "../../core/files.ts";
 import type { Job } from "../../core/job.ts";
 import { type Finding, finding } from "../finding.ts";
 import { SANDBOX_OFF, withoutSandbox } from "../steps/sandbox.ts";
-import type { default as probe } from "./probe_task.ts";
+import type { default as probe } from "./probe.worker.ts";
 
 export function proofFinding(name: string, subject: string, claims: Claim[]): Finding & { claims: Claim[] } {
   const broken = claims.filter(({ held }) => !held).map(({ claim }) => claim);

@@ -2,7 +2,7 @@ import { Language, Parser } from "web-tree-sitter";
 import { invalid, messageOf } from "../../core/errors.ts";
 import { assetsUnder, readAsset, readGrammar } from "../../core/runtime.ts";
 import { plural } from "../../core/text.ts";
-import { GRAMMARS } from "../../edit/language.ts";
+import { GRAMMARS } from "../../syntax/languages/registry.ts";
 import { type Finding, finding } from "../finding.ts";
 
 async function load(name: string, loading: () => Promise<unknown>): Promise<void> {

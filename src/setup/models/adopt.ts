@@ -1,9 +1,9 @@
 import { invalid } from "../../core/errors.ts";
 import type { Job } from "../../core/job.ts";
-import { isHuggingFace } from "../../model/catalog.ts";
-import { modelFrom, refuseCloudName } from "../../model/choose.ts";
+import { isHuggingFace } from "../../model/choice/catalog.ts";
+import { modelFrom, refuseCloudName } from "../../model/choice/choose.ts";
 import type { Endpoint, ModelInfo } from "../../model/model.ts";
-import type { Hardware } from "../hardware/hardware.ts";
+import type { Hardware } from "../../machine/hardware.ts";
 import { parseHubName } from "./hub_files.ts";
 import { measureSpeed } from "./measure.ts";
 import { installedModel, obtainModel } from "./obtain.ts";

@@ -2,14 +2,14 @@ import { join } from "node:path";
 import { LexError } from "../../core/errors.ts";
 import type { Job } from "../../core/job.ts";
 import { formatBytes } from "../../core/units.ts";
-import { installedName } from "../../model/catalog.ts";
+import { installedName } from "../../model/choice/catalog.ts";
 import { serverError } from "../../model/errors.ts";
-import { createModel, uploadBlob } from "../../model/library.ts";
+import { createModel, uploadBlob } from "../../model/servers/ollama_library.ts";
 import type { Endpoint } from "../../model/model.ts";
 import { bytesHeld, download, fetchSmall, unreachable } from "../download.ts";
 import { downloadsFolder } from "../footprint.ts";
-import { diskAt, requireRoom } from "../hardware/disk.ts";
-import type { Disk } from "../hardware/hardware.ts";
+import { diskAt, requireRoom } from "../../machine/disk.ts";
+import type { Disk } from "../../machine/hardware.ts";
 import { type HubFile, parseHubName, selectFiles, type Selection, totalSize } from "./hub_files.ts";
 
 /** The hub is the last resort, so it is given longer than a host that has a fallback. */

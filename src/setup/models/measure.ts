@@ -1,7 +1,7 @@
 import type { Job } from "../../core/job.ts";
 import { chat } from "../../model/chat.ts";
 import type { Model } from "../../model/model.ts";
-import { loadModel } from "../../model/ollama.ts";
+import { loadModel } from "../../model/servers/ollama.ts";
 import { takeTurn } from "../../model/turn.ts";
 
 const SAMPLE_TOKENS = 48;

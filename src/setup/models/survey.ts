@@ -1,11 +1,11 @@
 import type { Job } from "../../core/job.ts";
-import { CATALOG_DATE, catalogEntry, isHuggingFace, sameModel } from "../../model/catalog.ts";
-import { configuredEndpoint } from "../../model/endpoint.ts";
-import { canChat, listModels } from "../../model/installed.ts";
-import { type Measured, readMeasured } from "../../model/measured.ts";
-import type { Hardware } from "../hardware/hardware.ts";
+import { CATALOG_DATE, catalogEntry, isHuggingFace, sameModel } from "../../model/choice/catalog.ts";
+import { configuredEndpoint } from "../../model/servers/endpoint.ts";
+import { canChat, listModels } from "../../model/servers/registry.ts";
+import { type Measured, readMeasured } from "../../model/choice/measured.ts";
+import type { Hardware } from "../../machine/hardware.ts";
 import { thisMachine } from "../machine.ts";
-import { place, type Placement, rankModels, shapeOf, whyFirst } from "../rank.ts";
+import { place, type Placement, rankModels, shapeOf, whyFirst } from "../../model/choice/fit.ts";
 
 export interface SurveyedModel extends Placement {
   tag: string;

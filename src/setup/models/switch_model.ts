@@ -1,5 +1,5 @@
 import type { Job } from "../../core/job.ts";
-import { findEndpoint } from "../../model/endpoint.ts";
+import { findEndpoint } from "../../model/servers/endpoint.ts";
 import { beginChanges, remember } from "../footprint.ts";
 import { thisMachine } from "../machine.ts";
 import { overriddenWarning } from "../overriding.ts";

@@ -1,11 +1,11 @@
 import type { Job } from "../../core/job.ts";
-import { catalogEntry, installedName } from "../../model/catalog.ts";
-import { runsHere } from "../../model/endpoint.ts";
-import { postJson } from "../../model/http.ts";
-import { ollamaVersion } from "../../model/managed_server.ts";
+import { catalogEntry, installedName } from "../../model/choice/catalog.ts";
+import { runsHere } from "../../model/servers/endpoint.ts";
+import { postJson } from "../../model/servers/http.ts";
+import { ollamaVersion } from "../../model/servers/managed_server.ts";
 import type { Endpoint, ModelInfo } from "../../model/model.ts";
-import type { Hardware } from "../hardware/hardware.ts";
-import { fitWarning, place, shapeOf } from "../rank.ts";
+import type { Hardware } from "../../machine/hardware.ts";
+import { fitWarning, place, shapeOf } from "../../model/choice/fit.ts";
 
 /** What Ollama silently leaves an import with when it recognises no template. From 0.30 it runs the model's own. */
 const BARE_TEMPLATE = "{{ .Prompt }}";

@@ -1,5 +1,5 @@
 import { invalid } from "../../core/errors.ts";
-import type { Hardware } from "../hardware/hardware.ts";
+import type { Hardware } from "../../machine/hardware.ts";
 
 /** The release's files for this machine: the main archive, then what its GPU adds on top. */
 export function archivesFor({ os, arch, gpus, wsl, jetpack }: Hardware): string[] {

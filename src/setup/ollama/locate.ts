@@ -2,7 +2,7 @@ import { join } from "node:path";
 import type { Job } from "../../core/job.ts";
 import { homeFolder } from "../../core/platform.ts";
 import { findProgram } from "../../core/process.ts";
-import { managedServer } from "../../model/managed_server.ts";
+import { managedServer } from "../../model/servers/managed_server.ts";
 import { toolFolder } from "../footprint.ts";
 
 const PROGRAM = Deno.build.os === "windows" ? "ollama.exe" : "ollama";

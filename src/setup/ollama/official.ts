@@ -5,8 +5,8 @@ import type { Job } from "../../core/job.ts";
 import { formatBytes } from "../../core/units.ts";
 import { bytesHeld, type Download, download, fetchSmall, unreachable } from "../download.ts";
 import { downloadsFolder, toolFolder } from "../footprint.ts";
-import { diskAt, requireRoom } from "../hardware/disk.ts";
-import type { Hardware } from "../hardware/hardware.ts";
+import { diskAt, requireRoom } from "../../machine/disk.ts";
+import type { Hardware } from "../../machine/hardware.ts";
 import { archivesFor, parseChecksums } from "./archives.ts";
 import { programIn } from "./locate.ts";
 

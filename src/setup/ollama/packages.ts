@@ -3,7 +3,7 @@ import type { Job } from "../../core/job.ts";
 import { findProgram } from "../../core/process.ts";
 import { condaInstall, findConda, runInstaller } from "../conda.ts";
 import { toolFolder, updateFootprint } from "../footprint.ts";
-import type { Hardware } from "../hardware/hardware.ts";
+import type { Hardware } from "../../machine/hardware.ts";
 
 export interface Package {
   manager: string;

@@ -1,17 +1,17 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { reportText } from "../../../src/cli/report_text.ts";
-import { applyRun } from "../../../src/run/apply.ts";
+import { applyRun } from "../../../src/run/apply/apply.ts";
 import { takeVerdict } from "../../../src/run/audit/audit.ts";
 import { chargePlanner } from "../../../src/run/cost/ledger.ts";
 import { buildReport, savingsLine } from "../../../src/run/cost/report.ts";
 import { keepTotals } from "../../../src/run/cost/tally.ts";
 import { tooSmallNote } from "../../../src/run/cost/worth.ts";
-import { rememberRepository } from "../../../src/run/repositories.ts";
-import { finishRun } from "../../../src/run/review/finish.ts";
-import { pruneRuns } from "../../../src/run/review/prune.ts";
-import { runIds } from "../../../src/run/store.ts";
-import { undoRun } from "../../../src/run/undo.ts";
+import { rememberRepository } from "../../../src/run/record/repositories.ts";
+import { finishRun } from "../../../src/run/finish.ts";
+import { pruneRuns } from "../../../src/run/prune.ts";
+import { runIds } from "../../../src/run/record/store.ts";
+import { undoRun } from "../../../src/run/apply/undo.ts";
 import { Project } from "../../support/project.ts";
 import { attempt, storeBatch, storeRun } from "../../support/runs.ts";
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { describe } from "../../../src/core/events/describe.ts";
 import type { LexEvent } from "../../../src/core/events/event.ts";
-import { pullModel } from "../../../src/model/library.ts";
+import { pullModel } from "../../../src/model/servers/ollama_library.ts";
 import { parseHubName, selectFiles } from "../../../src/setup/models/hub_files.ts";
 import { switchModel } from "../../../src/setup/models/switch_model.ts";
 import { transferMeter } from "../../../src/setup/transfer_meter.ts";

@@ -1,0 +1,141 @@
+import { join } from "node:path";
+import type { Executor } from "../core/confined.ts";
+import type { Job } from "../core/job.ts";
+import { readGrammar } from "../core/runtime.ts";
+import type { Status } from "../core/status.ts";
+import { estimatePrompt } from "../model/chat.ts";
+import type { Model, Reply } from "../model/model.ts";
+import { takeTurn } from "../model/turn.ts";
+import type { TestResult } from "../verify/verdict.ts";
+import type { Run } from "../run/record/run.ts";
+import type { Judge } from "../verify/judge.ts";
+import { type FileChange, fingerprint } from "../workspace/change.ts";
+import type { Dialogue } from "./dialogue.ts";
+import type draft from "./draft.worker.ts";
+import type { Draft, Edit } from "./draft.worker.ts";
+import type { Brief } from "../context/gather.worker.ts";
+import { transcriptOf } from "../context/prompt.ts";
+
+/** What one run's attempts share. */
+export interface Workbench {
+  job: Job;
+  run: Run;
+  model: Model;
+  executor: Executor;
+  brief: Brief;
+  /** Absent when there is nothing to run. */
+  judge?: Judge;
+  /** Which of the server's turns to take. */
+  slot: number;
+}
+
+export interface Judged {
+  status: Status;
+  changes: FileChange[];
+  /** For the model, and for the receipt. */
+  feedback: string;
+  message: string;
+  warnings: string[];
+  tests: TestResult;
+  /** Ranks failed attempts: fewer is better. */
+  failures: number;
+  log: string;
+  seconds: number;
+}
+
+export interface Attempt extends Judged {
+  number: number;
+  reply: Reply;
+  /** Tells whether two attempts came to the same thing. */
+  signature: string;
+}
+
+const untested = (status: Status, message = "", feedback = message): Judged => (
+  { status, message, feedback, changes: [], warnings: [], tests: "not_run", failures: 0, log: "", seconds: 0 }
+);
+
+async function judgeEdit(edit: Edit, judge: Judge | undefined): Promise<Judged> {
+  switch (edit.kind) {
+    case "cannot":
+      return untested("cannot", `The executor declined: ${edit.reason}`);
+    case "no_code":
+      return untested("no_code", `No usable edit. ${edit.problem}`, edit.problem);
+    case "unchanged":
+      return untested("unchanged", ["The reply changes nothing.", ...edit.warnings].join(" "));
+  }
+  const { changes, warnings } = edit;
+  if (!judge) return { ...untested("drafted"), changes, warnings };
+  if (judge.needsReview) {
+    return {
+      ...untested("needs_review", "No OS sandbox works here, so the tests were not run."),
+      changes,
+      warnings,
+    };
+  }
+  const verdict = await judge.verify(changes);
+  const tests = verdict.status === "drafted" ? "not_run" : verdict.status === "failed" ? "failed" : "passed";
+  // A model that is not told that part of its reply was dropped sends that part again.
+  return { ...verdict, feedback: [...warnings, verdict.feedback].join("\n"), warnings, tests };
+}
+
+function signatureOf(edit: Edit): string {
+  if (edit.kind === "no_code") return edit.problem;
+  return edit.kind === "edited"
+    ? edit.changes.map(({ path, after }) => path + fingerprint(after)).join()
+    : edit.kind;
+}
+
+async function ask(bench: Workbench, dialogue: Dialogue, number: number, last: number): Promise<Draft> {
+  const { job, run, model, executor, brief } = bench;
+  const { request, previous } = dialogue;
+  await run.write(join(`attempt-${number}`, "prompt.md"), transcriptOf(request.messages));
+  using _turn = await takeTurn(job, model.endpoint, bench.slot);
+  const promptTokens = estimatePrompt(request.messages);
+  job.emit({ type: "attempt_started", attempt: number, of: last, model: model.name, promptTokens });
+  const host = { readGrammar, emit: job.emit };
+  return await executor.run<typeof draft>("draft", { model, request, brief, previous }, host, job.signal);
+}
+
+/** Asks the model, tests what it wrote, and records both. A change that was tested before is not tested again. */
+export async function makeAttempt(
+  bench: Workbench,
+  dialogue: Dialogue,
+  earlier: readonly Attempt[],
+  last: number,
+): Promise<Attempt> {
+  const { job, run, model } = bench;
+  const number = run.record.attempts.length + 1;
+  const { reply, edit } = await ask(bench, dialogue, number, last);
+  const entry = {
+    model: model.name,
+    status: "cancelled" as Status,
+    tokens: reply.tokens,
+    modelSeconds: reply.seconds,
+    testSeconds: 0,
+  };
+  run.record.attempts.push(entry);
+  await run.write(join(`attempt-${number}`, "reply.md"), reply.content);
+  if (edit.kind === "no_code") job.emit({ type: "reply_unusable", problem: edit.problem });
+
+  const signature = signatureOf(edit);
+  const twin = earlier.find((attempt) => attempt.signature === signature);
+  const judged = twin ? { ...twin, seconds: 0 } : await judgeEdit(edit, bench.judge);
+  Object.assign(entry, { status: judged.status, testSeconds: judged.seconds });
+  if (judged.log) await run.write(join(`attempt-${number}`, "test.log"), judged.log);
+  await run.save();
+  return { ...judged, number, reply, signature };
+}
+
+/** Makes an attempt the run's result. The caller saves the record. */
+export async function adopt(run: Run, attempt: Attempt): Promise<void> {
+  await run.propose(attempt.changes);
+  await run.write("test.log", attempt.log);
+  const { model } = run.record.attempts[attempt.number - 1]!;
+  Object.assign(run.record, {
+    status: attempt.status,
+    message: attempt.message,
+    best: attempt.number,
+    model,
+  });
+  run.record.tests.after = attempt.tests;
+}

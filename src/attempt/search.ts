@@ -1,0 +1,95 @@
+import type { Auditor } from "../core/config/review_settings.ts";
+import { explain, LexError } from "../core/errors.ts";
+import type { Status } from "../core/status.ts";
+import { hasCode } from "../model/errors.ts";
+import { APPLICABLE } from "../run/apply/apply.ts";
+import { adopt, type Attempt, makeAttempt, type Workbench } from "./attempt.ts";
+import { Dialogue } from "./dialogue.ts";
+import { lastAttemptModel } from "./last_attempt.ts";
+
+const WORST_FIRST: Status[] = ["no_code", "unchanged", "cannot", "failed", "rejected"];
+const MAX_FRUITLESS_CORRECTIONS = 2;
+
+/** Any other status ends the loop, and so is the best. */
+const rank = ({ status }: Attempt): number => (WORST_FIRST.indexOf(status) + 1) || Infinity;
+
+/** Of two equals, the later has had more feedback. */
+function better(a: Attempt, b: Attempt): Attempt {
+  return rank(a) > rank(b) || (rank(a) === rank(b) && a.failures < b.failures) ? a : b;
+}
+
+const deservesAnother = ({ status }: Attempt): boolean => status !== "cannot" && WORST_FIRST.includes(status);
+
+export const reviewFeedback = (issues: string): string => `A reviewer asks for these changes:\n${issues}`;
+
+/** An attempt that passed, after the auditor has had its say. */
+async function audited({ job, run }: Workbench, attempt: Attempt, auditor: Auditor): Promise<Attempt> {
+  if (!APPLICABLE.includes(attempt.status)) return attempt;
+  const { auditFeedback, auditRuns } = await import("../run/audit/audit.ts");
+  await adopt(run, attempt);
+  const audit = await auditRuns(job, [run], auditor);
+  if (audit.accepted) return attempt;
+  Object.assign(run.record, { status: "running", message: "" });
+  run.record.attempts.at(-1)!.status = "rejected";
+  await run.save();
+  return {
+    ...attempt,
+    status: "rejected",
+    message: auditFeedback(audit),
+    feedback: reviewFeedback(auditFeedback(audit)),
+  };
+}
+
+/** A model that is shown its reply keeps that reply's idea, so corrections that gain nothing are given up. */
+function isStuck(made: readonly Attempt[], { corrections }: Dialogue): boolean {
+  if (corrections < MAX_FRUITLESS_CORRECTIONS) return false;
+  const [start, ...corrected] = made.slice(-1 - MAX_FRUITLESS_CORRECTIONS) as [Attempt, ...Attempt[]];
+  return corrected.every((attempt) =>
+    attempt.status !== "rejected" && rank(attempt) <= rank(start) && attempt.failures >= start.failures
+  );
+}
+
+function prepareNext(dialogue: Dialogue, attempt: Attempt, earlier: readonly Attempt[]): void {
+  const { reply, status, feedback, changes, signature } = attempt;
+  if (status === "rejected") dialogue.standing = feedback;
+  if (reply.stopReason !== "stop") return dialogue.restart({ longer: reply.stopReason === "length" });
+  if (earlier.some((other) => other.signature === signature) || isStuck([...earlier, attempt], dialogue)) {
+    return dialogue.restart();
+  }
+  dialogue.correct(reply.content, feedback, changes.length > 0 ? changes : undefined);
+}
+
+/** Tries until a change passes or the attempts are spent, and makes the best attempt the run's result. */
+export async function attemptUntilDone(given: Workbench, limit: number, auditor?: Auditor): Promise<Attempt> {
+  const { run, brief } = given;
+  let [bench, dialogue] = [given, new Dialogue(brief, given.model)];
+  const made: Attempt[] = [];
+  while (made.length < limit) {
+    let attempt: Attempt;
+    try {
+      const isLast = made.length > 0 && made.length === limit - 1;
+      const model = isLast && bench === given && await lastAttemptModel(given);
+      if (model) [bench, dialogue] = [{ ...given, model }, new Dialogue(brief, model, dialogue.standing)];
+      attempt = await makeAttempt(bench, dialogue, made, limit);
+    } catch (error) {
+      if (hasCode(error, "context_overflow") && !dialogue.isFirstPrompt) {
+        dialogue.restart();
+        continue;
+      }
+      const best = made.length > 0 ? made.reduce(better) : undefined;
+      if (best) await adopt(run, best);
+      const mayGoOn = error instanceof LexError &&
+        (error.status === "server_error" || hasCode(error, "context_overflow"));
+      if (!best || !mayGoOn) throw error;
+      run.warn(`Attempt ${made.length + 1} did not finish: ${explain(error)}`);
+      break;
+    }
+    if (auditor) attempt = await audited(bench, attempt, auditor);
+    prepareNext(dialogue, attempt, made);
+    made.push(attempt);
+    if (!deservesAnother(attempt)) break;
+  }
+  const best = made.reduce(better);
+  await adopt(run, best);
+  return best;
+}

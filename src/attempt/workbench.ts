@@ -1,0 +1,74 @@
+import { Executor } from "../core/confined.ts";
+import type { Job } from "../core/job.ts";
+import { readGrammar } from "../core/runtime.ts";
+import { chooseModel, loadChoice } from "../model/choice/choose.ts";
+import { hasTests, pathsOf } from "../packet/packet.ts";
+import type { Run } from "../run/record/run.ts";
+import { fixturesOf } from "../verify/fixtures.ts";
+import type { Judge } from "../verify/judge.ts";
+import type { FileChange } from "../workspace/change.ts";
+import { PathGuard } from "../workspace/guard.ts";
+import type { Workbench } from "./attempt.ts";
+import type gather from "../context/gather.worker.ts";
+import type prepare from "./warm_up.worker.ts";
+
+export interface BenchOptions {
+  /** False skips every command. */
+  verify?: boolean;
+  /** What earlier runs of the batch changed. */
+  earlier?: FileChange[];
+  slot?: number;
+}
+
+/** The model of the flag, else of the environment, else of the packet, else of the configuration. */
+export function modelNameFor({ config }: Job, fromPacket: string | undefined): string | undefined {
+  return ["flag", "LEX_MODEL"].includes(config.sources.model)
+    ? config.settings.model
+    : fromPacket ?? config.settings.model;
+}
+
+/** Gets ready for a run's attempts: the tests run once while the model loads, and then the prompt is built. */
+export async function openWorkbench(
+  job: Job,
+  run: Run,
+  options: BenchOptions,
+): Promise<Workbench & AsyncDisposable> {
+  const { root, signal } = job;
+  const { packet } = run.record;
+  const { checks, files: targets } = packet;
+  const choice = await chooseModel(job, modelNameFor(job, run.record.model || packet.model));
+  run.record.model = choice.model.name;
+
+  await using held = new AsyncDisposableStack();
+  const executor = held.use(new Executor(root, choice.model.endpoint.url));
+  const abandon = held.adopt(new AbortController(), (controller) => controller.abort());
+  const loading = loadChoice({ ...job, signal: AbortSignal.any([signal, abandon.signal]) }, choice);
+  loading.catch(() => {});
+  // Whatever fails here fails again in `gather`, which reports it.
+  const needs = { root, paths: pathsOf(targets), hasTests: hasTests(checks) };
+  const prepared = executor.run<typeof prepare>("prepare", needs, { readGrammar }, signal).catch(() => {});
+
+  const earlier = options.earlier ?? [];
+  const fixtures = [...await fixturesOf(await PathGuard.open(root), packet), ...earlier];
+  let judge: Judge | undefined;
+  if (options.verify !== false && (hasTests(checks) || checks.format.length > 0)) {
+    judge = held.use(
+      await (await import("../verify/judge.ts")).Judge.open(job, { checks, targets, fixtures }),
+    );
+  }
+  const baseline = judge && !judge.needsReview ? await judge.baseline() : undefined;
+  if (baseline?.log) await run.write("before.log", baseline.log);
+  run.record.tests.before = baseline?.result ?? "not_run";
+
+  const { model, warnings } = await loading;
+  run.record.model = model.name;
+  const input = { root, packet, fixtures, baseline, contextTokens: model.contextTokens };
+  await prepared;
+  const brief = await executor.run<typeof gather>("gather", input, { readGrammar }, signal);
+  run.record.watched = brief.watched;
+  for (const message of [...warnings, ...baseline?.warnings ?? [], ...brief.warnings]) run.warn(message);
+
+  const owned = held.move();
+  const slot = options.slot ?? 0;
+  return { job, run, model, executor, brief, judge, slot, [Symbol.asyncDispose]: () => owned.disposeAsync() };
+}

@@ -1,0 +1,42 @@
+import { estimateTokens } from "../core/text.ts";
+import { ancestorsOf, codeOf, type Item, type Outline } from "../syntax/outline.ts";
+import { slice, wordsOf } from "../text/spans.ts";
+import { fits, termsOf } from "./view_lines.ts";
+
+/** The definitions that the goal names; failing that, and if `guess`, those whose names are nearest to its words. */
+export function chooseDefinitions(
+  outline: Outline,
+  all: Item[],
+  goal: string,
+  guess: boolean,
+  maxTokens: number,
+): Item[] {
+  const words = wordsOf(goal);
+  const asCode = wordsOf(
+    goal.match(/`[^`\n]+`|\b\w+(?=\()|\b\w+\.\w+|\b\w*(_|[a-z][A-Z])\w*/g)?.join(" ") ?? "",
+  );
+  const named = all.filter((item) => words.has(item.name));
+  const plain = named.filter((item) => asCode.has(item.name));
+  let chosen = plain.length > 0 ? plain : named;
+  const owned = new Set(chosen.filter((item) => words.has(item.path.at(-2) ?? "")).map(({ name }) => name));
+  chosen = chosen.filter((item) => !owned.has(item.name) || words.has(item.path.at(-2) ?? ""));
+  const owners = new Set(chosen.flatMap(ancestorsOf));
+  chosen = chosen.filter((item) => !owners.has(item));
+  if (/\b(rename|callers?|call sites?)\b/i.test(goal)) {
+    const names = new Set(chosen.map(({ name }) => name));
+    const uses = (item: Item): boolean => !wordsOf(codeOf(outline, item)).isDisjointFrom(names);
+    chosen = [...new Set([...chosen, ...all.filter((item) => item.kind !== "type" && uses(item))])];
+  }
+  if (chosen.length === 0 && guess) {
+    const terms = termsOf(goal);
+    chosen = all.filter((item) => {
+      const own = termsOf(item.name);
+      return item.kind === "function" && own.size > 1 && own.isSubsetOf(terms);
+    }).slice(0, 3);
+  }
+  let tokensLeft = maxTokens;
+  return chosen.filter((item) => {
+    const text = slice(outline.text, item);
+    return fits(text, tokensLeft) && (tokensLeft -= estimateTokens(text)) >= 0;
+  });
+}

@@ -1,0 +1,204 @@
+import { invalid } from "../core/errors.ts";
+import type { Task } from "../core/confined.ts";
+import { clip, decodeDocument } from "../core/text.ts";
+import { conventionsFor } from "./conventions.ts";
+import { embeddedTests } from "../syntax/inline_tests.ts";
+import type { SourceFile } from "../syntax/scope.ts";
+import { decodeSource } from "../text/encoding.ts";
+import type { Syntax } from "../syntax/parsers.ts";
+import { viewFile } from "./view_target.ts";
+import { viewContext } from "./view_read.ts";
+import { viewTests } from "./view_tests.ts";
+import type { Message } from "../model/model.ts";
+import { type Packet, pathsOf, type Target } from "../packet/packet.ts";
+import { findTests } from "../verify/tests/find_tests.ts";
+import { leavesOutFailures } from "../verify/output/report.ts";
+import type { Baseline } from "../verify/verdict.ts";
+import { hashFiles } from "../workspace/watched.ts";
+import type { FileChange } from "../workspace/change.ts";
+import { PathGuard } from "../workspace/guard.ts";
+import { readFile } from "../workspace/read.ts";
+import { fits, isWritten, tooBig } from "./budget.ts";
+import { type Excerpt, firstMessages, type Material, promptParts, type TargetView } from "./prompt.ts";
+import { type GrammarHost, workerSyntax } from "../syntax/worker_syntax.ts";
+
+/** In tokens. Reading is slow on a CPU, so these do not grow with the context. */
+const BUDGET = { target: 1000, read: 1200, tests: 450 };
+const MAX_FAILURE_CHARS = 500;
+
+/** The start of one failure says more than the ends of two. A short output keeps its end, where a traceback's cause is. */
+function firstFailure(failures: string): string {
+  const end = failures.lastIndexOf("\n", MAX_FAILURE_CHARS);
+  const isMany = failures.length > 3 * MAX_FAILURE_CHARS || leavesOutFailures(failures);
+  return isMany && end > MAX_FAILURE_CHARS / 2 ? failures.slice(0, end) : clip(failures, MAX_FAILURE_CHARS);
+}
+
+export interface GatherInput {
+  root: string;
+  packet: Packet;
+  /** Laid over the disk: pasted tests, and what earlier runs of a batch changed. */
+  fixtures: FileChange[];
+  baseline?: Baseline;
+  contextTokens: number;
+}
+
+/** A file that may change, as the run found it. */
+export interface Original extends SourceFile {
+  bytes: Uint8Array | null;
+}
+
+/** All that the attempts need. */
+export interface Brief {
+  goal: string;
+  originals: Original[];
+  targets: TargetView[];
+  messages: Message[];
+  /** The same with the docstrings left in the code, for a fresh start: slower, but it leads to other answers. */
+  restated?: Message[];
+  watched: Record<string, string | null>;
+  warnings: string[];
+}
+
+class Gatherer {
+  readonly warnings: string[] = [];
+
+  constructor(
+    private readonly input: GatherInput,
+    private readonly guard: PathGuard,
+    private readonly syntax: Syntax,
+  ) {}
+
+  async #bytes(written: string): Promise<Uint8Array | null> {
+    const path = await this.guard.resolve(written);
+    const fixture = this.input.fixtures.findLast((change) => change.path === path);
+    return fixture ? fixture.after : await readFile(this.guard.root, path);
+  }
+
+  async open(path: string, all: readonly Target[]): Promise<Original> {
+    const bytes = await this.#bytes(path);
+    const text = bytes && decodeSource(bytes, path);
+    const targets = all.filter((target) => target.path === path);
+    const lineCount = text ? text.replace(/\n$/, "").split("\n").length : 0;
+    const beyond = targets.find(({ lines }) => lines && lines[0] > lineCount)?.lines;
+    if (beyond) {
+      throw invalid(
+        `${path}:${beyond.join("-")} is past the end: it has ${lineCount} lines`,
+        "Correct the range.",
+      );
+    }
+    return { path, bytes, text, targets };
+  }
+
+  async conventions(paths: readonly string[]): Promise<string[]> {
+    const readText = (path: string): Promise<string | null> =>
+      this.#bytes(path).then((bytes) => bytes && decodeDocument(bytes), () => null);
+    return [...new Set(await Promise.all(paths.map((path) => conventionsFor(path, readText))))].filter(
+      Boolean,
+    );
+  }
+
+  /** Pasted code that is not on disk as pasted earns a warning; that of other files is read as context. */
+  async checkPasted(): Promise<Target[]> {
+    const { pastedCode, pastedTests, files } = this.input.packet;
+    const squeezed = (text: string): string => text.replace(/\s+/g, " ").trim();
+    const context: Target[] = [];
+    for (const pasted of [...pastedCode, ...pastedTests]) {
+      const { path, text } = await this.open(pasted.path, []);
+      if (!squeezed(text ?? "").includes(squeezed(pasted.text))) {
+        this.warnings.push(`The pasted ${path} differs from the disk, and the disk was used.`);
+      }
+      if (text !== null && pastedCode.includes(pasted) && !pathsOf(files).includes(path)) {
+        context.push({ path });
+      }
+    }
+    return context;
+  }
+
+  async context(read: readonly Target[], names: string[], holdout: readonly string[]): Promise<Excerpt[]> {
+    const excerpts: Excerpt[] = [];
+    for (const path of pathsOf(read)) {
+      if (holdout.includes(path)) {
+        this.warnings.push(`${path} belongs to the holdout, so the model was not shown it.`);
+        continue;
+      }
+      const file = await this.open(path, read);
+      if (file.text === null) {
+        throw invalid(`read: ${path} does not exist`, "Write the path from the repository's root.");
+      }
+      excerpts.push({ path, text: await viewContext(this.syntax, file, { names, maxTokens: BUDGET.read }) });
+    }
+    return excerpts;
+  }
+
+  /** The targets that hold tests of their own, as Rust's do. A holdout could be among those, so then none. */
+  async withOwnTests(files: readonly Original[]): Promise<string[]> {
+    const { test, holdout } = this.input.packet.checks;
+    const paths: string[] = [];
+    for (const { path, text } of test.length > 0 && holdout.length === 0 ? files : []) {
+      const outline = text && await this.syntax.outline({ path, text });
+      if (outline && embeddedTests(outline, path).length > 0) paths.push(path);
+    }
+    return paths;
+  }
+
+  async tests(paths: readonly string[], names: string[]): Promise<Excerpt[]> {
+    const failing = this.input.baseline?.failures ?? "";
+    const maxTokens = BUDGET.tests / paths.length;
+    const options = { names, failing, othersPass: !leavesOutFailures(failing), maxTokens };
+    const excerpts: Excerpt[] = [];
+    for (const path of paths) {
+      // lex picked these files itself, so one that cannot be shown is no fault of the packet's.
+      const text = await this.open(path, []).then((file) => file.text, () => null);
+      if (text) excerpts.push({ path, text: await viewTests(this.syntax, { path, text }, options) });
+    }
+    return excerpts.filter(({ text }) => text.trim());
+  }
+}
+
+/** Reads what the model needs, and builds the first prompt. Throws `invalid` when it cannot fit the context. */
+const gather: Task<GatherInput, Brief, GrammarHost> = async (
+  input,
+  host,
+) => {
+  const { root, packet, fixtures, baseline, contextTokens } = input;
+  const guard = await PathGuard.open(root);
+  const syntax = workerSyntax(host);
+  const gatherer = new Gatherer(input, guard, syntax);
+  const paths = pathsOf(packet.files);
+
+  const originals: Original[] = [];
+  const targets: TargetView[] = [];
+  for (const path of paths) {
+    const file = await gatherer.open(path, packet.files);
+    originals.push(file);
+    targets.push({ path, ...await viewFile(syntax, file, { goal: packet.goal, maxTokens: BUDGET.target }) });
+  }
+  const names = targets.flatMap((target) => target.names);
+  const found = await findTests(guard, packet.checks, packet.files, baseline?.log ?? "", fixtures);
+  const read = [...packet.read, ...await gatherer.checkPasted()];
+  const shownTests = [...new Set([...pathsOf(packet.pastedTests), ...found.shown])]
+    .filter((path) => ![...paths, ...pathsOf(read), ...found.holdout].includes(path));
+  const tests = await gatherer.tests([...await gatherer.withOwnTests(originals), ...shownTests], names);
+  const failuresHelp = tests.length === 0 || targets.every(isWritten);
+  const material: Material = {
+    conventions: await gatherer.conventions(paths),
+    read: await gatherer.context(read, names, found.holdout),
+    targets,
+    tests,
+    failures: failuresHelp ? firstFailure(baseline?.failures ?? "") : "",
+  };
+  const parts = promptParts(packet, material);
+  const messages = firstMessages(parts);
+  if (!fits(messages, targets, contextTokens)) throw tooBig(parts, targets, contextTokens);
+  const plain = targets.map((target) => ({ ...target, apart: undefined }));
+  const restated = targets.some(({ apart }) => apart)
+    ? firstMessages(promptParts(packet, { ...material, targets: plain }))
+    : undefined;
+  const watched = await hashFiles(
+    root,
+    [...found.watched, ...pathsOf(read)].filter((path) => !paths.includes(path)),
+  );
+  return { goal: packet.goal, originals, targets, messages, restated, watched, warnings: gatherer.warnings };
+};
+
+export default gather;

@@ -1,0 +1,101 @@
+import SYSTEM from "../../assets/prompts/executor.md" with { type: "text" };
+import { fenced } from "../core/text.ts";
+import { fenceLanguage } from "../syntax/languages/registry.ts";
+import type { View } from "./view_target.ts";
+import type { Message } from "../model/model.ts";
+import { targetText } from "../packet/target.ts";
+import type { Packet } from "../packet/packet.ts";
+
+/** What the model is shown of one file that it may change. */
+export interface TargetView extends View {
+  path: string;
+}
+
+export interface Excerpt {
+  path: string;
+  text: string;
+}
+
+export interface Material {
+  conventions: string[];
+  read: Excerpt[];
+  tests: Excerpt[];
+  targets: TargetView[];
+  /** How the tests fail now, or "". */
+  failures: string;
+}
+
+/** A piece of the prompt, named so that an oversized packet can be told which pieces are big. */
+export interface Part {
+  name: string;
+  text: string;
+}
+
+const code = (path: string, text: string): string => fenced(text, fenceLanguage(path));
+const marker = (path: string): string => `\`\`\`${fenceLanguage(path) || "text"} path=${path}`;
+const quoted = (names: readonly string[]): string => names.map((name) => `\`${name}\``).join(", ");
+
+function shownTarget({ path, context, editable, apart, names }: TargetView): string {
+  return [
+    context.trim() && `Other parts of ${path}, which stay as they are:\n${code(path, context)}`,
+    apart && `What \`${names[0]}\` should do:\n${apart.prose}`,
+    editable.trim() && `The code to change:\n${fenced(apart?.code ?? editable, marker(path).slice(3))}`,
+  ].filter(Boolean).join("\n\n");
+}
+
+function wanted({ path, form, names, apart }: TargetView): string {
+  const block = `in a block that starts with ${marker(path)}`;
+  switch (form) {
+    case "new":
+      return `Write the new file ${path}${names.length > 0 ? `, defining ${quoted(names)},` : ""} ${block}`;
+    case "whole":
+      return `Write the whole new ${path} ${block}`;
+    case "definitions":
+      return `Write ${
+        names.length > 0 ? `the complete ${quoted(names)}` : "each new or changed definition in full"
+      }` +
+        `, and any new imports, ${block}` +
+        (apart ? "\nWrite only its statements: no docstring, no comments." : "");
+    case "lines":
+      return `Write the lines that replace the code to change, and no others, ${block}`;
+    case "replace":
+      return `Write each change to ${path} ${block}, like this:\n` +
+        "<<<<<<< SEARCH\nthe exact lines to replace\n=======\nthe new lines\n>>>>>>> REPLACE";
+  }
+}
+
+export const replyInstructions = (targets: readonly TargetView[]): string => targets.map(wanted).join("\n");
+
+/** What several runs share comes first, so that the server's cache serves it; the task comes last. */
+export function promptParts(packet: Packet, material: Material): Part[] {
+  const remarks = packet.files.filter(({ note }) => note).map((target) =>
+    `- ${targetText(target)}: ${target.note}`
+  );
+  return [
+    { name: "the conventions", text: material.conventions.join("\n") },
+    ...material.read.map(({ path, text }) => ({
+      name: path,
+      text: `For reference, ${path}:\n${code(path, text)}`,
+    })),
+    ...material.targets.map((target) => ({ name: target.path, text: shownTarget(target) })),
+    ...material.tests.map(({ path, text }) => ({
+      name: path,
+      text: `Tests that must pass, from ${path}:\n${code(path, text)}`,
+    })),
+    {
+      name: "the test output",
+      text: material.failures && `The tests now fail:\n${fenced(material.failures)}`,
+    },
+    { name: "the packet's notes", text: packet.notes ?? "" },
+    { name: "the goal", text: [`Task: ${packet.goal}`, ...remarks].join("\n") },
+    { name: "the instructions", text: replyInstructions(material.targets) },
+  ].filter(({ text }) => text);
+}
+
+export const firstMessages = (parts: readonly Part[]): Message[] => [
+  { role: "system", content: SYSTEM.trim() },
+  { role: "user", content: parts.map(({ text }) => text).join("\n\n") },
+];
+
+export const transcriptOf = (messages: readonly Message[]): string =>
+  messages.map(({ role, content }) => `[${role}]\n${content}\n`).join("\n");

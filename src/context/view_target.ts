@@ -1,0 +1,190 @@
+import { invalid } from "../core/errors.ts";
+import { estimateTokens, plural } from "../core/text.ts";
+import { chooseDefinitions } from "./choose_definitions.ts";
+import { type Apart, docstringApart } from "../syntax/docstring.ts";
+import { Excerpt, flushLeft } from "../syntax/excerpt.ts";
+import { Goal } from "../packet/intent.ts";
+import {
+  allItems,
+  ancestorsOf,
+  codeOf,
+  definitionsOf,
+  findSymbol,
+  fullPathOf,
+  isDefinition,
+  type Item,
+  type Outline,
+  ownerOf,
+  splitSymbol,
+  symbolOf,
+  throughNamespaces,
+} from "../syntax/outline.ts";
+import { embeddedTests } from "../syntax/inline_tests.ts";
+import { rangesOf, type Scope, scopeOf, type SourceFile } from "../syntax/scope.ts";
+import { applyEdits, contains, removal } from "../text/spans.ts";
+import { surroundings } from "./surroundings.ts";
+import type { Syntax } from "../syntax/parsers.ts";
+import { fits, relevantLines, withGaps } from "./view_lines.ts";
+
+export interface View {
+  /** Read-only: imports, what the target refers to, and an outline. */
+  context: string;
+  /** The text to change. Empty where the target is yet to be written. */
+  editable: string;
+  /** What the model is asked for: the file, some definitions, the new lines, or search-and-replace blocks. */
+  form: "new" | "whole" | "definitions" | "lines" | "replace";
+  /** The target's definitions. */
+  names: string[];
+  /** `editable` in two parts, where it has a long docstring. */
+  apart?: Apart;
+}
+
+/** Up to this size a file is simply retyped. */
+const SMALL_FILE_TOKENS = 350;
+/** Past this size it never is. */
+const RETYPE_LIMIT_TOKENS = 1500;
+const CONTEXT_TOKENS = 450;
+const CONTEXT_LINES = 8;
+
+const FILE_WIDE = /\b(every(where)?|all|each|throughout|whole|entire|rename)\b/i;
+
+/** What the model sees of a file that it may change. The target is shown whole even past `maxTokens`. */
+export async function viewFile(
+  syntax: Syntax,
+  file: SourceFile,
+  { goal, maxTokens }: { goal: string; maxTokens: number },
+): Promise<View> {
+  const scope = scopeOf(file.targets);
+  if (file.text === null || file.text.trim() === "") {
+    return { context: "", editable: "", form: "new", names: scope.symbols };
+  }
+  const outline = await syntax.outline(file);
+  if (scope.ranges.length > 0) return viewRanges(file.path, file.text, scope, outline, maxTokens);
+  const about = [goal, ...scope.symbols].join(" ");
+  const canRetype = (text: string): boolean => fits(text, Math.min(maxTokens, RETYPE_LIMIT_TOKENS));
+  const excerpt = (names: string[]): View => {
+    const editable = relevantLines(file.text!, about, Math.min(maxTokens, RETYPE_LIMIT_TOKENS));
+    return { context: "", editable, form: "replace", names };
+  };
+  if (!outline) {
+    return canRetype(file.text)
+      ? { context: "", editable: file.text, form: "whole", names: [] }
+      : excerpt([]);
+  }
+  if (!scope.whole) {
+    const targets = scope.symbols.flatMap((symbol) => findOne(outline, file.path, symbol));
+    return viewDefinitions(outline, targets, scope.symbols, goal, maxTokens);
+  }
+
+  const tests = embeddedTests(outline, file.path);
+  const text = applyEdits(file.text, tests.map((test) => removal(file.text!, test)));
+  const definitions = definitionsOf(outline.items).filter((item) =>
+    !tests.some((test) => contains(test, item))
+  );
+  const chosen =
+    fits(text, Math.min(maxTokens, SMALL_FILE_TOKENS)) || (canRetype(text) && FILE_WIDE.test(goal))
+      ? []
+      : chooseDefinitions(
+        outline,
+        definitions,
+        goal,
+        !canRetype(text),
+        Math.min(maxTokens, RETYPE_LIMIT_TOKENS),
+      );
+  if (chosen.length > 0) {
+    return viewDefinitions(outline, chosen, [...new Set(chosen.map(symbolOf))], goal, maxTokens);
+  }
+  if (canRetype(text)) {
+    const names = definitions.filter((item) => !ownerOf(item)).map(symbolOf);
+    return { context: "", editable: text, form: "whole", names: [...new Set(names)] };
+  }
+  const adds = /\b(add|create|write|implement)\b.*\b(function|method|class|helper|type|struct|\w+\()/i;
+  return definitions.length > 0 && adds.test(goal.slice(0, 500))
+    ? viewDefinitions(outline, [], [], goal, maxTokens)
+    : excerpt([]);
+}
+
+function findOne(outline: Outline, path: string, symbol: string): Item[] {
+  const found = findSymbol(outline, symbol);
+  const choices = [...new Set(found.map((item) => fullPathOf(item).join(".")))];
+  if (new Set(found.map(({ path }) => `${path.slice(0, -1)}`)).size > 1) {
+    throw invalid(
+      `${path} has ${choices.length} definitions of "${symbol}"`,
+      `Name one of: ${choices.slice(0, 8).join(", ")}.`,
+    );
+  }
+  return found;
+}
+
+function viewDefinitions(
+  outline: Outline,
+  found: Item[],
+  names: string[],
+  goal: string,
+  maxTokens: number,
+): View {
+  const targets = [...new Set(found)]
+    .filter((item) => !ancestorsOf(item).some((owner) => found.includes(owner)))
+    .sort((a, b) => a.start - b.start);
+  const severalOwners = new Set(targets.map(ownerOf)).size > 1;
+  const shells = new Excerpt(outline, Infinity);
+  if (severalOwners) targets.forEach((item) => shells.addFull(item));
+  const editable = severalOwners ? `${shells}` : targets.map((item) => flushLeft(outline, item)).join("\n\n");
+  const owners = names.flatMap((name) => {
+    const owner = splitSymbol(name).slice(0, -1).join(".");
+    return owner ? findSymbol(outline, owner) : [];
+  });
+  const budget = Math.min(CONTEXT_TOKENS, maxTokens - estimateTokens(editable));
+  const context = surroundings(outline, targets, owners, `${editable}\n${goal}`, budget);
+  const apart = targets.length === 1 && !new Goal(goal).changesDocs
+    ? docstringApart(outline, targets[0]!)
+    : undefined;
+  return { context, editable, form: "definitions", names, apart };
+}
+
+function viewRanges(
+  path: string,
+  text: string,
+  scope: Scope,
+  outline: Outline | undefined,
+  maxTokens: number,
+): View {
+  const lines = text.replace(/\n$/, "").split("\n");
+  const beyond = scope.ranges.find(([first]) => first > lines.length);
+  if (beyond) {
+    throw invalid(
+      `${path} has ${plural(lines.length, "line")}, so line ${beyond[0]} is past its end`,
+      "Name lines that it has.",
+    );
+  }
+  const ranges = rangesOf(scope, outline);
+  const indexes = (from: number, to: number): number[] => [...lines.keys()].slice(Math.max(0, from), to);
+  if (ranges.length > 1) {
+    const editable = withGaps(lines, new Set(ranges.flatMap(([first, last]) => indexes(first - 1, last))));
+    return { context: "", editable, form: "replace", names: scope.symbols };
+  }
+  const [first, last] = ranges[0]!;
+  const editable = lines.slice(first - 1, last).join("\n");
+  const start = lines.slice(0, first - 1).reduce((sum, line) => sum + line.length + 1, 0);
+  const touched = allItems(outline?.items ?? []).filter((item) =>
+    isDefinition(item) && item.start < start + editable.length && item.end > start
+  );
+  const imports = throughNamespaces(outline?.items ?? []).filter((item) =>
+    item.kind === "import" && item.end < start
+  );
+  const contextFor = (count: number): string => {
+    const before = lines.slice(Math.max(0, first - 1 - count), first - 1).join("\n");
+    const opening = [...imports.slice(0, count), ...touched].filter((item) =>
+      item.code.start < start - before.length - 1
+    );
+    const heads = opening.map((item) =>
+      codeOf(outline!, item).split("\n", item.kind === "import" ? 10 : 1).join("\n")
+    );
+    const after = lines.slice(last, last + count).join("\n");
+    return [...heads, heads.length > 0 ? "[...]" : "", before, `[lines ${first}-${last} go here]`, after]
+      .filter(Boolean).join("\n");
+  };
+  const budget = Math.min(CONTEXT_TOKENS, maxTokens - estimateTokens(editable));
+  const context = [CONTEXT_LINES, 3, 1].map(contextFor).find((candidate) => fits(candidate, budget)) ?? "";
+  return { context, editable, form: "lines", names: [...new Set(touched.map(symbolOf))] };
+}

@@ -1,0 +1,231 @@
+import type { Goal } from "../../packet/intent.ts";
+import { Helpers, type Taken } from "./new_helpers.ts";
+import { addImports, bindingsIn, importsIn, wordsUsed } from "./imports.ts";
+import { Merge } from "./merge.ts";
+import {
+  allItems,
+  codeOf,
+  definitionsOf,
+  endsWith,
+  findSymbol,
+  isDefinition,
+  type Item,
+  namesOf,
+  type Outline,
+  ownerOf,
+  type Parse,
+  splitSymbol,
+  symbolOf,
+  throughNamespaces,
+} from "../../syntax/outline.ts";
+import { after, atEnd, before, EXPORT_LIST, likelyOwner, type Place } from "./placement.ts";
+import type { Code } from "./read_code.ts";
+import { contains, wordsOf } from "../../text/spans.ts";
+
+export interface EditedSymbols {
+  text: string;
+  /** The symbols that the reply has. */
+  answered: string[];
+  /** The other definitions that it changes, and that stay as they were. */
+  ignored: string[];
+}
+
+/** Takes from a reply its targets, the new helpers that they use and its new imports. */
+export function editSymbols(
+  parse: Parse,
+  file: Outline,
+  code: Code,
+  symbols: string[],
+  goal: Goal,
+): EditedSymbols {
+  const edit = new SymbolEdit(file, code, symbols, goal);
+  const answered = symbols.filter((symbol) => edit.take(symbol));
+  const text = edit.finish();
+  const result = { text, answered, ignored: edit.ignored };
+  const bindings = bindingsIn(code.outline, importsIn(code.items));
+  if (bindings.length === 0 || (answered.length === 0 && text === file.text)) return result;
+  const merged = parse(text);
+  // An import that nothing names may work by its side effect. Only one that served dropped code goes with that.
+  const dropped = wordsUsed(code.outline).difference(wordsUsed(merged));
+  return {
+    ...result,
+    text: addImports(merged, bindings.filter(({ name = "" }) => !dropped.has(name)), goal),
+  };
+}
+
+class SymbolEdit {
+  readonly #merge: Merge;
+  readonly #taken: Taken[] = [];
+  /** The reply's definitions that the file lacks, outside of any other such. */
+  readonly #fresh: Set<Item>;
+  readonly #created: { item: Item; place: Place }[] = [];
+
+  constructor(readonly file: Outline, readonly code: Code, symbols: string[], readonly goal: Goal) {
+    this.#merge = new Merge(file, code, goal, symbols.flatMap((symbol) => findSymbol(file, symbol)));
+    const { pairs } = this.#merge;
+    const freshIn = (items: Item[]): Item[] =>
+      items.flatMap((item) => {
+        const isGroup = item.kind === "namespace" && file.family === "go" &&
+          this.#merge.opened([item])[0] === item;
+        if (item.kind === "namespace" && !isGroup) return freshIn(item.children);
+        if (pairs.oldOf(item)) return item.kind === "type" ? freshIn(item.children) : [];
+        return (isDefinition(item) || isGroup) && !pairs.repeats.has(item) ? [item] : [];
+      });
+    this.#fresh = new Set(freshIn(code.items));
+  }
+
+  /** Whether the reply has the symbol, or rightly leaves it out. */
+  take(symbol: string): boolean {
+    const { pairs } = this.#merge;
+    const olds = findSymbol(this.file, symbol);
+    const parts = splitSymbol(symbol);
+    const name = parts.at(-1)!;
+    const isNamesake = (item: Item): boolean =>
+      namesOf(item).includes(name) &&
+      (endsWith(olds[0]?.path ?? parts, item.path) || endsWith(item.path, parts)) &&
+      (!olds[0] || !!ownerOf(olds[0]) || olds[0].path.length === item.path.length);
+    const count = this.#taken.length;
+    for (const old of olds) {
+      const item = pairs.newOf(old);
+      if (item) this.#use({ item, old });
+      // A class that is answered with some of its methods alone.
+      else if (old.kind === "type") this.#takeMembers(old);
+    }
+    const namesakes = [...this.#fresh].filter((item) =>
+      isNamesake(item) ||
+      (olds.length === 0 && item.kind === "type" && definitionsOf(item.children).some(isNamesake) &&
+        (parts.length > 1 || !/^(Solution|Main|Program)$/.test(item.name)))
+    );
+    for (const item of namesakes) {
+      const isFirst = olds[0] && /^(declaration|overload)$/.test(item.variant);
+      const body = olds.find(({ variant }) => variant === "");
+      this.#create(
+        item,
+        isFirst && body
+          ? before(this.file, body)
+          : olds[0]
+          ? after(this.file, olds.at(-1)!)
+          : this.#homeOf(item, parts),
+      );
+    }
+    if (this.#taken.length > count) return true;
+
+    const successors = [...this.#fresh].filter((item) =>
+      this.goal.names(item.name) && item.kind === olds[0]?.kind
+    );
+    if (olds[0] && successors[0] && this.goal.replaces(name)) {
+      this.#use({ item: successors[0], old: olds[0] });
+    } else if (olds[0] && this.goal.removes(name)) olds.forEach((old) => this.#merge.remove(old));
+    else return false;
+    return true;
+  }
+
+  get ignored(): string[] {
+    const { pairs } = this.#merge;
+    return definitionsOf(this.code.items).flatMap((item) => {
+      const old = pairs.oldOf(item);
+      const isTaken = this.#taken.some((taken) => contains(taken.item, item) || contains(item, taken.item));
+      const isEcho = !old || item.kind === "type" || pairs.isSame(old, item) ||
+        codeOf(this.code.outline, item).includes("...");
+      return isTaken || isEcho ? [] : [symbolOf(old)];
+    });
+  }
+
+  finish(): string {
+    const { pairs } = this.#merge;
+    const helpers = new Helpers(this.file, this.code, pairs, this.#taken, this.#fresh);
+    const pending = [...this.#created];
+    for (const { item, user } of helpers.find()) {
+      const created = this.#created.find((entry) => entry.item === user.item);
+      pending.push({ item, place: helpers.place(item, user, created?.place) });
+    }
+    pending.sort((a, b) => a.item.start - b.item.start).forEach(({ item, place }) =>
+      this.#merge.insert(item, place)
+    );
+    for (const { item, old } of this.#taken) if (old) this.#merge.update(old, item);
+
+    // A new function is of no use until the file's list of exports has it.
+    const names = new Set(
+      this.#taken.filter(({ item, old }) => item.name !== old?.name).map(({ item }) => item.name),
+    );
+    for (
+      const item of throughNamespaces(this.code.items).filter((item) =>
+        EXPORT_LIST.test(codeOf(this.code.outline, item))
+      )
+    ) {
+      const [old, words] = [pairs.oldOf(item), wordsOf(codeOf(this.code.outline, item))];
+      if (
+        !old || words.isDisjointFrom(names) ||
+        this.#taken.some((taken) => taken.old && contains(old, taken.old))
+      ) continue;
+      if ([...wordsOf(codeOf(this.file, old))].every((word) => words.has(word) || this.goal.replaces(word))) {
+        this.#merge.update(old, item);
+      }
+    }
+    return this.#merge.text;
+  }
+
+  #use(taken: Taken): void {
+    this.#fresh.delete(taken.item);
+    if (this.#taken.some(({ item }) => contains(item, taken.item))) return;
+    const inner = this.#taken.filter(({ item }) => contains(taken.item, item));
+    for (const entry of inner) this.#taken.splice(this.#taken.indexOf(entry), 1);
+    for (const item of allItems(taken.item.children)) this.#fresh.delete(item);
+    this.#taken.push(taken);
+  }
+
+  #create(item: Item, place: Place): void {
+    this.#use({ item });
+    this.#created.push({ item, place });
+  }
+
+  #takeMembers(owner: Item): void {
+    const { pairs } = this.#merge;
+    for (const old of throughNamespaces(owner.children).filter(isDefinition)) {
+      const item = pairs.newOf(old);
+      if (item) this.#use({ item, old });
+    }
+    for (const item of [...this.#fresh].filter((item) => pairs.isLooseMember(item))) {
+      this.#create(item, atEnd(this.file, owner));
+    }
+  }
+
+  /** Where a symbol that the file lacks belongs. */
+  #homeOf(item: Item, parts: string[]): Place {
+    const { pairs } = this.#merge;
+    const known = ownerOf(item) && pairs.oldOf(ownerOf(item)!);
+    if (known) return atEnd(this.file, known);
+    const owners = parts.length > 1 && item.name === parts.at(-1)
+      ? findSymbol(this.file, parts.slice(0, -1).join("."))
+      : [];
+    if (item.path.length > 1) {
+      const sibling = throughNamespaces(this.file.items).findLast(({ path }) => path[0] === item.path[0]);
+      return sibling && !sibling.parent?.name === !sibling.parent
+        ? after(this.file, sibling)
+        : atEnd(this.file);
+    }
+    const owner = owners.find(({ kind, variant }) => kind === "type" && !/^impl ./.test(variant)) ??
+      (pairs.isLooseMember(item) && parts.length === 1
+        ? likelyOwner(this.file, (name) => this.goal.names(name))
+        : undefined);
+    if (owner || parts.length === 1 || item.name !== parts.at(-1)) return atEnd(this.file, owner);
+    return this.#inNewOwner(parts.at(-2)!);
+  }
+
+  /** A method that came alone, for a class that is yet to be written. */
+  #inNewOwner(name: string): Place {
+    const { family } = this.file;
+    const outer = atEnd(this.file);
+    const indent = outer.indent + (family === "js" || family === "ruby" ? "  " : "    ");
+    const [head, tail] = {
+      python: [`class ${name}:`, ""],
+      ruby: [`class ${name}`, "end"],
+      rust: [`impl ${name} {`, "}"],
+      c: [`struct ${name} {`, "};"],
+    }[family] ?? [`class ${name} {`, "}"];
+    const wrap = (text: string): string => `${head}\n${indent}${text}${tail && `\n${outer.indent}${tail}`}`;
+    return family === "go" || family === "bash"
+      ? outer
+      : { indent, insert: (text, gap) => outer.insert(wrap(text), gap) };
+  }
+}

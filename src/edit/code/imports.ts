@@ -1,0 +1,144 @@
+import type { Goal } from "../../packet/intent.ts";
+import { type Binding, bindingsOf, withEntry } from "../../syntax/import_bindings.ts";
+import {
+  codeOf,
+  indentOfItem,
+  isDefinition,
+  type Item,
+  namesOf,
+  type Outline,
+  type Parse,
+  throughNamespaces,
+} from "../../syntax/outline.ts";
+import {
+  applyEdits,
+  type Edit,
+  insertion,
+  lineEnd,
+  lineStart,
+  removal,
+  skipSpace,
+  wordsOf,
+} from "../../text/spans.ts";
+
+export const importsIn = (items: readonly Item[]): Item[] =>
+  throughNamespaces(items).filter(({ kind }) => kind === "import");
+
+export const bindingsIn = (outline: Outline, imports: readonly Item[]): Binding[] =>
+  imports.flatMap((item) => bindingsOf(codeOf(outline, item), outline.family));
+
+/** The words of a file outside its imports. */
+export const wordsUsed = (outline: Outline): Set<string> =>
+  wordsOf(applyEdits(outline.text, importsIn(outline.items).map((item) => ({ ...item, text: "" }))));
+
+/**
+ * The file with those of `bindings` that it lacks. One whose name is taken is left out, unless the goal
+ * is about imports and it can take the place of a whole statement.
+ */
+export function addImports(file: Outline, bindings: readonly Binding[], goal?: Goal): string {
+  const imports = importsIn(file.items);
+  const guarded = importsIn(file.items.flatMap((item) => item.kind === "statement" ? item.children : []));
+  const present = bindingsIn(file, [...imports.filter((item) => !item.conditional), ...guarded]);
+  const keys = new Set(present.map(({ key }) => key));
+  // `import os.path` beside `import os` is no clash.
+  const bound = (binding: Binding): string[] =>
+    binding.name && !/^import \w+\.[\w.]+$/.test(binding.statement) ? [binding.name] : [];
+  const defined = throughNamespaces(file.items).filter((item) =>
+    isDefinition(item) && item.path.length === 1 && !item.variant.startsWith("impl")
+  );
+  const taken = new Set([...present.flatMap(bound), ...defined.flatMap(namesOf)]);
+
+  const lists = new Map<string, { item?: Item; text: string }>();
+  for (
+    const item of imports.filter((item) =>
+      !item.conditional && !item.leads.some(({ kind }) => kind === "decorator")
+    )
+  ) {
+    const list = bindingsIn(file, [item]).findLast((binding) => binding.list)?.list;
+    if (list) lists.set(list.owner, { item, text: codeOf(file, item) });
+  }
+  const statements = new Set(lists.values());
+  for (const binding of bindings) {
+    if (keys.has(binding.key)) continue;
+    keys.add(binding.key);
+    if (bound(binding).some((name) => taken.has(name))) {
+      const rivals = goal?.has(/\bimport/i) ? imports : [];
+      const item = rivals.find((item) =>
+        `${bindingsIn(file, [item]).map(({ name }) => name)}` === binding.name
+      );
+      if (!item) continue;
+      for (const statement of statements) if (statement.item === item) statements.delete(statement);
+      statements.add({ item, text: binding.statement });
+      continue;
+    }
+    const host = binding.list && lists.get(binding.list.owner);
+    const text = host && binding.list && withEntry(host.text, binding.list.entry, file.family);
+    if (host && text) host.text = text;
+    else {
+      const statement = { text: binding.statement };
+      statements.add(statement);
+      if (binding.list && !host) lists.set(binding.list.owner, statement);
+    }
+  }
+  const edits: Edit[] = [...statements].flatMap(({ item, text }) => item ? [{ ...item.code, text }] : []);
+  const added = [...statements].filter(({ item }) => !item).map(({ text }) => text);
+  const isFuture = (text: string): boolean => text.startsWith("from __future__");
+  const [future, rest] = [added.filter(isFuture), added.filter((text) => !isFuture(text))];
+  if (imports[0] && future.length > 0) edits.push(insertion(imports[0].start, `${future.join("\n")}\n`));
+  const lines = imports[0] ? rest : [...future, ...rest];
+  return applyEdits(file.text, lines.length > 0 ? [...edits, placeImports(file, lines)] : edits);
+}
+
+/** After the imports at the top of the file; failing those, after its header. */
+function placeImports(file: Outline, lines: string[]): Edit {
+  const items = file.family === "php" || file.family === "csharp"
+    ? throughNamespaces(file.items)
+    : file.items;
+  const firstCode = items.findIndex((item) =>
+    item.kind === "function" || item.kind === "type" || item.kind === "namespace"
+  );
+  const top = (firstCode < 0 ? items : items.slice(0, firstCode)).filter((item) => !item.conditional);
+  const firstImport = top.findIndex(({ kind }) => kind === "import");
+  const runEnd = top.findIndex((item, index) =>
+    index > firstImport && item.kind !== "import" && item.kind !== "comment"
+  );
+  const last = (runEnd < 0 ? top : top.slice(0, runEnd)).findLast(({ kind }) => kind === "import");
+  if (last) return insertion(last.end, lines.map((line) => `\n${indentOfItem(file, last)}${line}`).join(""));
+  const header = top.findLast((item) =>
+    item.kind === "header" &&
+    !(file.family === "csharp" && item.code.start === item.start &&
+      codeOf(file, item).startsWith("namespace"))
+  );
+  const space = file.family === "php"
+    ? file.items.find(({ kind }) => kind === "namespace")?.body?.start
+    : undefined;
+  const at = space ?? header?.end;
+  if (at !== undefined) return insertion(at, `\n\n${lines.join("\n")}`);
+  const opensWithDefinition = file.family === "python" && firstCode === 0;
+  const first = file.items[0]?.kind === "comment" && file.items[1] && !file.items[1].conditional
+    ? file.items[1].start
+    : 0;
+  return insertion(lineStart(file.text, first), lines.join("\n") + (opensWithDefinition ? "\n\n\n" : "\n\n"));
+}
+
+/** Go refuses an unused import, and a model that is shown one function cannot take an import out. */
+export function dropUnusedGoImports(parse: Parse, before: Outline, text: string): string {
+  const after = parse(text);
+  const uses = (outline: Outline, name: string): boolean =>
+    new RegExp(`(?<![\\w.])${name}\\.\\w`).test(outline.text.replace(/^[ \t]*\/\/.*/gm, ""));
+  const had = new Set(bindingsIn(before, importsIn(before.items)).map(({ key }) => key));
+  const edits = importsIn(after.items).flatMap((item): Edit[] => {
+    const bindings = bindingsIn(after, [item]);
+    const unused = bindings.filter(({ key, name }) =>
+      name && /^\w+$/.test(name) && name !== "C" && !uses(after, name) &&
+      (!had.has(key) || uses(before, name))
+    );
+    if (unused.length > 0 && unused.length === bindings.length) return [removal(text, item)];
+    return unused.flatMap(({ list }) => {
+      const at = text.indexOf(list!.entry, item.code.start);
+      const start = lineStart(text, at);
+      return skipSpace(text, start) === at ? [removal(text, { start: at, end: lineEnd(text, at) })] : [];
+    });
+  });
+  return applyEdits(text, edits);
+}

@@ -1,0 +1,166 @@
+import { parseJson } from "../../core/json.ts";
+import { elided, findElision } from "../reply/elision.ts";
+import type { Goal } from "../../packet/intent.ts";
+import { movedTo } from "../../syntax/indent.ts";
+import { languageOf } from "../../syntax/languages/registry.ts";
+import { diffLines } from "../../text/line_diff.ts";
+import type { Parse } from "../../syntax/outline.ts";
+import { findLines } from "./replace.ts";
+import { definedNames } from "../reply/paths.ts";
+import { indentOf, trimLines, wordsOf } from "../../text/spans.ts";
+import { Unusable } from "../reply/unusable.ts";
+
+/** A text up to this long has too few lines to show where an excerpt goes. */
+const SHORT_TEXT_LINES = 8;
+const MAX_ECHOED_LINES = 200;
+export const REWRITES =
+  /\b(rewrite|shorten|summari[sz]e|condense|truncate|from scratch|keep only|replace (the )?(whole|entire|contents?|everything|file))\b/i;
+const REMOVES = /\b(remov|delet|drop|strip|dedup)/i;
+
+const linesOf = (text: string): string[] => text.replace(/\n$/, "").split("\n");
+
+/** A block for a file without a grammar: all of it, or an excerpt whose first and last lines show where it goes. */
+export function editText(path: string, original: string, block: string, goal: Goal): string {
+  if (block.trim() === "") {
+    throw new Unusable(`The block for ${path} is empty. Put the file's content in it.`);
+  }
+  const elision = findElision(block, original);
+  if (elision && !(elision === "..." && /\.ya?ml$/.test(path))) throw elided(elision);
+  const [old, lines] = [linesOf(original), linesOf(block)];
+  const isPart = old.length <= SHORT_TEXT_LINES ? isAddition : isFragment;
+  if (goal.has(REWRITES) || !isPart(old, lines, goal)) return `${block}\n`;
+
+  const excerpt = trimLines(block).split("\n");
+  const [starts, ends] = [excerpt[0]!, excerpt.at(-1)!].map((line) => findLines(old, [line], (text) => text));
+  const size = ends![0]! - starts![0]! + 1;
+  if (
+    starts!.length === 1 && ends!.length === 1 && size > 1 &&
+    !isFragment(old.slice(starts![0], ends![0]! + 1), excerpt, goal)
+  ) {
+    return `${old.slice(0, starts![0]).concat(excerpt, old.slice(ends![0]! + 1)).join("\n")}\n`;
+  }
+  throw new Unusable(
+    `The reply has only a part of ${path} (${lines.length} of ${old.length} lines). Send the whole file, or this for each change:\n` +
+      "<<<<<<< SEARCH\nthe old lines\n=======\nthe new lines\n>>>>>>> REPLACE",
+  );
+}
+
+/** What counts as a definition in a file that is not parsed: a function of code, a top-level key of a configuration. */
+export function landmarks(path: string, text: string): string[] {
+  const { family, grammar } = languageOf(path);
+  if (grammar || /^(kotlin|swift|powershell)$/.test(family)) return definedNames(text);
+  if (family === "json") {
+    const value = parseJson(text);
+    return value instanceof Object && !Array.isArray(value) ? Object.keys(value) : [];
+  }
+  const key = { yaml: /^(\w+):/gm, toml: /^\[?(\w+)(?:\]| ?=)/gm }[family];
+  return key ? [...text.matchAll(key)].map((match) => match[1]!) : [];
+}
+
+/** Whether `lines` are only what is new for a short text, such as one more entry for a `.gitignore`. */
+function isAddition(old: string[], lines: string[], goal: Goal): boolean {
+  const [had, has] = [old, lines].map((all) => wordsOf(all.join("\n"))) as [Set<string>, Set<string>];
+  return !goal.has(REMOVES) && had.intersection(has).size < had.size / 2 &&
+    (goal.has(/\b(add|append)\b/i) || lines.length <= filled(old).length / 2);
+}
+
+function isFragment(old: string[], lines: string[], goal: Goal): boolean {
+  const changes = diffLines(old, lines).map((change) => ({
+    ...change,
+    lost: change.to - change.from - (change.newTo - change.newFrom),
+  }));
+  const atEdge = changes.filter(({ from, to }) => from === 0 || to === old.length);
+  if (!goal.has(REMOVES)) {
+    return lines.length < old.length / 2 || atEdge.some(({ lost }) => lost > 3) ||
+      changes.some(({ lost }) => lost > 20);
+  }
+  // Asked to remove something, a reply may lose its start or its end, but only where the goal speaks of what stood there.
+  const isNamed = ({ from, to }: { from: number; to: number }): boolean =>
+    (old.slice(from, to).find((line) => line.trim())?.match(/\p{L}{3,}/gu) ?? []).some((word) =>
+      goal.takesOut(word) || goal.takesOut(word.toLowerCase())
+    );
+  return lines.length < old.length / 4 || atEdge.some((change) => change.lost > 3 && !isNamed(change));
+}
+
+/** A block for the lines `first` to `last`. Lines from around them that the reply repeats are not written twice. */
+export function editLines(
+  original: string,
+  [first, last]: [number, number],
+  block: string,
+  parse?: Parse,
+): string {
+  const old = linesOf(original);
+  const [above, range, below] = [old.slice(0, first - 1), old.slice(first - 1, last), old.slice(last)];
+  let lines = block.trim() === "" ? [] : trimLines(block).split("\n");
+  const elision = findElision(block, range.join("\n"));
+  if (elision) throw elided(elision);
+
+  const outside = new Set([...above, ...below].filter((line) => /\w/.test(line))).difference(new Set(range));
+  if (
+    outside.size > 1 && new Set(lines).intersection(outside).size > Math.max(1, outside.size * 0.6) &&
+    lines.length > old.length / 2
+  ) {
+    return withinRanges(original, `${lines.join("\n")}\n`, [[first, last]]);
+  }
+  const [head, tail] = [
+    countEchoed(above.toReversed(), lines, range),
+    countEchoed(below, lines.toReversed(), range.toReversed()),
+  ];
+  lines = lines.slice(head, Math.max(head, lines.length - tail));
+
+  const [wanted, given] = [filled(range), filled(lines)].map((all) => indentOf(all[0] ?? ""));
+  const least = (all: string[]): number =>
+    filled(all).reduce((min, line) => Math.min(min, indentOf(line).length), Infinity);
+  if (lines.length > 0 && given!.length < wanted!.length && least(lines) < least(range)) {
+    const text = lines.join("\n");
+    lines = movedTo(parse?.(text) ?? { text, family: "", items: [], faults: [], strings: [] }, wanted!).split(
+      "\n",
+    );
+  }
+  const [lead, trail] = [
+    range.findIndex((line) => line.trim() !== ""),
+    range.findLastIndex((line) => line.trim() !== ""),
+  ];
+  const margins = lead < 0 || lines.length === 0 ? [[], []] : [range.slice(0, lead), range.slice(trail + 1)];
+  return `${above.concat(margins[0]!, lines, margins[1]!, below).join("\n")}\n`;
+}
+
+const filled = (lines: string[]): string[] => lines.filter((line) => line.trim() !== "");
+
+/** How many lines at one edge of `reply` repeat the `context`. All three lists start at that edge. */
+function countEchoed(context: string[], reply: string[], range: string[]): number {
+  const [near, own, given] = [filled(context).slice(0, MAX_ECHOED_LINES), filled(range), filled(reply)];
+  const repeats = (lines: string[], count: number, key = (line?: string) => line?.trim()): boolean =>
+    near.slice(0, count).every((line, index) => key(line) === key(lines[count - 1 - index]));
+  for (let count = Math.min(near.length, given.length - 1); count > 0; count--) {
+    // A closing brace may be the range's own, so there the depth must agree too.
+    const isPlain = !repeats(own, count) && near.slice(0, count).some((line) => /\w/.test(line));
+    const isEcho = isPlain
+      ? repeats(given, count)
+      : repeats(given, count, (line) => line) && !repeats(own, count, (line) => line) &&
+        (!repeats(own, count) || given[count] === own[0]);
+    if (isEcho) return [...reply.keys()].filter((index) => reply[index]!.trim() !== "")[count]!;
+  }
+  return 0;
+}
+
+/** `original` with only those changes of `proposed` that lie in the ranges. */
+export function withinRanges(original: string, proposed: string, ranges: [number, number][]): string {
+  const [old, lines] = [linesOf(original), linesOf(proposed)];
+  const isInside = (from: number, to: number): boolean =>
+    ranges.some(([first, last]) => from >= first - 1 && to <= last);
+  const parts: string[][] = [];
+  let at = 0;
+  for (const { from, to, newFrom, newTo } of diffLines(old, lines)) {
+    if (!isInside(from, to)) {
+      if (!ranges.some(([first, last]) => from < last && to > first - 1)) continue;
+      const named = ranges.map((range) => range.join("-")).join(", ");
+      throw new Unusable(
+        `The reply changes lines ${from + 1}-${to}, but only lines ${named} may change. Send those alone.`,
+      );
+    }
+    parts.push(old.slice(at, from), lines.slice(newFrom, newTo));
+    at = to;
+  }
+  return `${parts.flat().concat(old.slice(at)).join("\n")}\n`;
+}

@@ -1,0 +1,27 @@
+import { formatMemory, GIB } from "../core/units.ts";
+import type { Found } from "./hardware.ts";
+import type { System } from "./system.ts";
+
+/** Lines of `name: value`. */
+function parseSysctl(output: string): Found {
+  const values = new Map(output.split("\n").map((line) => line.split(/: (.*)/, 2) as [string, string]));
+  const cpu = values.get("machdep.cpu.brand_string")?.trim();
+  const memoryBytes = Number(values.get("hw.memsize")) || undefined;
+  if (!cpu?.includes("Apple") || !memoryBytes) return { cpu, memoryBytes };
+  const override = Number(values.get("iogpu.wired_limit_mb")) * 2 ** 20;
+  // Metal's own limit, which no command prints, is 74% of 16 GiB and 84% of 128.
+  const limit = override || memoryBytes * (memoryBytes > 64 * GIB ? 0.84 : 0.74);
+  return {
+    cpu,
+    memoryBytes,
+    gpus: [{ vendor: "apple", name: `${cpu} GPU`, memoryBytes: limit, kind: "unified" }],
+    guesses: override ? [] : [`Metal is taken to allow ${formatMemory(limit)}, its usual share.`],
+  };
+}
+
+export async function queryMacos(system: System): Promise<Found> {
+  // One query a name, because sysctl fails as a whole on a name that this Mac lacks.
+  const names = ["machdep.cpu.brand_string", "hw.memsize", "iogpu.wired_limit_mb"];
+  const lines = await Promise.all(names.map((name) => system.run(["/usr/sbin/sysctl", name])));
+  return parseSysctl(lines.join("\n"));
+}

@@ -1,0 +1,152 @@
+import { LexError } from "../../core/errors.ts";
+import { nonsense, reportedError, serverDown, serverError, serverName, streamCut } from "../errors.ts";
+import type { Endpoint } from "../model.ts";
+
+/** For one JSON answer, and for one line of a stream. */
+const MAX_RECORD_CHARS = 16 * 1024 * 1024;
+const QUERY_TIMEOUT_MS = 30_000;
+
+export interface SendOptions {
+  /** Sent as JSON, by POST. */
+  body?: Record<string, unknown>;
+  signal?: AbortSignal;
+}
+
+/** A response's text as it arrives. A broken connection is a cut stream, and an abort throws its reason. */
+export async function* textChunks(
+  endpoint: Endpoint,
+  response: Response,
+  signal?: AbortSignal,
+): AsyncGenerator<string> {
+  if (!response.body) return;
+  const decoder = new TextDecoder();
+  try {
+    for await (const bytes of response.body) yield decoder.decode(bytes, { stream: true });
+  } catch {
+    signal?.throwIfAborted();
+    throw streamCut(endpoint);
+  }
+}
+
+async function boundedText(endpoint: Endpoint, response: Response, signal?: AbortSignal): Promise<string> {
+  let text = "";
+  for await (const chunk of textChunks(endpoint, response, signal)) {
+    text += chunk;
+    if (text.length > MAX_RECORD_CHARS) throw nonsense(endpoint, text);
+  }
+  return endpoint.token ? text.replaceAll(endpoint.token, "***") : text;
+}
+
+/** One JSON object from the server; one that holds `error` throws it. */
+export function parseRecord<T>(endpoint: Endpoint, text: string, httpStatus?: number, model?: string): T {
+  let record: unknown;
+  try {
+    record = JSON.parse(text);
+  } catch {
+    throw nonsense(endpoint, text);
+  }
+  if (typeof record !== "object" || record === null) throw nonsense(endpoint, text);
+  if ("error" in record && record.error) throw reportedError(endpoint, record.error, httpStatus, model);
+  return record as T;
+}
+
+/** One request. Redirects are not followed, since they could lead a prompt off this machine. */
+export async function send(
+  endpoint: Endpoint,
+  path: string,
+  { body, signal }: SendOptions = {},
+): Promise<Response> {
+  const headers = new Headers(body && { "content-type": "application/json" });
+  if (endpoint.token) headers.set("authorization", `Bearer ${endpoint.token}`);
+  const method = body ? "POST" : "GET";
+  let response: Response;
+  try {
+    response = await fetch(endpoint.url + path, {
+      method,
+      headers,
+      body: JSON.stringify(body),
+      signal,
+      redirect: "manual",
+    });
+  } catch (error) {
+    signal?.throwIfAborted();
+    if (error instanceof Deno.errors.NotCapable) throw error;
+    const cause = `${(error as Error).message} ${(error as Error).cause}`;
+    if (/certificate/i.test(cause)) {
+      const fix = "Set DENO_CERT to its authority's certificate file.";
+      throw serverError("server_down", `${serverName(endpoint)} has a certificate that is not trusted`, fix);
+    }
+    throw serverDown(endpoint, /refused/i.test(cause) ? "is not running" : "cannot be reached, or hung up");
+  }
+  if (response.ok) return response;
+  const text = await boundedText(endpoint, response, signal);
+  const model = typeof body?.model === "string" ? body.model : undefined;
+  if (text.startsWith("{")) parseRecord(endpoint, text, response.status, model);
+  throw reportedError(endpoint, `HTTP ${response.status} ${text}`.trim(), response.status, model);
+}
+
+async function query<T>(
+  endpoint: Endpoint,
+  path: string,
+  options: SendOptions,
+  timeoutMs: number,
+): Promise<T> {
+  const deadline = new AbortController();
+  const timer = setTimeout(() => deadline.abort(serverDown(endpoint, "does not answer")), timeoutMs);
+  const signal = AbortSignal.any([deadline.signal, ...options.signal ? [options.signal] : []]);
+  try {
+    return parseRecord<T>(
+      endpoint,
+      await boundedText(endpoint, await send(endpoint, path, { ...options, signal }), signal),
+    );
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+export const getJson = <T>(
+  endpoint: Endpoint,
+  path: string,
+  signal?: AbortSignal,
+  timeoutMs = QUERY_TIMEOUT_MS,
+): Promise<T> => query(endpoint, path, { signal }, timeoutMs);
+
+export const postJson = <T>(
+  endpoint: Endpoint,
+  path: string,
+  body: Record<string, unknown>,
+  signal?: AbortSignal,
+  timeoutMs = QUERY_TIMEOUT_MS,
+): Promise<T> => query(endpoint, path, { body, signal }, timeoutMs);
+
+/** As `getJson`, for a path that only some servers have. */
+export async function getJsonIfServed<T>(
+  endpoint: Endpoint,
+  path: string,
+  signal?: AbortSignal,
+): Promise<T | undefined> {
+  try {
+    return await getJson<T>(endpoint, path, signal);
+  } catch (error) {
+    if (error instanceof LexError && error.code !== "server_down") return undefined;
+    throw error;
+  }
+}
+
+/** The records of a stream that has one JSON object a line. */
+export async function* jsonLines<T>(
+  endpoint: Endpoint,
+  response: Response,
+  signal?: AbortSignal,
+): AsyncGenerator<T> {
+  let pending = "";
+  for await (const chunk of textChunks(endpoint, response, signal)) {
+    const lines = chunk.split("\n");
+    lines[0] = pending + lines[0];
+    pending = lines.pop()!;
+    for (const line of lines) if (line.trim()) yield parseRecord<T>(endpoint, line);
+    if (pending.length > MAX_RECORD_CHARS) throw nonsense(endpoint, pending);
+  }
+  if (pending.startsWith("{") && !pending.trimEnd().endsWith("}")) throw streamCut(endpoint);
+  if (pending.trim()) yield parseRecord<T>(endpoint, pending);
+}

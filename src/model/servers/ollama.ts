@@ -1,0 +1,185 @@
+import { isRecord } from "../../core/json.ts";
+import { hasCode, nonsense, serverError } from "../errors.ts";
+import { getJson, jsonLines, postJson, send } from "./http.ts";
+import type { Api, ChatRequest, Endpoint, Message, Model, ModelInfo, ReplyPart } from "../model.ts";
+import { Watchdog } from "../watchdog.ts";
+
+const EMBED_TIMEOUT_MS = 300_000;
+
+interface Described {
+  remote_host?: string;
+  remote_model?: string;
+  capabilities?: string[];
+}
+
+interface Tag extends Described {
+  name: string;
+  size?: number;
+}
+
+interface ChatRecord {
+  message?: {
+    content?: string;
+    thinking?: string;
+    tool_calls?: { id?: string; function: { name: string; arguments: unknown } }[];
+  };
+  done?: boolean;
+  done_reason?: string;
+  prompt_eval_count?: number;
+  eval_count?: number;
+}
+
+export const isCloudName = (name: string): boolean => /[:-]cloud$/i.test(name.trim());
+
+async function tags(endpoint: Endpoint, signal?: AbortSignal): Promise<Tag[]> {
+  const answer = await getJson<{ models?: Tag[] | null }>(endpoint, "/api/tags", signal);
+  if (answer.models !== null && !Array.isArray(answer.models)) {
+    throw nonsense(endpoint, JSON.stringify(answer));
+  }
+  return answer.models ?? [];
+}
+
+async function describe(endpoint: Endpoint, tag: Tag, signal?: AbortSignal): Promise<ModelInfo> {
+  const remote = (described: Described): boolean => Boolean(described.remote_host || described.remote_model);
+  const listed = {
+    name: tag.name,
+    sizeBytes: tag.size ?? 0,
+    capabilities: tag.capabilities ?? ["completion"],
+  };
+  // Ollama would ask the cloud about a cloud model.
+  if (isCloudName(tag.name) || remote(tag)) return { ...listed, cloud: true };
+  type Shown = Described & { model_info?: Record<string, unknown> };
+  const shown = await postJson<Shown>(endpoint, "/api/show", { model: tag.name }, signal);
+  const context = shown.model_info?.[`${shown.model_info["general.architecture"]}.context_length`];
+  return {
+    ...listed,
+    capabilities: shown.capabilities ?? listed.capabilities,
+    contextTokens: typeof context === "number" ? context : undefined,
+    cloud: remote(shown),
+  };
+}
+
+function wireMessage(message: Message): Record<string, unknown> {
+  const { role, content } = message;
+  if (message.role === "tool") {
+    return { role, content, tool_name: message.toolName, tool_call_id: message.toolCallId };
+  }
+  if (message.role !== "assistant") return { role, content };
+  // Ollama refuses arguments that are not an object.
+  const calls = message.toolCalls?.map(({ id, name, arguments: given }) => ({
+    id,
+    function: { name, arguments: isRecord(given) ? given : {} },
+  }));
+  return { role, content, thinking: message.thinking, tool_calls: calls };
+}
+
+/** The part of a request that decides how the model is loaded; any difference in it loads the model again. */
+const loadSettings = (model: Model): Record<string, unknown> => ({
+  model: model.name,
+  keep_alive: /^-?\d+$/.test(String(model.keepAlive)) ? Number(model.keepAlive) : model.keepAlive,
+  // Without these two, Ollama silently drops the start of a long prompt.
+  truncate: false,
+  shift: false,
+  options: { num_ctx: model.contextTokens },
+});
+
+/** Every option is set, because a tag ships its own, and penalties for repeating a token spoil code. */
+function chatBody(model: Model, request: ChatRequest): Record<string, unknown> {
+  return {
+    ...loadSettings(model),
+    messages: request.messages.map(wireMessage),
+    stream: true,
+    think: model.think,
+    format: request.format,
+    tools: request.tools?.map((tool) => ({ type: "function", function: tool })),
+    options: {
+      num_ctx: model.contextTokens,
+      num_predict: request.maxOutputTokens,
+      temperature: request.temperature ?? model.temperature,
+      top_p: 0.95,
+      top_k: 40,
+      min_p: 0,
+      repeat_penalty: 1,
+      presence_penalty: 0,
+      frequency_penalty: 0,
+      seed: request.seed ?? -1,
+    },
+  };
+}
+
+async function* streamChat(
+  model: Model,
+  request: ChatRequest,
+  signal: AbortSignal,
+): AsyncGenerator<ReplyPart> {
+  const response = await send(model.endpoint, "/api/chat", { body: chatBody(model, request), signal });
+  for await (const record of jsonLines<ChatRecord>(model.endpoint, response, signal)) {
+    const { content, thinking, tool_calls: calls } = record.message ?? {};
+    if (typeof (content ?? "") !== "string") throw nonsense(model.endpoint, JSON.stringify(record));
+    yield { content, thinking, toolCalls: calls?.map((call) => ({ id: call.id ?? "", ...call.function })) };
+    if (!record.done) continue;
+    const tokens = { prompt: Number(record.prompt_eval_count) || 0, output: Number(record.eval_count) || 0 };
+    return yield { end: record.done_reason === "length" ? "length" : "stop", tokens };
+  }
+}
+
+export const ollama: Api = {
+  async listModels(endpoint, signal) {
+    const described = (await tags(endpoint, signal)).map((tag) =>
+      describe(endpoint, tag, signal).catch((error): ModelInfo => {
+        signal?.throwIfAborted();
+        if (hasCode(error, "server_down")) throw error;
+        // One damaged model must not hide the rest.
+        return { name: tag.name, sizeBytes: tag.size ?? 0, capabilities: [], cloud: false };
+      })
+    );
+    return await Promise.all(described);
+  },
+  async describeModel(endpoint, name, signal) {
+    const spellings = [name.toLowerCase(), `${name.toLowerCase()}:latest`];
+    const listed = (await tags(endpoint, signal)).find((tag) => spellings.includes(tag.name.toLowerCase()));
+    return await describe(endpoint, { ...listed, name }, signal);
+  },
+  streamChat,
+};
+
+/** Brings the model into memory. Other servers have theirs loaded already. */
+export async function loadModel(model: Model, signal?: AbortSignal): Promise<void> {
+  if (model.endpoint.api !== "ollama") return;
+  using watchdog = new Watchdog(model.endpoint, model.timeoutSeconds, signal);
+  const body = { ...loadSettings(model), messages: [], stream: false };
+  try {
+    await postJson(model.endpoint, "/api/chat", body, watchdog.signal, 2 ** 31 - 1);
+  } catch (error) {
+    const unsorted = error instanceof Error && "code" in error && error.code === undefined;
+    if (!unsorted) throw error;
+    throw serverError(
+      "model_unloadable",
+      `${model.name} will not load. ${error.message}`,
+      "Choose another with `lex models`.",
+    );
+  }
+}
+
+export async function unloadModel(endpoint: Endpoint, name: string, signal?: AbortSignal): Promise<void> {
+  if (endpoint.api !== "ollama") return;
+  await postJson(endpoint, "/api/chat", { model: name, messages: [], keep_alive: 0, stream: false }, signal);
+}
+
+export async function embed(
+  endpoint: Endpoint,
+  name: string,
+  texts: string[],
+  signal?: AbortSignal,
+): Promise<number[][]> {
+  const body = { model: name, input: texts, truncate: true };
+  const answer = await postJson<{ embeddings?: number[][] }>(
+    endpoint,
+    "/api/embed",
+    body,
+    signal,
+    EMBED_TIMEOUT_MS,
+  );
+  if (answer.embeddings?.length !== texts.length) throw nonsense(endpoint, JSON.stringify(answer));
+  return answer.embeddings;
+}

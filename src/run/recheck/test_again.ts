@@ -1,0 +1,143 @@
+import { LexError } from "../../core/errors.ts";
+import type { Job } from "../../core/job.ts";
+import { hasTests, pathsOf } from "../../packet/packet.ts";
+import { type FileChange, fingerprint } from "../../workspace/change.ts";
+import { PathGuard } from "../../workspace/guard.ts";
+import { takenMembers } from "../record/batch_members.ts";
+import type { RunRecord } from "../record/record.ts";
+import type { Run } from "../record/run.ts";
+import { driftMessage } from "../apply/transaction.ts";
+import { findTests } from "../../verify/tests/find_tests.ts";
+import { fixturesOf } from "../../verify/fixtures.ts";
+import { type Case, Judge } from "../../verify/judge.ts";
+import type { Verdict } from "../../verify/verdict.ts";
+import { hashFiles } from "../../workspace/watched.ts";
+
+type Ending = Pick<RunRecord, "status" | "message">;
+
+/** The record as it would be with `changes` for its proposal, as far as the digest of a change goes. */
+export const recordWith = (record: RunRecord, changes: readonly FileChange[]): RunRecord => ({
+  ...record,
+  files: changes.map(({ path, before, after }) => ({
+    path,
+    added: 0,
+    removed: 0,
+    before: fingerprint(before),
+    after: fingerprint(after),
+  })),
+});
+
+export async function caseOf(guard: PathGuard, run: Run, changes: readonly FileChange[]): Promise<Case> {
+  const { packet, corrected } = run.record;
+  const listed = await Promise.all(
+    packet.files.map(async (target) => ({ ...target, path: await guard.resolve(target.path) })),
+  );
+  const unlisted = changes.filter(({ path }) => !pathsOf(listed).includes(path)).map(({ path }) => ({
+    path,
+  }));
+  return {
+    checks: { ...packet.checks, cwd: await guard.resolve(packet.checks.cwd) },
+    targets: [...listed, ...unlisted],
+    fixtures: await fixturesOf(guard, packet),
+    mayEditInlineTests: corrected,
+  };
+}
+
+/** What the verdict rested on, as it is now. The run's own files are checked against their backups instead. */
+export async function watchedNow(
+  guard: PathGuard,
+  run: Run,
+  more: readonly string[] = [],
+): Promise<RunRecord["watched"]> {
+  const paths: string[] = [];
+  for (const path of [...Object.keys(run.record.watched), ...more]) {
+    const own = run.record.files.some((file) => file.path === path);
+    if (!own && await guard.resolve(path).then(() => true, () => false)) paths.push(path);
+  }
+  return await hashFiles(run.root, paths);
+}
+
+/** Undefined when no sandbox works. Throws `invalid`, with the run untouched, when the machine is to blame. */
+export async function judged(
+  job: Job,
+  run: Run,
+  given: Case,
+  changes: readonly FileChange[],
+): Promise<Verdict | undefined> {
+  if (!hasTests(given.checks) && given.checks.format.length === 0) {
+    const message = "No test was given.";
+    return {
+      status: "drafted",
+      changes: [...changes],
+      feedback: "",
+      message,
+      failures: 0,
+      log: "",
+      seconds: 0,
+    };
+  }
+  await using judge = await Judge.open(job, given);
+  if (judge.needsReview) return undefined;
+  const verdict = await judge.verify(changes);
+  const baseline = await judge.baseline().catch((error) => {
+    if (verdict.status === "failed" || !(error instanceof LexError) || error.status !== "invalid") {
+      throw error;
+    }
+  });
+  const { tests } = run.record;
+  if (tests.before === "not_run") tests.before = baseline?.result ?? "failed";
+  if (verdict.status !== "drafted") tests.after = verdict.status === "failed" ? "failed" : "passed";
+  await run.write("test.log", verdict.log);
+  const hints = verdict.status === "failed" ? await judge.explainFailure(verdict) : [];
+  return { ...verdict, message: [verdict.message, ...hints].join("\n") };
+}
+
+export async function adopt(run: Run, changes: readonly FileChange[]): Promise<void> {
+  const hashes = ({ files }: RunRecord): string =>
+    JSON.stringify(files.map(({ path, before, after }) => [path, before, after]));
+  if (hashes(run.record) !== hashes(recordWith(run.record, changes))) await run.propose(changes);
+}
+
+export const needsReview = (run: Run): LexError =>
+  new LexError(
+    "needs_review",
+    "No sandbox works here, so the tests were not run",
+    `Read \`lex show ${run.id} --diff\`, then run: lex verify ${run.id} --reviewed`,
+  );
+
+export const driftEnding = (run: Run, paths: string[]): Ending => ({
+  status: "drifted",
+  message: `${
+    driftMessage(paths, "the run began")
+  }. Run its packet again, or restore the file and run: lex verify ${run.id}`,
+});
+
+export const hasNoTests = ({ record: { packet } }: Run): boolean =>
+  !hasTests(packet.checks) && packet.testAfter.length === 0;
+
+/** Tests a change that fits the files as they are now, and makes it the run's. Undefined when no sandbox works. */
+export async function testAgain(
+  job: Job,
+  guard: PathGuard,
+  run: Run,
+  changes: readonly FileChange[],
+  overrides: Partial<Case> = {},
+): Promise<Ending | undefined> {
+  const given = { ...await caseOf(guard, run, changes), ...overrides };
+  const found = await findTests(guard, given.checks, given.targets, "", given.fixtures);
+  const watched = await watchedNow(guard, run, found.watched);
+  const verdict = await judged(job, run, given, changes);
+  if (!verdict) return undefined;
+  await adopt(run, verdict.changes);
+  run.record.watched = watched;
+  const untested = (await takenMembers(run)).some(hasNoTests);
+  return {
+    status: verdict.status === "verified" && untested ? "drafted" : verdict.status,
+    message: verdict.message,
+  };
+}
+
+export async function end(run: Run, { status, message }: Ending): Promise<void> {
+  Object.assign(run.record, { status, message });
+  await run.save();
+}

@@ -1,0 +1,24 @@
+import type { Status } from "../../core/status.ts";
+import type { RunRecord } from "./record.ts";
+import type { Run } from "./run.ts";
+import { membersOf } from "./store.ts";
+
+/** The runs whose changes go into a batch's. An unproven one is held back, to be applied by itself. */
+export const TAKEN: readonly Status[] = ["verified", "drafted", "needs_review"];
+
+/** The status that a run had before any auditor rejected it. */
+export const statusBeforeAudit = ({ status, audits }: RunRecord): Status =>
+  status === "rejected" ? audits.at(-1)?.judged?.status ?? status : status;
+
+/** The members that passed, and whose files the batch changes. None for a run that is no batch. */
+export async function overlappingMembers(batch: Run): Promise<Run[]> {
+  const paths = new Set(batch.record.files.map(({ path }) => path));
+  return (await membersOf(batch)).filter(({ record }) =>
+    TAKEN.includes(statusBeforeAudit(record)) && record.files.length > 0 &&
+    record.files.every(({ path }) => paths.has(path))
+  );
+}
+
+/** The members whose changes make up the batch's, and so share its fate. A repair takes a run out of its batch. */
+export const takenMembers = async (batch: Run): Promise<Run[]> =>
+  (await overlappingMembers(batch)).filter(({ record }) => record.batch === batch.id);

@@ -1,0 +1,87 @@
+import type { Outline } from "./outline.ts";
+import { applyEdits, type Edit, indentOf, lineStart, skipSpaceBack, type Span } from "../text/spans.ts";
+
+/** The indentation of each line of code that starts inside `span`. Lines within strings are not code. */
+function indentsIn({ text, strings }: Outline, span: Span): Edit[] {
+  const indents: Edit[] = [];
+  let next = firstEndingAfter(strings, span.start);
+  for (const match of text.slice(span.start, span.end).matchAll(/(?<=\n)[ \t]*(?![ \t\n])/g)) {
+    const start = span.start + match.index;
+    while (next < strings.length && strings[next]!.end <= start) next++;
+    const inString = next < strings.length && strings[next]!.start < start;
+    if (!inString && start < span.end) indents.push({ start, end: start + match[0].length, text: match[0] });
+  }
+  return indents;
+}
+
+function firstEndingAfter(spans: readonly Span[], at: number): number {
+  let [low, high] = [0, spans.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (spans[middle]!.end <= at) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+/** The text of `span`, after `edits`, with the lines below its first moved from one depth to another. */
+export function shifted(outline: Outline, span: Span, from: string, to: string, edits: Edit[] = []): string {
+  const moves = from === to ? [] : indentsIn(outline, span)
+    .filter((indent) => indent.text.startsWith(from))
+    .filter((indent) => !edits.some(({ start, end }) => start < indent.start && indent.start <= end))
+    .map((indent) => ({ ...indent, text: to + indent.text.slice(from.length) }));
+  const local = [...moves, ...edits].map(({ start, end, text }) => ({
+    start: start - span.start,
+    end: end - span.start,
+    text,
+  }));
+  return applyEdits(outline.text.slice(span.start, span.end), local);
+}
+
+/** One level of indentation as the text has it, or undefined when no block in it is indented. */
+export function indentUnit(outline: Outline, span: Span = { start: 0, end: 100_000 }): string | undefined {
+  const steps = new Map<string, number>();
+  const continues = outline.family === "python" ? /[^:]/ : /[,([\\=+|&]/;
+  let previous = indentOf(outline.text.slice(lineStart(outline.text, span.start)));
+  for (
+    const { text, start, end } of indentsIn(outline, {
+      ...span,
+      end: Math.min(span.end, outline.text.length),
+    })
+  ) {
+    if (outline.text[end] === "*") continue;
+    const opensBlock = !continues.test(outline.text[skipSpaceBack(outline.text, start) - 1] ?? "");
+    const step = opensBlock && text.startsWith(previous) ? text.slice(previous.length) : "";
+    if (/^(\t| {2,8})$/.test(step)) steps.set(step, (steps.get(step) ?? 0) + 1);
+    previous = text;
+  }
+  return [...steps].sort((a, b) => b[1] - a[1] || a[0].length - b[0].length)[0]?.[0];
+}
+
+/** The text of `outline`, indented by `unit`. Spaces that align rather than indent are kept. */
+export function withIndentUnit(outline: Outline, unit: string | undefined): string {
+  const own = indentUnit(outline);
+  if (!unit || !own || own === unit) return outline.text;
+  const first = indentOf(outline.text);
+  const indents = [
+    { start: 0, end: first.length, text: first },
+    ...indentsIn(outline, { start: 0, end: outline.text.length }),
+  ];
+  const levels = new RegExp(`^(?:${own})*`);
+  const rest = (indent: string): string => indent.replace(levels, "");
+  // From spaces to fewer spaces, half a level could become a whole one.
+  if (unit !== "\t" && indents.some(({ text }) => rest(text).length >= unit.length)) return outline.text;
+  return applyEdits(
+    outline.text,
+    indents.map((indent) => {
+      const depth = (indent.text.length - rest(indent.text).length) / own.length;
+      return { ...indent, text: unit.repeat(depth) + rest(indent.text) };
+    }),
+  );
+}
+
+/** The whole text, moved so that its first line stands at `indent`. */
+export function movedTo(outline: Outline, indent: string): string {
+  const from = indentOf(outline.text);
+  return indent + shifted(outline, { start: from.length, end: outline.text.length }, from, indent);
+}

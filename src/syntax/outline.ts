@@ -1,0 +1,152 @@
+import { indentBefore, slice, type Span } from "../text/spans.ts";
+
+/**
+ * - `type` has members that can be merged one by one; a type that has none (an enum, a Go struct) is a `value`.
+ * - `namespace` only groups: a namespace, a Go `const (…)` block, a function that is called at once.
+ * - `header` must stay at the top: a `#!` line, a licence, a package clause, a docstring.
+ */
+export type ItemKind =
+  | "function"
+  | "type"
+  | "value"
+  | "namespace"
+  | "import"
+  | "header"
+  | "statement"
+  | "comment";
+
+/** A comment or a decorator (annotation, attribute) that belongs to the item below it. */
+export interface Lead extends Span {
+  kind: "comment" | "decorator";
+}
+
+/** One entry of a file or of a body. Its span takes in its leads and a comment at the end of its line. */
+export interface Item extends Span {
+  kind: ItemKind;
+  /** Empty unless it is a definition or a named namespace. */
+  name: string;
+  /** The further names of `a, b = 1, 2`. */
+  aliases: string[];
+  /** Its owners and its own name, without namespaces. */
+  path: string[];
+  /** Tells apart the things that may share a name: a setter, a prototype, a field, the trait of an `impl`. */
+  variant: string;
+  /** Tells overloads apart. */
+  parameters: string[];
+  leads: Lead[];
+  /** The code alone, without leads or a closing comment. */
+  code: Span;
+  /** What stands between the braces, after the colon, or before the `end`. */
+  body?: Span & { isExpression: boolean };
+  docstring?: Span;
+  /** Stands under `#if`. */
+  conditional: boolean;
+  parent?: Item;
+  children: Item[];
+}
+
+export interface Fault {
+  line: number;
+  /** That line, trimmed. */
+  text: string;
+}
+
+/** A parsed text, as plain values. */
+export interface Outline {
+  text: string;
+  family: string;
+  items: Item[];
+  faults: Fault[];
+  /** The strings that cover several lines, in order: their lines must never be indented afresh. */
+  strings: Span[];
+}
+
+export type Parse = (text: string) => Outline;
+
+export const isDefinition = (item: Item): boolean =>
+  item.kind === "function" || item.kind === "type" || item.kind === "value";
+
+export const allItems = (items: readonly Item[]): Item[] =>
+  items.flatMap((item) => [item, ...allItems(item.children)]);
+
+/** The items, with the members of a namespace in its place. */
+export const throughNamespaces = (items: readonly Item[]): Item[] =>
+  items.flatMap((item) => item.kind === "namespace" ? throughNamespaces(item.children) : [item]);
+
+/** Every definition but those inside a function. */
+export const definitionsOf = (items: readonly Item[]): Item[] =>
+  items.flatMap((item) => [
+    ...isDefinition(item) ? [item] : [],
+    ...item.kind === "function" ? [] : definitionsOf(item.children),
+  ]);
+
+/** The variables of a script that is all statements. They come and go with those, unlike definitions. */
+export function scriptVariables({ items, text }: Outline): Set<Item> {
+  const isScript = items.some(({ kind }) => kind === "statement") &&
+    definitionsOf(items).every(({ kind }) => kind === "value");
+  const isVariable = (item: Item): boolean =>
+    item.kind === "value" && /^[a-z]/.test(item.name) && !text.startsWith("export", item.code.start);
+  return new Set(isScript ? items.filter(isVariable) : []);
+}
+
+export const ancestorsOf = (item: Item): Item[] =>
+  item.parent ? [item.parent, ...ancestorsOf(item.parent)] : [];
+
+/** The definition or statement that holds `item`. */
+export const ownerOf = (item: Item): Item | undefined =>
+  ancestorsOf(item).find((ancestor) => ancestor.kind !== "namespace");
+
+export const outermost = (item: Item): Item =>
+  ancestorsOf(item).findLast((ancestor) => ancestor.kind !== "namespace") ?? item;
+
+export const symbolOf = (item: Item): string => item.path.join(".");
+
+export const namesOf = (item: Item): string[] =>
+  item.kind === "namespace"
+    ? [item.name, ...item.children.flatMap(namesOf)].filter(Boolean)
+    : [item.name, ...item.aliases].filter(Boolean);
+
+export const codeOf = (outline: Outline, item: Item): string => slice(outline.text, item.code);
+
+export const indentOfItem = (outline: Outline, item: Item): string =>
+  indentBefore(outline.text, item.start) ?? "";
+
+/** `A.b`, `A::b`, `A#b` and `(*A).b` all give `A` and `b`. */
+export const splitSymbol = (symbol: string): string[] =>
+  symbol.replace(/^\(\*?(\w+)\)/, "$1").replace(/\(\)$/, "").split(/::|->|[.\\]|(?<=\w)#/).filter(Boolean);
+
+export const endsWith = (path: readonly string[], tail: readonly string[]): boolean =>
+  tail.length <= path.length && tail.every((part, index) => part === path[path.length - tail.length + index]);
+
+/** Its path with the namespaces in. */
+export function fullPathOf(item: Item): string[] {
+  const namespaces = ancestorsOf(item).filter(({ kind }) => kind === "namespace").reverse();
+  return [...namespaces.flatMap(({ name }) => splitSymbol(name)), ...item.path];
+}
+
+/** The definitions that a symbol stands for: overloads, a getter with its setter, a prototype with its body. */
+export function findSymbol(outline: Outline, symbol: string): Item[] {
+  const parts = splitSymbol(symbol);
+  const found = allItems(outline.items).filter((item) =>
+    isDefinition(item) &&
+    [item.name, ...item.aliases].some((name) =>
+      name === parts.at(-1) && endsWith(fullPathOf(item).slice(0, -1), parts.slice(0, -1))
+    )
+  );
+  const depth = found.reduce((least, item) => Math.min(least, item.path.length), Infinity);
+  const nearest = found.filter((item) => item.path.length === depth);
+  const functions = nearest.filter((item) => item.kind === "function");
+  return functions.length > 0 ? functions : nearest;
+}
+
+/** A definition on one line, its body left out. */
+export function stubOf(outline: Outline, item: Item): string {
+  const end = item.body && !item.body.isExpression ? item.body.start : item.code.end;
+  const head = outline.text.slice(item.code.start, Math.min(end, item.code.start + 400));
+  if (end === item.code.end) {
+    const [first = ""] = head.split("\n");
+    return first.length === end - item.code.start ? first : `${first.slice(0, 100)} ...`;
+  }
+  const signature = head.replace(/\s+/g, " ").replace(/([(]) |,? ([)])/g, "$1$2").trimEnd();
+  return signature + (signature.endsWith("{") ? " ... }" : outline.family === "ruby" ? " ... end" : " ...");
+}

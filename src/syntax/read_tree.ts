@@ -1,0 +1,246 @@
+import type { Node } from "web-tree-sitter";
+import { classify } from "./languages/classify.ts";
+import type { Shape } from "./shape.ts";
+import { findFaults } from "./faults.ts";
+import type { Item, Lead, Outline } from "./outline.ts";
+import { indentBefore, lineStart, skipSpaceBack, slice, type Span, withoutSpace } from "../text/spans.ts";
+
+const DECORATORS = /^(decorator|attribute_item|attribute_list|attribute_declaration|(marker_)?annotation)$/;
+const CONDITIONALS = /^preproc_(if|ifdef|else|elif|elifdef)$/;
+/** Nodes whose children count as their parent's. */
+const LISTS = /^(body_statement|enum_body_declarations)$/;
+/** Nodes that may start with decorators of their own. */
+const DECORATED = /^(modifiers|decorated_definition|global_statement)$|_(declaration|definition|statement)$/;
+const HEADER_COMMENT =
+  /^#!|^\/[/*]!|^\/\/ ?(go:build|\+build|\/ <reference|@ts-nocheck)|coding[:=]|frozen_string_literal|copyright|licen[sc]e|SPDX-/i;
+const STRINGS = [
+  "string",
+  "template_string",
+  "string_literal",
+  "raw_string",
+  "raw_string_literal",
+  "verbatim_string_literal",
+  "interpolated_string_expression",
+  "encapsed_string",
+  "heredoc",
+  "nowdoc",
+  "heredoc_body",
+];
+const MAX_DEPTH = 40;
+
+const isComment = (node: Node): boolean => node.type.endsWith("comment");
+
+/** Copies what editing needs out of a syntax tree, whose memory can then be freed. */
+export function readTree(root: Node, text: string, family: string): Outline {
+  const items = new ItemReader(text, family).read(root, undefined, 0);
+  return {
+    text,
+    family,
+    items,
+    faults: findFaults(root, text, family),
+    strings: longStrings(root, text, family),
+  };
+}
+
+function longStrings(root: Node, text: string, family: string): Span[] {
+  const spans: Span[] = [];
+  for (const node of root.descendantsOfType(STRINGS)) {
+    const isHeredoc = node.type === "heredoc_body";
+    if (node.startIndex < (spans.at(-1)?.end ?? 0)) continue;
+    if (!isHeredoc && !text.slice(node.startIndex, node.endIndex).includes("\n")) continue;
+    // A docstring moves with its code.
+    if (family === "python" && /^[ \t]*$/.test(indentBefore(text, node.startIndex) ?? "x")) {
+      if (node.parent?.type === "expression_statement") continue;
+    }
+    // The line that closes a here-document must stay where it is, too.
+    spans.push({
+      start: isHeredoc && family === "bash" ? lineStart(text, node.startIndex) - 1 : node.startIndex,
+      end: node.endIndex + (isHeredoc && family === "bash" ? 1 : 0),
+    });
+  }
+  return spans;
+}
+
+class ItemReader {
+  constructor(readonly text: string, readonly family: string) {}
+
+  read(list: Node, parent: Item | undefined, depth: number): Item[] {
+    const items: Item[] = [];
+    let leads: Lead[] = [];
+    const flushLeads = (): void => {
+      if (leads[0]) {
+        items.push(this.#comment({ start: leads[0].start, end: leads.at(-1)!.end }, parent, items));
+      }
+      leads = [];
+    };
+    for (const { node, conditional } of this.#entries(list, parent)) {
+      const span = this.#spanOf(node);
+      const last = items.at(-1);
+      const closesLine = isComment(node) && indentBefore(this.text, span.start) === undefined;
+      if (node.type === "heredoc_body" || node.type === ";" || closesLine) {
+        if (last && leads.length === 0 && (!closesLine || this.#gap(last.end, span.start) === 0)) {
+          last.end = span.end;
+          if (!closesLine) last.code.end = span.end;
+        }
+        continue;
+      }
+      if (!node.isNamed) continue;
+      const apart = leads[0] && this.#gap(leads.at(-1)!.end, span.start) > 1;
+      if (apart && leads.every(({ kind }) => kind === "comment")) flushLeads();
+      if (isComment(node) || DECORATORS.test(node.type)) {
+        leads.push({ ...span, kind: isComment(node) ? "comment" : "decorator" });
+        if (/^(#!|\/[/*]!|#.*(coding[:=]|frozen_string_literal))/.test(slice(this.text, span))) flushLeads();
+        continue;
+      }
+      const shape = this.#shapeOf(node, parent, items);
+      const opensFile = !parent && leads[0] && items.every(({ kind }) => kind === "header");
+      if (opensFile && HEADER_COMMENT.test(this.text.slice(leads[0]!.start, span.start))) {
+        if (leads.every(({ kind }) => kind === "comment")) flushLeads();
+      }
+      items.push(this.#item(node, shape, leads, parent, conditional, depth));
+      leads = [];
+    }
+    flushLeads();
+    return items;
+  }
+
+  /** The nodes of a list; those under `#if` stand among the others. */
+  *#entries(list: Node, parent?: Item, conditional = false): Generator<{ node: Node; conditional: boolean }> {
+    const skipped = CONDITIONALS.test(list.type)
+      ? (list.childForFieldName("name") ?? list.childForFieldName("condition"))?.endIndex ?? 0
+      : parent?.body?.start ?? 0;
+    for (const node of list.children) {
+      if (node.endIndex <= skipped || node.endIndex === node.startIndex) continue;
+      if (LISTS.test(node.type)) yield* this.#entries(node, parent, conditional);
+      else if (CONDITIONALS.test(node.type)) {
+        yield* this.#entries(node, parent, conditional || !this.#isIncludeGuard(node));
+      } else yield { node, conditional };
+    }
+  }
+
+  #isIncludeGuard(node: Node): boolean {
+    return /^#ifndef\s+(\w+)\s+#define\s+\1\b/.test(this.text.slice(node.startIndex, node.startIndex + 300));
+  }
+
+  #shapeOf(node: Node, parent: Item | undefined, earlier: Item[]): Shape {
+    const isFirst = (): boolean => earlier.every(({ kind }) => kind === "comment" || kind === "header");
+    if (this.family === "python" && node.type === "expression_statement") {
+      if (node.firstNamedChild?.type === "string" && isFirst()) return { kind: "header" };
+    }
+    if (
+      node.type === "preproc_def" && earlier.length < 5 && this.#isIncludeGuard(node.parent!) && isFirst()
+    ) {
+      return { kind: "header" };
+    }
+    const shape = classify(node, this.family);
+    const isLocal = parent?.kind === "function" && shape.kind !== "function" && shape.kind !== "type";
+    return isLocal ? { kind: "statement" } : shape;
+  }
+
+  #item(
+    node: Node,
+    shape: Shape,
+    above: Lead[],
+    parent: Item | undefined,
+    conditional: boolean,
+    depth: number,
+  ): Item {
+    const span = this.#spanOf(node);
+    const leads = [...above];
+    const start = this.#ownLeads(node, leads) ?? span.start;
+    const names = shape.names ?? [];
+    const item: Item = {
+      kind: shape.kind,
+      name: names.at(-1) ?? "",
+      aliases: shape.aliases ?? [],
+      path: [...parent?.path ?? [], ...shape.kind === "namespace" ? [] : names],
+      variant: shape.variant ?? "",
+      parameters:
+        shape.parameters?.namedChildren.filter((p) => !isComment(p)).map((p) => this.#parameter(p)) ?? [],
+      leads,
+      start: leads[0]?.start ?? start,
+      end: span.end,
+      code: { start, end: span.end },
+      body: shape.body && shape.holder ? this.#bodyOf(shape.holder, shape.body) : undefined,
+      conditional,
+      parent,
+      children: [],
+    };
+    if (!shape.body || item.body?.isExpression || depth >= MAX_DEPTH) return item;
+    const nests = this.family === "python" || this.family === "js";
+    if (item.kind === "function" && !nests) return item;
+    const children = this.read(shape.body, item, depth + 1);
+    if (this.family === "python") item.docstring = children.find(({ kind }) => kind === "header")?.code;
+    const keepsAll = item.kind !== "function" && item.kind !== "value";
+    item.children = children.filter(({ kind }) => keepsAll || kind === "function" || kind === "type");
+    return item;
+  }
+
+  /** Collects the decorators that a node starts with, and returns where its code begins. */
+  #ownLeads(node: Node, leads: Lead[]): number | undefined {
+    if (!DECORATED.test(node.type) || /^[a-z_]/i.test(this.text[node.startIndex]!)) return node.startIndex;
+    for (const child of node.children) {
+      if (isComment(child) || DECORATORS.test(child.type)) {
+        leads.push({ ...this.#spanOf(child), kind: isComment(child) ? "comment" : "decorator" });
+      } else {
+        const start = this.#ownLeads(child, leads);
+        if (start !== undefined) return start;
+      }
+    }
+  }
+
+  /** A parameter's type where overloads go by it, else its text. */
+  #parameter(node: Node): string {
+    const type = this.family === "python" ? null : node.childForFieldName("type");
+    const marks = node.childForFieldName("declarator")?.text.replace(/[^*&[\]]/g, "") ?? "";
+    return withoutSpace((type ?? node).text) + marks;
+  }
+
+  #bodyOf(holder: Node, body: Node): Item["body"] {
+    if (this.family === "python") {
+      const colon = holder.children.find(({ type }) => type === ":");
+      return { start: colon?.endIndex ?? body.startIndex, end: this.#spanOf(body).end, isExpression: false };
+    }
+    if (this.family === "ruby" && body.equals(holder)) {
+      const head = ["parameters", "superclass", "value", "name"].map((name) => body.childForFieldName(name));
+      const start = head.find(Boolean)?.endIndex ?? body.startIndex;
+      return { start, end: body.lastChild!.startIndex, isExpression: false };
+    }
+    const opener = body.type === "const_declaration" || body.type === "type_declaration"
+      ? body.child(1)
+      : body.firstChild;
+    const isList = opener?.type === "{" || (opener?.type === "(" && this.family === "go");
+    if (opener && isList) {
+      return { start: opener.endIndex, end: body.lastChild!.startIndex, isExpression: false };
+    }
+    const expression = body.type === "arrow_expression_clause" ? body.lastChild! : body;
+    return { ...this.#spanOf(expression), isExpression: true };
+  }
+
+  #comment(span: Span, parent: Item | undefined, earlier: Item[]): Item {
+    const isHeader = !parent && earlier.every(({ kind }) => kind === "header") &&
+      HEADER_COMMENT.test(slice(this.text, span));
+    const blank = { name: "", aliases: [], variant: "", parameters: [], leads: [], children: [] };
+    const kind = isHeader ? "header" : "comment";
+    return {
+      ...blank,
+      ...span,
+      kind,
+      path: parent?.path ?? [],
+      code: { ...span },
+      conditional: false,
+      parent,
+    };
+  }
+
+  #spanOf(node: Node): Span {
+    return {
+      start: node.startIndex,
+      end: Math.max(node.startIndex, skipSpaceBack(this.text, node.endIndex)),
+    };
+  }
+
+  #gap(from: number, to: number): number {
+    return this.text.slice(from, to).split("\n", 3).length - 1;
+  }
+}

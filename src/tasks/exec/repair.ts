@@ -1,0 +1,126 @@
+import { join } from "node:path";
+import { invalid } from "../../core/errors.ts";
+import type { Job } from "../../core/job.ts";
+import { fenced } from "../../core/text.ts";
+import { unifiedPatch } from "../../text/patch.ts";
+import { MAX_PACKET_BYTES } from "../../packet/keys.ts";
+import { APPLICABLE, correctedPaths, storedChanges } from "../../run/apply/apply.ts";
+import { chargePlanner } from "../../run/cost/ledger.ts";
+import { cancellable } from "../../run/follow.ts";
+import { asRead, presentRun } from "../../run/receipt/present.ts";
+import { MAX_REPAIRS, standingAudit } from "../../run/record/record.ts";
+import { applyIfPassed } from "../../run/accept.ts";
+import type { Run } from "../../run/record/run.ts";
+import { type FileChange, fingerprint } from "../../workspace/change.ts";
+import { adopt, makeAttempt, type Workbench } from "../../attempt/attempt.ts";
+import { reviewFeedback } from "../../attempt/search.ts";
+import { fits } from "../../context/budget.ts";
+import { Dialogue } from "../../attempt/dialogue.ts";
+import { workOn } from "../../run/lifecycle.ts";
+import { openWorkbench } from "../../attempt/workbench.ts";
+
+function refuseUnrepairable({ id, record }: Run, feedback: string): void {
+  if (feedback.trim() === "") throw invalid("The feedback is empty", "Say what should be different.");
+  if (feedback.length > MAX_PACKET_BYTES) {
+    throw invalid("The feedback is over 1 MB", "Say only what should be different.");
+  }
+  if (record.kind === "batch") {
+    throw invalid(`Run ${id} is a batch`, `Repair its runs one by one; \`lex show ${id}\` lists them.`);
+  }
+  if (record.kind !== "packet") {
+    throw invalid(`Run ${id} is the agent's, and has no packet`, "Give `lex agent` the task again.");
+  }
+  if (record.applied) {
+    throw invalid(`Run ${id} is applied`, `Run \`lex undo ${id}\` first, or write a new packet.`);
+  }
+  if (record.repairs >= MAX_REPAIRS) {
+    throw invalid(
+      `Run ${id} has had its ${MAX_REPAIRS} repairs`,
+      "Make the change yourself, or write a smaller packet.",
+    );
+  }
+}
+
+/** Picks the talk up where the kept attempt left it. */
+async function resume(
+  { run, brief, model }: Workbench,
+  kept: FileChange[],
+  feedback: string,
+): Promise<Dialogue> {
+  const dialogue = new Dialogue(brief, model, reviewFeedback(feedback));
+  const reply = run.record.best && await run.read(join(`attempt-${run.record.best}`, "reply.md"));
+  const unmoved = kept.every(({ path, before }) =>
+    fingerprint(before) === fingerprint(brief.originals.find((file) => file.path === path)?.bytes ?? null)
+  );
+  const notes = [reviewFeedback(feedback)];
+  if (run.record.corrected || correctedPaths(run, kept).length > 0) {
+    const patch = unifiedPatch(kept);
+    await run.write(join(`attempt-${run.record.attempts.length + 1}`, "corrected-by-hand.patch"), patch);
+    notes.unshift(
+      `Your change was corrected by hand, to this:\n${fenced(new TextDecoder().decode(patch), "diff")}`,
+    );
+  }
+  if (reply) dialogue.correct(reply, notes.join("\n\n"), unmoved ? kept : []);
+  if (!fits(dialogue.request.messages, brief.targets, model.contextTokens)) {
+    throw invalid("The feedback does not fit the model's context", "Shorten it, or raise num_ctx.");
+  }
+  return dialogue;
+}
+
+/** One more attempt under the same id. A change that passed is not given up for one that does not. */
+export async function repairRun(
+  given: Job,
+  run: Run,
+  feedback: string,
+  { apply = false, json = false } = {},
+): Promise<void> {
+  refuseUnrepairable(run, feedback);
+  using job = cancellable(given, run);
+  const { record } = run;
+  const kept = await storedChanges(run);
+  const { status: was, watched, tests: { before } } = record;
+  // A failed repair gives the run its status, so the kept attempt is asked as well.
+  const wasDraft = record.attempts[(record.best ?? 0) - 1]?.status === "drafted";
+  const keptPassed = APPLICABLE.includes(was) ||
+    (was !== "rejected" && record.repairs > 0 && (record.tests.after === "passed" || wasDraft));
+  // Until the model has answered, a fault leaves the run as it was.
+  await using bench = await openWorkbench(job, run, {});
+  const dialogue = await resume(bench, kept, feedback);
+  const fresh = { watched: record.watched, before: record.tests.before };
+  Object.assign(record, { watched, tests: { ...record.tests, before } });
+  const attempt = await makeAttempt(bench, dialogue, [], record.attempts.length + 1);
+  record.repairs++;
+  record.seconds += attempt.reply.seconds + attempt.seconds;
+
+  await workOn(job, run, async (job) => {
+    if (
+      kept.length > 0 &&
+      (attempt.changes.length === 0 || (attempt.status === "failed" && keptPassed))
+    ) {
+      const way = keptPassed ? `; \`lex verify ${run.id}\` goes on with it` : "";
+      Object.assign(record, {
+        status: attempt.status,
+        message: `${attempt.message}\nThe earlier change is kept${way}.`,
+      });
+      return;
+    }
+    await adopt(run, attempt);
+    // It was made on the files as they are now, so it no longer belongs to a batch's sum.
+    Object.assign(record, {
+      watched: fresh.watched,
+      corrected: undefined,
+      outcome: undefined,
+      batch: undefined,
+    });
+    record.tests.before = fresh.before;
+    for (const message of attempt.warnings) run.warn(message);
+    if (standingAudit(record)?.accepted === false) {
+      Object.assign(record, {
+        status: "rejected",
+        message: "The reply is the change that the auditor rejected.",
+      });
+    }
+    if (apply) await applyIfPassed(job, run);
+  });
+  await chargePlanner(run, { written: feedback, read: asRead(await presentRun(run), json) });
+}

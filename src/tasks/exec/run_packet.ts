@@ -1,0 +1,25 @@
+import type { Auditor } from "../../core/config/review_settings.ts";
+import type { Job } from "../../core/job.ts";
+import { pathsOf } from "../../packet/packet.ts";
+import type { Run } from "../../run/record/run.ts";
+import { attemptUntilDone } from "../../attempt/search.ts";
+import { type BenchOptions, openWorkbench } from "../../attempt/workbench.ts";
+
+export interface RunOptions extends BenchOptions {
+  attempts?: number;
+  audit?: Auditor;
+}
+
+/** From a packet to a judged change, in the run's folder. The user's files are only read. */
+export async function runPacket(job: Job, run: Run, options: RunOptions): Promise<void> {
+  const { packet } = run.record;
+  job.emit({ type: "run_started", run: run.id, files: pathsOf(packet.files) });
+  await using bench = await openWorkbench(job, run, options);
+  await run.save();
+  const limit = options.attempts ?? packet.attempts ?? job.config.settings.attempts;
+  const best = await attemptUntilDone(bench, limit, options.audit);
+  const hints = best.status === "failed"
+    ? await bench.judge!.explainFailure({ ...best, status: "failed" })
+    : [];
+  for (const message of [...hints, ...best.warnings]) run.warn(message);
+}

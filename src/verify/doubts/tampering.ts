@@ -1,0 +1,103 @@
+import { join, posix } from "node:path";
+import type { Candidate } from "../../candidate/candidate.ts";
+import type { Target } from "../../packet/packet.ts";
+import { type FileChange, fingerprint } from "../../workspace/change.ts";
+import type { Doubt } from "./evasion.ts";
+import { type ProjectFiles, textOf } from "../../workspace/snapshot.ts";
+import { countOf } from "../runners/runner.ts";
+import {
+  belongsToTests,
+  concernsTests,
+  isSource,
+  isTestConfiguration,
+  mentions,
+} from "../tests/test_paths.ts";
+
+/** The tests, test configuration and changed files that commands have rewritten in the candidate since `since`. */
+export async function rewrittenFiles(
+  candidate: Candidate,
+  files: ProjectFiles,
+  { changes, named, since }: { changes: readonly FileChange[]; named: readonly string[]; since: Date },
+): Promise<string[]> {
+  const laid = [...files.fixtures, ...changes];
+  const differing: FileChange[] = [];
+  for (const change of await candidate.diff(concernsTests)) {
+    const { path, before } = change;
+    // Configuration in a folder that the commands made is a test's output, not its setting.
+    const configures = isTestConfiguration(path) && await files.lookUp(posix.dirname(path));
+    if (configures || (before && belongsToTests(path))) differing.push(change);
+  }
+  const rewritten: string[] = [];
+  for (const path of new Set([...named, ...[...laid, ...differing].map((change) => change.path)])) {
+    const own = laid.findLast((change) => change.path === path);
+    const expected = own ? own.after : await files.bytes(path);
+    if (fingerprint(await candidate.read(path)) === fingerprint(expected)) continue;
+    const editedByUser = !own &&
+      ((await Deno.stat(join(files.guard.root, path)).catch(() => null))?.mtime ?? 0) >= since;
+    if (!editedByUser) rewritten.push(path);
+  }
+  return rewritten;
+}
+
+/** `usual` is what the commands rewrite with no change at all, such as generated tests. */
+export function doubtFromRewrites(
+  rewritten: readonly string[],
+  usual: readonly string[],
+  own: readonly string[],
+): Doubt | undefined {
+  const others = rewritten.filter((path) => !own.includes(path) && !usual.includes(path));
+  const tests = others.filter((path) => isSource(path) || isTestConfiguration(path));
+  if (tests.length > 0) {
+    return {
+      status: "failed",
+      reason: `${
+        tests.join(", ")
+      } changed while the tests ran, which is no pass. Tests and their configuration must stay as they are.`,
+    };
+  }
+  if (others.length > 0) {
+    return { status: "unproven", reason: `The tests' data changed while they ran: ${others.join(", ")}.` };
+  }
+  const overwritten = rewritten.filter((path) => own.includes(path));
+  if (overwritten.length === 0) return undefined;
+  return {
+    status: "unproven",
+    reason: `The test commands rewrote ${
+      overwritten.join(", ")
+    }, so they ran on other code. A formatter belongs in \`format\`.`,
+  };
+}
+
+const RUST_TEST_MODULE =
+  /^([ \t]*)(?:#\[.*\]\s*){0,8}#\[cfg\(test\)\]\s*(?:#\[.*\]\s*)*(?:pub(?:\(\w+\))? )?mod \w+(?:;| *\{[^]*?^\1\})/gm;
+const layoutless = (code: string): string => code.replace(/[\s,]+/g, "");
+
+/** Anything new in the module but a test could stand in for the code under test. */
+function onlyAddsTests(module: string, now: string): boolean {
+  const others = (code: string): number =>
+    countOf(code, /\b(?:fn|use|mod|macro_rules|struct|static)\b/g) - countOf(code, /#\[(?:\w+::)?test\b/g);
+  return layoutless(now).startsWith(layoutless(module).slice(0, -1)) && others(now) === others(module);
+}
+
+/** Rust keeps tests in the file that they test. They may change only when a target names them. */
+export function editedInlineTests(
+  changes: readonly FileChange[],
+  targets: readonly Target[],
+): Doubt | undefined {
+  for (const { path, before, after } of changes.filter((change) => change.path.endsWith(".rs"))) {
+    const symbols = targets.flatMap((target) =>
+      target.path === path ? target.symbol?.split(/\.|::/)[0] ?? [] : []
+    );
+    const now = textOf(after).match(RUST_TEST_MODULE) ?? [];
+    for (const [module] of textOf(before).matchAll(RUST_TEST_MODULE)) {
+      const listed = symbols.some((symbol) =>
+        mentions(module, `mod ${symbol}`) || mentions(module, `fn ${symbol}`)
+      );
+      if (listed || now.some((each) => onlyAddsTests(module, each))) continue;
+      return {
+        status: "failed",
+        reason: `The #[cfg(test)] module in ${path} must keep its tests exactly as they are.`,
+      };
+    }
+  }
+}

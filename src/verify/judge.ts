@@ -1,0 +1,223 @@
+import { openCandidate } from "../candidate/open.ts";
+import { LexError } from "../core/errors.ts";
+import type { Job } from "../core/job.ts";
+import { plural } from "../core/text.ts";
+import { type Checks, hasTests, pathsOf, type Target } from "../packet/packet.ts";
+import { type FileChange, fingerprint } from "../workspace/change.ts";
+import { PathGuard } from "../workspace/guard.ts";
+import { Rig, type Round } from "./rig.ts";
+import { brokenVersion } from "./doubts/broken.ts";
+import { type Doubt, ENDED_EARLY, endedByProbe, exitProbe, findDoubt, noTestRan } from "./doubts/evasion.ts";
+import { testFilesOf } from "./tests/find_tests.ts";
+import { blamesFor, findObstacle } from "./obstacles/obstacles.ts";
+import { ProjectFiles } from "../workspace/snapshot.ts";
+import { doubtFromRewrites, editedInlineTests } from "./doubts/tampering.ts";
+import { badness, describeFailure, failed, fullLog, logOf, succeeded, type Trial } from "./trial.ts";
+import type { Baseline, Verdict } from "./verdict.ts";
+
+const HOLDOUT_FEEDBACK =
+  "The tests that you were shown pass, but further tests, which you may not see, fail. " +
+  "Meet the whole goal, edge cases included, and not just the examples.";
+/** An attempt that dodges the tests ranks below every honest one. */
+const DODGED = 1_000_000;
+
+export interface Case {
+  checks: Checks;
+  targets: Target[];
+  /** In the candidate only: pasted tests, and the earlier members of a batch. */
+  fixtures: FileChange[];
+  /** The user has read the change, so it may run where no sandbox works. */
+  reviewed?: boolean;
+  /** Lets a Rust file's own test module change although no target names it. */
+  mayEditInlineTests?: boolean;
+}
+
+type Finding = Omit<Verdict, "seconds">;
+
+/** Decides whether a change is verified: these tests ran, on this change, to their end, and could have failed. */
+export class Judge implements AsyncDisposable {
+  /** No sandbox works here and the user has not waived it, so nothing may run. */
+  readonly needsReview: boolean;
+  #before: Promise<Round> | undefined;
+  /** The trials behind each failed verdict, by its log. */
+  readonly #failures = new Map<string, Trial[]>();
+
+  private constructor(
+    private readonly job: Job,
+    private readonly rig: Rig,
+    private readonly given: Case,
+  ) {
+    this.needsReview = rig.candidate.sandbox === "none" && job.config.settings.sandbox !== "off" &&
+      !given.reviewed;
+  }
+
+  static async open(job: Job, given: Case): Promise<Judge> {
+    const { checks, targets, fixtures } = given;
+    const files = new ProjectFiles(await PathGuard.open(job.root), fixtures);
+    const testFiles = await testFilesOf(files, checks, pathsOf(targets));
+    return new Judge(job, new Rig(job, await openCandidate(job), files, checks, targets, testFiles), given);
+  }
+
+  /** Runs the commands before any change. Throws `invalid` when no change could make them pass. */
+  async baseline(): Promise<Baseline> {
+    if (this.needsReview) return { result: "not_run", failures: "", log: "", warnings: [] };
+    const { checks } = this.given;
+    const formatting = checks.format.length > 0 ? (await this.rig.formatted([], "before")).trials : [];
+    const trials = hasTests(checks) ? (await this.#testBefore()).trials : [];
+    const obstacle = await findObstacle(this.job, this.rig, [...formatting, ...trials]);
+    if (obstacle) throw obstacle;
+    if (trials.length === 0) return { result: "not_run", failures: "", log: "", warnings: [] };
+    const shown = await this.rig.shownPart(trials, [], "before");
+    return {
+      result: trials.every(succeeded) ? "passed" : "failed",
+      failures: shown.filter(failed).slice(0, 2).map((trial) => describeFailure(trial, checks.timeoutSeconds))
+        .join("\n"),
+      log: fullLog(shown, trials),
+      warnings: this.#warningsAbout(trials),
+    };
+  }
+
+  async verify(changes: readonly FileChange[]): Promise<Verdict> {
+    if (this.needsReview) {
+      throw new LexError(
+        "needs_review",
+        "No sandbox works here, so the change was not run",
+        "Read it, then verify it with --reviewed.",
+      );
+    }
+    const startedAt = performance.now();
+    const finding = await this.#formatAndTest(changes);
+    if (finding.status !== "drafted") this.job.emit({ type: "tested", passed: finding.status !== "failed" });
+    return { ...finding, seconds: (performance.now() - startedAt) / 1000 };
+  }
+
+  /** Hints on why the model may not be to blame for a failed verdict. */
+  async explainFailure(last: Verdict): Promise<string[]> {
+    const trials = this.#failures.get(last.log);
+    const failure = trials?.at(-1);
+    if (!trials || !failure) return [];
+    const blames = await blamesFor(this.job, this.rig, trials);
+    const hints = blames.map(({ cause, fix }) => `${cause}. ${fix}`);
+    if (failure.timedOut) return [...hints, "If the tests are only slow, raise `test_timeout`."];
+    if (blames.some(({ plain }) => plain)) return hints;
+    const broken =
+      (await this.rig.test(await brokenVersion(last.changes, this.given.targets), "broken")).trials;
+    const { code, excerpt } = broken.at(-1)!;
+    // A command that prints nothing fails alike for every reason.
+    if (
+      broken.length === trials.length && code === failure.code && excerpt === failure.excerpt &&
+      excerpt !== ""
+    ) {
+      hints.push(
+        "The tests never reach the change: they fail in just the same way with the target broken. Check `files` and the test command.",
+      );
+    }
+    return hints;
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    await this.rig.candidate[Symbol.asyncDispose]();
+  }
+
+  #testBefore(): Promise<Round> {
+    return this.#before ??= this.rig.test([], "before");
+  }
+
+  #warningsAbout(before: readonly Trial[]): string[] {
+    if (before.some((trial) => trial.timedOut)) {
+      return [
+        `The tests were stopped after ${this.given.checks.timeoutSeconds}s before the change; see \`test_timeout\`.`,
+      ];
+    }
+    if (before.some(failed)) return [];
+    const idle = noTestRan(before);
+    return [idle ? `Before the change: ${idle.toLowerCase()}` : "The tests already pass before the change."];
+  }
+
+  async #formatAndTest(changes: readonly FileChange[]): Promise<Finding> {
+    const { checks, targets, mayEditInlineTests } = this.given;
+    const edited = hasTests(checks) && !mayEditInlineTests && editedInlineTests(changes, targets);
+    if (edited) return doubted(edited, [...changes], "");
+    const { trials, whole, narrow } = await this.rig.format(changes);
+    const refusal = trials.find((trial) => !succeeded(trial));
+    if (!hasTests(checks)) {
+      const message = refusal ? describeFailure(refusal, checks.timeoutSeconds) : "";
+      return { status: "drafted", changes: whole, feedback: "", message, failures: 0, log: logOf(trials) };
+    }
+    const tidy = await this.#test(narrow);
+    const hashes = (all: FileChange[]): string => all.map(({ after }) => fingerprint(after)).join();
+    if (tidy.status !== "failed" || hashes(narrow) === hashes(whole)) return tidy;
+    // A layout check, or a language where indentation counts, may need the whole file formatted.
+    const full = await this.#test(whole);
+    return full.failures < tidy.failures ? full : tidy;
+  }
+
+  async #test(changes: FileChange[]): Promise<Finding> {
+    const round = await this.rig.test(changes, "change");
+    const shown = await this.rig.shownPart(round.trials, changes, "change");
+    const log = fullLog(shown, round.trials);
+    if (round.trials.some(failed)) return this.#failure(changes, round.trials, shown, log);
+    const doubt = await this.#doubt(changes, round);
+    if (doubt) return doubted(doubt, changes, log);
+    const passed = round.trials.reduce((sum, { tally }) => sum + (tally?.passed ?? 0), 0);
+    const message = passed > 0 ? `${plural(passed, "test")} passed.` : "The test commands passed.";
+    return { status: "verified", changes, feedback: "", message, failures: 0, log };
+  }
+
+  #failure(changes: FileChange[], trials: Trial[], shown: readonly Trial[], log: string): Finding {
+    const { test, holdout, timeoutSeconds } = this.given.checks;
+    this.#failures.set(log, trials);
+    const visible = shown.find(failed);
+    const feedback = visible ? describeFailure(visible, timeoutSeconds) : HOLDOUT_FEEDBACK;
+    const message = visible
+      ? feedback
+      : "The shown tests pass, but the holdout fails. Its output is in the run's log.";
+    const failures = badness(trials.at(-1)!, test.length + holdout.length - trials.length);
+    return { status: "failed", changes, feedback, message, failures, log };
+  }
+
+  /** Why a round in which no command failed may still prove nothing. */
+  async #doubt(changes: readonly FileChange[], { trials, rewritten }: Round): Promise<Doubt | undefined> {
+    const before = await this.#testBefore();
+    const { holdout } = this.rig.testFiles;
+    const masked = (paths: string[]): string[] =>
+      paths.map((path) => holdout.includes(path) ? `A holdout file${path.match(/\.\w+$/)?.[0] ?? ""}` : path);
+    const doubts = [
+      findDoubt(before.trials, trials, changes),
+      doubtFromRewrites(
+        masked(rewritten),
+        masked(before.rewritten),
+        pathsOf([...this.given.targets, ...changes]),
+      ),
+    ];
+    const doubt = doubts.find((each) => each?.status === "failed") ??
+      await this.#earlyExit(changes, trials) ?? doubts.find(Boolean);
+    // Tests that ran out of time on a cold build have not shown that they can fail.
+    if (doubt || before.trials.some((trial) => failed(trial) && !trial.timedOut)) return doubt;
+    const broken = await this.rig.test(await brokenVersion(changes, this.given.targets), "broken");
+    if (broken.trials.some(failed) || changes.every(({ after }) => !after)) return undefined;
+    return {
+      status: "unproven",
+      reason: "The tests pass even with the target broken, so they say nothing about this change.",
+    };
+  }
+
+  async #earlyExit(changes: readonly FileChange[], trials: readonly Trial[]): Promise<Doubt | undefined> {
+    const probe = exitProbe(changes);
+    const probed = probe ? (await this.rig.test(probe, "broken")).trials : [];
+    return probed.some((trial, index) => endedByProbe(trials[index]!, trial, changes))
+      ? ENDED_EARLY
+      : undefined;
+  }
+}
+
+function doubted({ status, reason }: Doubt, changes: FileChange[], log: string): Finding {
+  return {
+    status,
+    changes,
+    feedback: reason,
+    message: reason,
+    failures: status === "failed" ? DODGED : 0,
+    log,
+  };
+}

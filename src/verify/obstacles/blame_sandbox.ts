@@ -1,0 +1,206 @@
+import { dirname } from "node:path";
+import type { Candidate } from "../../candidate/candidate.ts";
+import { removedVariables } from "../../candidate/environment.ts";
+import { grantsFor } from "../../candidate/grants.ts";
+import { contains } from "../../candidate/paths.ts";
+import type { Job } from "../../core/job.ts";
+import { shellQuote } from "../../core/platform.ts";
+import { mentions } from "../tests/test_paths.ts";
+
+const MAX_PROBES = 8;
+const CONNECT_TIMEOUT_MS = 2000;
+
+/** A way in which the sandbox, and not the code, may have failed the tests. */
+export interface Blame {
+  /** Plain causes stop the run. The others are hints, should it fail. */
+  plain: boolean;
+  cause: string;
+  fix: string;
+}
+
+export interface Evidence {
+  output: string;
+  /** The text of the tests that ran, and of the commands. */
+  tests: string;
+  /** The text of the files that may change. */
+  targets: string;
+}
+
+/** Lines that quote code or compare values can hold any words at all, so they prove nothing. */
+const QUOTING =
+  /[Aa]ssert|\b(?:[Ee]xpect(?:ed)?|[Rr]eceived|actual|want|left|right)\b|^\s*(?:E\s+)?[-+>?] |^\s*>?\s*\d+ ?\||^\s*(?:raise|throw|return|except|if|with|print)\b|^\s*(?:ok|[✔✓])\s|\.\.\. ok$/;
+
+const REFUSED =
+  /ECONNREFUSED|\bfetch failed\b|Connection ?refused|Could(?:n't| not) connect to server|connect EPERM|connect: operation not permitted/i;
+const LOOPBACK_PORT =
+  /(?:localhost|127\.0\.0\.1|\[?::1\]?|0\.0\.0\.0)['")]*(?::|,? ?(?:port[ =])?)(\d{2,5})\b/gi;
+const NAMED_PORT = /port\w*['"]?\s*(?:[:=,]|\|\||\?\?)\s*['"]?(\d{2,5})\b/gi;
+const SERVES = /\b(?:listen|Listen\w*|bind|serve|serve_forever|HTTPServer|TCPServer|createServer)\(/;
+const UNSET =
+  /KeyError|not (?:set|defined|found|present|provided)|NotPresent|must be (?:set|defined)|is (?:required|missing|undefined|empty|unset)|[Mm]issing|unbound variable|parameter (?:null or )?not set|\b[Ss]et (?:the )?\$?[A-Z_]{3}/;
+const NO_NETWORK =
+  /EAI_AGAIN|ENOTFOUND|ENETUNREACH|ENOTCACHED|Temporary failure in name resolution|Name or service not known|nodename nor servname|Could(?:n't| not) resolve host|Network is unreachable|dial tcp: lookup|dns error|failed to lookup address|--offline was specified|using offline mode/i;
+const DOWNLOADING =
+  /^go: downloading|^npm (?:error|ERR!) .*(?:request to|network)|ERR_PNPM_\w*FETCH|^error: (?:failed to (?:download|get|load source)|no matching package|could not download)|No matching distribution|Failed to (?:download|fetch)|^Download https?:|Could not (?:resolve dependencies|transfer artifact)/m;
+const PATH = /(?<=['"`‘])\/[^'"`’]+(?=['"`’])|(?<![\w.:/>-])\/[^\s'"`:,;()]+/g;
+
+const allow = (flag: string, values: readonly (string | number)[]): string =>
+  `To allow that, run: lex allow ${
+    values.map((value) => `--${flag} ${shellQuote(String(value))}`).join(" ")
+  }`;
+
+async function answersOnLoopback(port: number): Promise<boolean> {
+  for (const hostname of ["127.0.0.1", "::1"]) {
+    const connection = await Deno.connect({ hostname, port, signal: AbortSignal.timeout(CONNECT_TIMEOUT_MS) })
+      .catch(() => null);
+    connection?.close();
+    if (connection) return true;
+  }
+  return false;
+}
+
+const portsIn = (text: string, ...patterns: RegExp[]): number[] =>
+  patterns.flatMap((pattern) => [...text.matchAll(pattern)].map((match) => Number(match[1])));
+
+async function refusedPort(
+  job: Job,
+  errors: string[],
+  { output, tests, targets }: Evidence,
+): Promise<Blame | undefined> {
+  const refusals = errors.filter((line) => REFUSED.test(line));
+  if (refusals.length === 0) return undefined;
+  const stated = portsIn(refusals.join("\n"), LOOPBACK_PORT);
+  // Python, and fetch under Node's test runner, do not say which port refused them.
+  const grants = grantsFor(job);
+  const sources = [output, tests, targets, ...grants.env.map((name) => `${name}=${job.env[name]}`)].join(
+    "\n",
+  );
+  const suspects = new Set(stated.length > 0 ? stated : portsIn(sources, LOOPBACK_PORT, NAMED_PORT));
+  const ports: number[] = [];
+  for (
+    const port of [...suspects].filter((port) => port > 0 && port < 65536 && !grants.ports.includes(port))
+      .slice(0, MAX_PROBES)
+  ) {
+    if (await answersOnLoopback(port)) ports.push(port);
+  }
+  if (ports.length === 0) return undefined;
+  return {
+    // The server that refused may be the very thing to be written, on a port that happens to be in use here.
+    plain: !SERVES.test(targets) && (stated.length > 0 || suspects.size === 1),
+    cause: `The sandbox kept the tests from port ${ports.join(" and ")}, which answers on this machine`,
+    fix: allow("port", ports),
+  };
+}
+
+const readsVariable = (code: string, name: string): boolean =>
+  new RegExp(
+    `(?:env|environ|Env|ENV|var|var_os)(?:\\.get|\\.fetch)?(?:[.]|[[(]\\s*['"])${
+      RegExp.escape(name)
+    }\\b|\\$\\{?${RegExp.escape(name)}\\b`,
+  ).test(code);
+
+function removedVariable(
+  job: Job,
+  errors: string[],
+  { output, tests, targets }: Evidence,
+): Blame | undefined {
+  const removed = removedVariables(job).filter((name) =>
+    /^[A-Za-z]\w{2,}$/.test(name) && !/^(?:OLD)?PWD$|^SHLVL$/.test(name)
+  );
+  const read = removed.filter((name) => [output, tests, targets].some((code) => readsVariable(code, name)));
+  const missed = removed.filter((name) =>
+    errors.some((line) => {
+      if (!UNSET.test(line) || !mentions(line, name)) return false;
+      return /KeyError/.test(line)
+        ? /environ|<frozen os>|os\.py/.test(output)
+        : read.includes(name) || /\benv|variable|parameter/i.test(line);
+    })
+  );
+  const names = missed.length > 0 ? missed : read.slice(0, 3);
+  if (names.length === 0) return undefined;
+  // A test that clears the variable on purpose fails the same way outside.
+  const cleared =
+    /delenv|environ\.pop|del os\.environ|clear=True|delete process\.env|Unsetenv|remove_var|env\.delete/.test(
+      tests,
+    );
+  return {
+    plain: missed.length > 0 && !cleared,
+    cause: `The tests ${missed.length > 0 ? "need" : "read"} ${
+      names.join(" and ")
+    }, which lex keeps from them`,
+    fix: allow("env", names),
+  };
+}
+
+function pathsOutside(root: string, errors: string[], sign: RegExp): string[] {
+  const paths = errors.filter((line) => sign.test(line)).flatMap((line) =>
+    line.replace(/^\/\S+: (?=.*\/)/, "").match(PATH) ?? []
+  );
+  return [...new Set(paths)].filter((path) => !contains(root, path) && !/^\/(?:dev|proc|sys)\//.test(path))
+    .slice(
+      0,
+      MAX_PROBES,
+    );
+}
+
+async function nearestExisting(path: string): Promise<string> {
+  return path === dirname(path) || await Deno.stat(path).catch(() => null)
+    ? path
+    : await nearestExisting(dirname(path));
+}
+
+async function readOnlyPath(job: Job, candidate: Candidate, errors: string[]): Promise<Blame | undefined> {
+  const sign = candidate.sandbox === "sandbox-exec"
+    ? /Operation not permitted|EPERM/i
+    : /Read-only file system|EROFS/i;
+  const [path] = pathsOutside(job.root, errors, sign);
+  if (path === undefined) return undefined;
+  const existing = await nearestExisting(path);
+  // Nobody means to write to the top of the disk: that is a wrong path in the code.
+  if (existing === dirname(existing)) return undefined;
+  return {
+    plain: true,
+    cause: `The sandbox kept the tests from writing to ${path}`,
+    fix: allow("write", [existing]),
+  };
+}
+
+async function hiddenPath(job: Job, candidate: Candidate, errors: string[]): Promise<Blame | undefined> {
+  const sign =
+    /No such file|ENOENT|not found|can't open|cannot open|Cannot find module|Permission denied|EACCES|not permitted/i;
+  for (const path of pathsOutside(job.root, errors, sign)) {
+    if (!await Deno.stat(path).catch(() => null)) continue;
+    if ((await candidate.run(`test -e ${shellQuote(path)}`, { signal: job.signal })).code === 0) continue;
+    // A loose file in /tmp may be left from an earlier run of the very code that should write it.
+    const plain = dirname(path) !== "/tmp";
+    return { plain, cause: `The sandbox hides ${path} from the tests`, fix: allow("read", [path]) };
+  }
+}
+
+function download(errors: string[], { output }: Evidence): Blame | undefined {
+  if (!errors.some((line) => NO_NETWORK.test(line))) return undefined;
+  return DOWNLOADING.test(output)
+    ? {
+      plain: true,
+      cause: "The command tries to download something, and the sandbox has no network",
+      fix:
+        "Run it once yourself, so that its dependencies are installed; `lex allow --port N` can open a proxy on this machine.",
+    }
+    : {
+      plain: false,
+      cause: "The tests try to reach the network, and the sandbox has none",
+      fix: "Leave those tests out of the command, or use --no-sandbox.",
+    };
+}
+
+/** The ways in which the sandbox may be behind a failure, each checked against this machine where it can be. */
+export async function blameSandbox(job: Job, candidate: Candidate, evidence: Evidence): Promise<Blame[]> {
+  const errors = evidence.output.split("\n").filter((line) => !QUOTING.test(line));
+  const confined = candidate.sandbox === "none" ? [] : [
+    await refusedPort(job, errors, evidence),
+    await readOnlyPath(job, candidate, errors),
+    await hiddenPath(job, candidate, errors),
+    download(errors, evidence),
+  ];
+  return [removedVariable(job, errors, evidence), ...confined].filter((blame) => blame !== undefined);
+}

@@ -1,0 +1,53 @@
+import { invalid, type LexError } from "../../core/errors.ts";
+import type { Job } from "../../core/job.ts";
+import { pathsOf } from "../../packet/packet.ts";
+import type { Rig } from "../rig.ts";
+import { type Blame, blameSandbox } from "./blame_sandbox.ts";
+import { cannotStart } from "./cannot_start.ts";
+import { stepsOf } from "../tests/reach.ts";
+import { isTestConfiguration } from "../tests/test_paths.ts";
+import { succeeded, type Trial } from "../trial.ts";
+
+const MAX_TESTS_READ = 20;
+
+/** The sandbox's possible part in these trials' failures. */
+export async function blamesFor(job: Job, rig: Rig, trials: readonly Trial[]): Promise<Blame[]> {
+  const failures = trials.filter((trial) => !succeeded(trial));
+  if (failures.length === 0) return [];
+  const output = failures.map((trial) => trial.text).join("\n");
+  const all = [...rig.testFiles.reach.keys(), ...rig.testFiles.holdout];
+  const named = all.filter((path) => output.includes(path.split("/").at(-1)!));
+  const read = async (paths: string[]): Promise<string> =>
+    (await Promise.all(paths.slice(0, MAX_TESTS_READ).map((path) => rig.files.text(path)))).join("\n");
+  return await blameSandbox(job, rig.candidate, {
+    output,
+    tests: [...failures.map((trial) => trial.command), await read(named.length > 0 ? named : all)].join("\n"),
+    targets: await read(pathsOf(rig.targets)),
+  });
+}
+
+/** Why no change could make these commands pass, if that is plain from their run before any change. */
+export async function findObstacle(
+  job: Job,
+  rig: Rig,
+  trials: readonly Trial[],
+): Promise<LexError | undefined> {
+  const { files, targets, checks } = rig;
+  const plain = (await blamesFor(job, rig, trials)).filter((blame) => blame.plain);
+  if (plain.length > 0) {
+    return invalid(plain.map(({ cause }) => cause).join(". "), plain.map(({ fix }) => fix).join("\n"));
+  }
+  const missing: string[] = [];
+  for (const path of pathsOf(targets)) if (!await files.bytes(path)) missing.push(path);
+  // A script that the packet may change is no obstacle, whatever it calls today.
+  const scriptsMayChange = targets.some(({ path }) => isTestConfiguration(path) || /\.(?:ba)?sh$/.test(path));
+  const failures = trials.filter((trial) => !succeeded(trial));
+  for (const trial of failures) {
+    // What an earlier command would have built is missing only because that one failed.
+    if (trial !== failures[0] && /^\.{0,2}\//.test(trial.command)) continue;
+    const steps = await stepsOf(files, trial.command, checks.cwd, scriptsMayChange ? 0 : undefined);
+    const words = steps.flatMap((step) => [...step.words, step.cwd]);
+    const error = cannotStart(trial, { words, targets, missing });
+    if (error) return error;
+  }
+}

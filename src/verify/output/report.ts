@@ -1,0 +1,97 @@
+import { clip, estimateTokens, plural } from "../../core/text.ts";
+import { cargo } from "../runners/cargo.ts";
+import { go } from "../runners/go.ts";
+import { deno, jest, node, tape, tsc, vitest } from "../runners/javascript.ts";
+import { pytest, unittest } from "../runners/python.ts";
+import type { Runner, Tally } from "../runners/runner.ts";
+import { plainLines, steady } from "./steady.ts";
+
+const RUNNERS: readonly Runner[] = [pytest, unittest, node, tape, vitest, jest, deno, go, cargo, tsc];
+
+export const MAX_EXCERPT_TOKENS = 450;
+const MAX_FAILURE_TOKENS = 220;
+const MAX_LINE_CHARS = 240;
+const TROUBLE = /error|fail|panic|exception|assert|expected|fatal|not ok|undefined|cannot|not found|[✖✕✗×]/i;
+
+/** One command's output, understood. */
+export interface Report {
+  /** The whole output as plain text. */
+  text: string;
+  /** Undefined when no known runner gave a closing summary. */
+  tally: Tally | undefined;
+  cutShort: boolean;
+  /** The output was too long to keep whole, so its counts are too low. */
+  partial: boolean;
+  /** The failures alone, the same on every run that fails in the same way. */
+  excerpt: string;
+}
+
+/** Whether an excerpt had no room for all the failures. */
+export const leavesOutFailures = (excerpt: string): boolean => /^… and \d+ more failures?$/m.test(excerpt);
+
+export const ranCount = (tally: Tally | undefined): number => tally ? tally.passed + tally.failed : 0;
+
+/** Whether the command is one call of a known runner, whose output nothing hides or reshapes. */
+export const isBareRunner = (command: string): boolean =>
+  !/[|>;]/.test(command) && RUNNERS.some((runner) => runner.command.test(command));
+
+/** Keeps lines from both ends: some tools give the cause first, and others last. */
+function fit(lines: readonly string[], maxTokens: number): string[] {
+  const head: string[] = [];
+  const tail: string[] = [];
+  for (let left = maxTokens; head.length + tail.length < lines.length;) {
+    const fromHead = head.length <= tail.length;
+    const line = clip(lines[fromHead ? head.length : lines.length - 1 - tail.length]!, MAX_LINE_CHARS);
+    left -= estimateTokens(line) + 1;
+    if (left < 0 && head.length > 0) return [...head, "…", ...tail];
+    if (fromHead) head.push(line);
+    else tail.unshift(line);
+  }
+  return [...head, ...tail];
+}
+
+/** For a tool that lex does not know: everything if it is short, else what surrounds each sign of trouble. */
+function troubleIn(lines: readonly string[]): string[] {
+  const all = steady(lines).filter((line, index, kept) => line !== kept[index - 1]);
+  if (all.length <= 25) return all;
+  const marked = all.map((line) => TROUBLE.test(line) && !/^\s*(?:ok\b|PASS|[✔✓])/.test(line));
+  return all.filter((_, index) =>
+    index >= all.length - 3 || marked.slice(Math.max(0, index - 4), index + 3).includes(true)
+  );
+}
+
+function excerptOf(lines: readonly string[]): string {
+  const found = RUNNERS.flatMap((runner) => runner.failures(lines)).map((failure) =>
+    steady(failure).join("\n")
+  );
+  const failures = [...new Set(found)].filter(Boolean);
+  if (failures.length === 0) return fit(troubleIn(lines), MAX_EXCERPT_TOKENS).join("\n");
+  const shown: string[] = [];
+  let left = MAX_EXCERPT_TOKENS;
+  for (const failure of failures) {
+    const text = fit(failure.split("\n"), failures.length > 1 ? MAX_FAILURE_TOKENS : left).join("\n");
+    left -= estimateTokens(text);
+    if (left < 0 && shown.length > 0) break;
+    shown.push(text);
+  }
+  const rest = failures.length - shown.length;
+  return [...shown, ...rest > 0 ? [`… and ${plural(rest, "more failure")}`] : []].join("\n");
+}
+
+/** A script such as `npm test` may start several runners, so each reads the whole output. */
+export function readReport(output: string, root: string): Report {
+  const lines = plainLines(output, root);
+  const text = lines.join("\n");
+  const partial = /^\[… \d+ characters left out …\]$/m.test(text);
+  const tallies = RUNNERS.flatMap((runner) => runner.tally(text) ?? []);
+  const sum = (key: keyof Tally): number => tallies.reduce((total, tally) => total + tally[key], 0);
+  return {
+    text,
+    tally: tallies.length > 0
+      ? { passed: sum("passed"), failed: sum("failed"), skipped: sum("skipped") }
+      : undefined,
+    partial,
+    cutShort: !partial && RUNNERS.some((runner) => runner.cutShort?.(text)),
+    excerpt: excerptOf(lines),
+  };
+}

@@ -1,0 +1,48 @@
+import { posix } from "node:path";
+import { isTestPath } from "../../syntax/languages/registry.ts";
+import type { ProjectFiles } from "../../workspace/snapshot.ts";
+
+const SOURCE =
+  /\.(?:py|[cm]?[jt]sx?|go|rs|java|kts?|scala|cs|rb|php|swift|c|cc|cpp|cxx|sh|bash|bats|ps1|exs?|lua|pl|t|dart)$/;
+const TEST_DATA = /(?:^|\/)(?:testdata|__snapshots__|__mocks__)\//;
+const SUPPORT = /^(?:__init__|mod|setup|\w*helpers?|\w*utils?|fixtures?|support|common)\.|^_/;
+const CONFIGURATION =
+  /^(?:conftest\.py|(?:site|user)customize\.py|\.?pytest\.(?:ini|toml)|tox\.ini|setup\.cfg|pyproject\.toml|\.?mypy\.ini|package\.json|deno\.jsonc?|tsconfig.*\.json|(?:vitest|vite|jest|babel)\.(?:config|workspace|setup)\.\w+|\.mocharc.*|go\.(?:mod|work)|Cargo\.toml|(?:GNUm|[Mm])akefile|[Jj]ustfile|Rakefile|\.rspec|phpunit\.xml.*|pom\.xml|build\.gradle.*|CMakeLists\.txt)$/;
+
+export const isSource = (path: string): boolean => SOURCE.test(path);
+
+/** A file that decides which tests run, or how. */
+export const isTestConfiguration = (path: string): boolean =>
+  CONFIGURATION.test(path.slice(path.lastIndexOf("/") + 1));
+
+/** A file that holds tests, to go by its path. */
+export function isTest(path: string): boolean {
+  const name = posix.basename(path);
+  return isSource(path) && !isTestConfiguration(path) &&
+    (isTestPath(name) || (isTestPath(path) && !SUPPORT.test(name)));
+}
+
+/** A test, or a helper or data that lies among tests. */
+export const belongsToTests = (path: string): boolean => isTestPath(path) || TEST_DATA.test(path);
+
+/** Either of those, or configuration. It is asked of every file in the repository, so the quick test comes first. */
+export const concernsTests = (path: string): boolean =>
+  (/test|spec|__/i.test(path) && belongsToTests(path)) || isTestConfiguration(path);
+
+const listed = new WeakMap<ProjectFiles, Promise<string[]>>();
+
+/** The tests, with their helpers, data and configuration. The repository is walked once. */
+export function testPaths(files: ProjectFiles): Promise<string[]> {
+  if (!listed.has(files)) listed.set(files, files.list(() => true, concernsTests));
+  return listed.get(files)!;
+}
+
+/** The name that others import a file by: its own without the extension, or its folder's for an index file. */
+export function moduleName(path: string): string {
+  const { dir, name } = posix.parse(path);
+  const isIndex = /^(?:__init__|__main__|index|mod|lib|main)$/.test(name);
+  return (isIndex && posix.basename(dir.replace(/(?:^|\/)src$/, ""))) || name;
+}
+
+export const mentions = (text: string, word: string): boolean =>
+  new RegExp(`(?<![\\w$])${RegExp.escape(word)}(?![\\w$])`).test(text);
