@@ -97,3 +97,13 @@ Deno.test("only the process runner starts programs, and doctor's probe, to be re
     "setup/doctor/probe.worker.ts",
   ]);
 });
+
+Deno.test("no name is exported twice, so each has one meaning", () => {
+  const declaration = /^export (?:abstract |async )?(?:class|interface|type|function\*?|const) (\w+)/gm;
+  const exported = [...sources].flatMap(([file, text]) =>
+    [...new Set([...text.matchAll(declaration)].map((match) => match[1]))].map((name) => ({ name, file }))
+  );
+  assert.ok(exported.length > 100);
+  const twice = [...Map.groupBy(exported, ({ name }) => name).values()].filter((places) => places.length > 1);
+  assert.deepEqual(twice, []);
+});

@@ -10,7 +10,7 @@ export type ReplyTask = Task<{ model: Model; request: ChatRequest }, string>;
 
 type Either = Parameters<LoopTask> | Parameters<ReplyTask>;
 
-export default async function agent(...[input, host, signal]: Either): Promise<LoopOutcome | string> {
+export default async function loop(...[input, host, signal]: Either): Promise<LoopOutcome | string> {
   if ("request" in input) return (await chat(input.model, input.request, signal)).content;
   return await Loop.run(input, host as Parameters<LoopTask>[1], signal);
 }

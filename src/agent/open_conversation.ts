@@ -1,7 +1,7 @@
 import type { Mode } from "../core/config/agent_settings.ts";
 import { invalid } from "../core/errors.ts";
 import type { ServerState } from "../core/events/agent.ts";
-import { Executor } from "../core/confined.ts";
+import { Confined } from "../core/confined.ts";
 import type { Job } from "../core/job.ts";
 import { findEndpoint } from "../model/servers/endpoint.ts";
 import { hasCode } from "../model/errors.ts";
@@ -175,8 +175,8 @@ class WorkingConversation implements Conversation {
   async complete(...[request, signal]: Parameters<Conversation["complete"]>): Promise<string> {
     const model = await this.currentModel();
     using _turn = await takeTurn({ ...this.job, signal }, model.endpoint);
-    using executor = new Executor(this.job.root, model.endpoint.url);
-    return await executor.run<ReplyTask>("agent", { model, request }, {}, signal);
+    using confined = new Confined(this.job.root, model.endpoint.url);
+    return await confined.run<ReplyTask>("agent", { model, request }, {}, signal);
   }
 
   setMode(mode: Mode): Promise<void> {

@@ -3,11 +3,11 @@ import type { Job } from "../core/job.ts";
 import { hasTests, type Packet, type Target } from "../packet/packet.ts";
 import { findTests } from "../verify/tests/find_tests.ts";
 import { Judge } from "../verify/judge.ts";
-import { ProjectFiles } from "../workspace/snapshot.ts";
+import { Snapshot } from "../workspace/snapshot.ts";
 import { stepsOf } from "../verify/tests/reach.ts";
 import {
   belongsToTests,
-  isTest,
+  holdsTests,
   isTestConfiguration,
   mentions,
   testPaths,
@@ -25,7 +25,7 @@ const digest = (changes: readonly FileChange[]): string =>
  */
 async function judgingFiles(guard: PathGuard, { checks, files }: Packet, log: string): Promise<string[]> {
   const { watched } = await findTests(guard, checks, [], log);
-  const project = new ProjectFiles(guard, []);
+  const project = new Snapshot(guard, []);
   // A shell script is not spelled out, since it also names the code that it tests.
   const tasks = checks.test.filter((command) => !/\.sh\b/.test(command));
   const steps = await Promise.all(tasks.map((command) => stepsOf(project, command, checks.cwd, 1)));
@@ -35,9 +35,9 @@ async function judgingFiles(guard: PathGuard, { checks, files }: Packet, log: st
   const judges = (path: string): boolean =>
     belongsToTests(path) || isTestConfiguration(path) || mentions(commands, posix.basename(path)) ||
     mentions(commands, asModule(path));
-  const data = (await testPaths(project)).filter((path) => belongsToTests(path) && !isTest(path));
+  const data = (await testPaths(project)).filter((path) => belongsToTests(path) && !holdsTests(path));
   return [...new Set([...watched.filter(judges), ...data])]
-    .filter((path) => isTest(path) || files.every((file) => file.path !== path));
+    .filter((path) => holdsTests(path) || files.every((file) => file.path !== path));
 }
 
 /** The `--test` commands, standing between the agent and `finish`. They run in a candidate that it cannot touch. */

@@ -1,12 +1,12 @@
 import { invalid } from "../core/errors.ts";
-import { Executor } from "../core/confined.ts";
+import { Confined } from "../core/confined.ts";
 import type { Job } from "../core/job.ts";
 import { plural } from "../core/text.ts";
 import { hasCode } from "../model/errors.ts";
 import type { Message, Model, Usage } from "../model/model.ts";
 import { takeTurn } from "../model/turn.ts";
 import type { RunRecord } from "../run/record/record.ts";
-import { Shell } from "./shell/shell.ts";
+import { CommandTools } from "./shell/shell.ts";
 import type { Site } from "./shell/site.ts";
 import { type Guidance, guidanceWithin, skillTools } from "./guidance/guidance.ts";
 import type { LoopHost, LoopOutcome } from "./loop/host.ts";
@@ -79,7 +79,7 @@ export const withDeadline = (job: Job): Job => ({
 export const outOfTime = ({ config }: Job): string =>
   `The task was not finished in ${plural(config.settings.max_seconds, "second")}`;
 
-function lend(job: Job, plan: TurnPlan, shell: Shell, model: Model): LoopHost & Disposable {
+function lend(job: Job, plan: TurnPlan, shell: CommandTools, model: Model): LoopHost & Disposable {
   const { site, servers, permit, effort } = plan;
   const tools = (): Tool[] => [
     ...shell.tools,
@@ -132,13 +132,13 @@ function lend(job: Job, plan: TurnPlan, shell: Shell, model: Model): LoopHost & 
   };
 }
 
-async function runWith(job: Job, plan: TurnPlan, shell: Shell, model: Model): Promise<LoopOutcome> {
+async function runWith(job: Job, plan: TurnPlan, shell: CommandTools, model: Model): Promise<LoopOutcome> {
   const { need: { mode, task }, messages, limits, site, effort } = plan;
   const onShortened = (title: string): void =>
     job.emit({ type: "warning", message: `${title}: shortened to fit the context of ${model.name}.` });
   const guidance = [...guidanceWithin(plan.guidance, model.contextTokens, onShortened), ...plan.notes];
   const maxSteps = job.config.settings.max_steps - effort.steps;
-  using executor = new Executor(job.root, model.endpoint.url);
+  using confined = new Confined(job.root, model.endpoint.url);
   using host = lend(job, plan, shell, model);
   const input = {
     root: job.root,
@@ -151,14 +151,14 @@ async function runWith(job: Job, plan: TurnPlan, shell: Shell, model: Model): Pr
     inPlace: site.inPlace,
     maxSteps,
   };
-  return await executor.run<LoopTask>("agent", input, host, job.signal);
+  return await confined.run<LoopTask>("agent", input, host, job.signal);
 }
 
 /** Runs the confined loop for one task, going on with the next model when one will not load. */
 export async function runTurn(job: Job, plan: TurnPlan): Promise<TurnOutcome> {
   const { routes } = plan;
   await plan.servers.ready(job.signal);
-  await using shell = new Shell(plan.site, plan.permit, job.signal);
+  await using shell = new CommandTools(plan.site, plan.permit, job.signal);
   for (let index = 0;; index++) {
     const { model, reason } = routes[index]!;
     plan.effort.model = model.name;

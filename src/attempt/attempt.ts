@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { Executor } from "../core/confined.ts";
+import type { Confined } from "../core/confined.ts";
 import type { Job } from "../core/job.ts";
 import { readGrammar } from "../core/runtime.ts";
 import type { Status } from "../core/status.ts";
@@ -12,7 +12,7 @@ import type { Judge } from "../verify/judge.ts";
 import { type FileChange, fingerprint } from "../workspace/change.ts";
 import type { Dialogue } from "./dialogue.ts";
 import type draft from "./draft.worker.ts";
-import type { Draft, Edit } from "./draft.worker.ts";
+import type { Draft, Proposal } from "./draft.worker.ts";
 import type { Brief } from "../context/gather.worker.ts";
 import { transcriptOf } from "../context/prompt.ts";
 
@@ -21,7 +21,7 @@ export interface Workbench {
   job: Job;
   run: Run;
   model: Model;
-  executor: Executor;
+  confined: Confined;
   brief: Brief;
   /** Absent when there is nothing to run. */
   judge?: Judge;
@@ -54,7 +54,7 @@ const untested = (status: Status, message = "", feedback = message): Judged => (
   { status, message, feedback, changes: [], warnings: [], tests: "not_run", failures: 0, log: "", seconds: 0 }
 );
 
-async function judgeEdit(edit: Edit, judge: Judge | undefined): Promise<Judged> {
+async function judgeEdit(edit: Proposal, judge: Judge | undefined): Promise<Judged> {
   switch (edit.kind) {
     case "cannot":
       return untested("cannot", `The executor declined: ${edit.reason}`);
@@ -78,34 +78,34 @@ async function judgeEdit(edit: Edit, judge: Judge | undefined): Promise<Judged> 
   return { ...verdict, feedback: [...warnings, verdict.feedback].join("\n"), warnings, tests };
 }
 
-function signatureOf(edit: Edit): string {
+function signatureOf(edit: Proposal): string {
   if (edit.kind === "no_code") return edit.problem;
   return edit.kind === "edited"
     ? edit.changes.map(({ path, after }) => path + fingerprint(after)).join()
     : edit.kind;
 }
 
-async function ask(bench: Workbench, dialogue: Dialogue, number: number, last: number): Promise<Draft> {
-  const { job, run, model, executor, brief } = bench;
+async function ask(workbench: Workbench, dialogue: Dialogue, number: number, last: number): Promise<Draft> {
+  const { job, run, model, confined, brief } = workbench;
   const { request, previous } = dialogue;
   await run.write(join(`attempt-${number}`, "prompt.md"), transcriptOf(request.messages));
-  using _turn = await takeTurn(job, model.endpoint, bench.slot);
+  using _turn = await takeTurn(job, model.endpoint, workbench.slot);
   const promptTokens = estimatePrompt(request.messages);
   job.emit({ type: "attempt_started", attempt: number, of: last, model: model.name, promptTokens });
   const host = { readGrammar, emit: job.emit };
-  return await executor.run<typeof draft>("draft", { model, request, brief, previous }, host, job.signal);
+  return await confined.run<typeof draft>("draft", { model, request, brief, previous }, host, job.signal);
 }
 
 /** Asks the model, tests what it wrote, and records both. A change that was tested before is not tested again. */
 export async function makeAttempt(
-  bench: Workbench,
+  workbench: Workbench,
   dialogue: Dialogue,
   earlier: readonly Attempt[],
   last: number,
 ): Promise<Attempt> {
-  const { job, run, model } = bench;
+  const { job, run, model } = workbench;
   const number = run.record.attempts.length + 1;
-  const { reply, edit } = await ask(bench, dialogue, number, last);
+  const { reply, edit } = await ask(workbench, dialogue, number, last);
   const entry = {
     model: model.name,
     status: "cancelled" as Status,
@@ -119,7 +119,7 @@ export async function makeAttempt(
 
   const signature = signatureOf(edit);
   const twin = earlier.find((attempt) => attempt.signature === signature);
-  const judged = twin ? { ...twin, seconds: 0 } : await judgeEdit(edit, bench.judge);
+  const judged = twin ? { ...twin, seconds: 0 } : await judgeEdit(edit, workbench.judge);
   Object.assign(entry, { status: judged.status, testSeconds: judged.seconds });
   if (judged.log) await run.write(join(`attempt-${number}`, "test.log"), judged.log);
   await run.save();
@@ -127,7 +127,7 @@ export async function makeAttempt(
 }
 
 /** Makes an attempt the run's result. The caller saves the record. */
-export async function adopt(run: Run, attempt: Attempt): Promise<void> {
+export async function keepAttempt(run: Run, attempt: Attempt): Promise<void> {
   await run.propose(attempt.changes);
   await run.write("test.log", attempt.log);
   const { model } = run.record.attempts[attempt.number - 1]!;

@@ -21,7 +21,7 @@ export interface DraftInput {
   previous: FileChange[];
 }
 
-export type Edit =
+export type Proposal =
   | { kind: "edited"; changes: FileChange[]; warnings: string[] }
   | { kind: "unchanged"; warnings: string[] }
   | { kind: "cannot"; reason: string }
@@ -29,7 +29,7 @@ export type Edit =
 
 export interface Draft {
   reply: Reply;
-  edit: Edit;
+  edit: Proposal;
 }
 
 interface DraftHost extends GrammarHost {
@@ -49,7 +49,7 @@ async function editFrom(
   syntax: Syntax,
   reply: string,
   { brief: { goal, originals }, previous }: DraftInput,
-): Promise<Edit> {
+): Promise<Proposal> {
   const earlier = new Map(
     previous.flatMap(({ path, after }) => after ? [[path, decodeSource(after, path)]] : []),
   );
@@ -64,7 +64,7 @@ async function editFrom(
     ? await applyReply(syntax, { reply, goal, files })
     : undefined;
   const taken = fresh.kind === "edited" ? fresh : corrected?.kind === "edited" ? corrected : undefined;
-  if (!taken) return fresh as Exclude<Edit, { kind: "edited" }>;
+  if (!taken) return fresh as Exclude<Proposal, { kind: "edited" }>;
 
   const texts = new Map(earlier);
   for (const result of [corrected, taken]) {

@@ -3,7 +3,7 @@ import { explain, LexError } from "../core/errors.ts";
 import type { Status } from "../core/status.ts";
 import { hasCode } from "../model/errors.ts";
 import { APPLICABLE } from "../run/apply/apply.ts";
-import { adopt, type Attempt, makeAttempt, type Workbench } from "./attempt.ts";
+import { type Attempt, keepAttempt, makeAttempt, type Workbench } from "./attempt.ts";
 import { Dialogue } from "./dialogue.ts";
 import { lastAttemptModel } from "./last_attempt.ts";
 
@@ -26,7 +26,7 @@ export const reviewFeedback = (issues: string): string => `A reviewer asks for t
 async function audited({ job, run }: Workbench, attempt: Attempt, auditor: Auditor): Promise<Attempt> {
   if (!APPLICABLE.includes(attempt.status)) return attempt;
   const { auditFeedback, auditRuns } = await import("../run/audit/audit.ts");
-  await adopt(run, attempt);
+  await keepAttempt(run, attempt);
   const audit = await auditRuns(job, [run], auditor);
   if (audit.accepted) return attempt;
   Object.assign(run.record, { status: "running", message: "" });
@@ -62,34 +62,34 @@ function prepareNext(dialogue: Dialogue, attempt: Attempt, earlier: readonly Att
 /** Tries until a change passes or the attempts are spent, and makes the best attempt the run's result. */
 export async function attemptUntilDone(given: Workbench, limit: number, auditor?: Auditor): Promise<Attempt> {
   const { run, brief } = given;
-  let [bench, dialogue] = [given, new Dialogue(brief, given.model)];
+  let [workbench, dialogue] = [given, new Dialogue(brief, given.model)];
   const made: Attempt[] = [];
   while (made.length < limit) {
     let attempt: Attempt;
     try {
       const isLast = made.length > 0 && made.length === limit - 1;
-      const model = isLast && bench === given && await lastAttemptModel(given);
-      if (model) [bench, dialogue] = [{ ...given, model }, new Dialogue(brief, model, dialogue.standing)];
-      attempt = await makeAttempt(bench, dialogue, made, limit);
+      const model = isLast && workbench === given && await lastAttemptModel(given);
+      if (model) [workbench, dialogue] = [{ ...given, model }, new Dialogue(brief, model, dialogue.standing)];
+      attempt = await makeAttempt(workbench, dialogue, made, limit);
     } catch (error) {
       if (hasCode(error, "context_overflow") && !dialogue.isFirstPrompt) {
         dialogue.restart();
         continue;
       }
       const best = made.length > 0 ? made.reduce(better) : undefined;
-      if (best) await adopt(run, best);
+      if (best) await keepAttempt(run, best);
       const mayGoOn = error instanceof LexError &&
         (error.status === "server_error" || hasCode(error, "context_overflow"));
       if (!best || !mayGoOn) throw error;
       run.warn(`Attempt ${made.length + 1} did not finish: ${explain(error)}`);
       break;
     }
-    if (auditor) attempt = await audited(bench, attempt, auditor);
+    if (auditor) attempt = await audited(workbench, attempt, auditor);
     prepareNext(dialogue, attempt, made);
     made.push(attempt);
     if (!deservesAnother(attempt)) break;
   }
   const best = made.reduce(better);
-  await adopt(run, best);
+  await keepAttempt(run, best);
   return best;
 }

@@ -1,5 +1,5 @@
 import type { Task } from "../core/confined.ts";
-import { ProjectFiles } from "../workspace/snapshot.ts";
+import { Snapshot } from "../workspace/snapshot.ts";
 import { PathGuard } from "../workspace/guard.ts";
 import { type GrammarHost, workerSyntax } from "../syntax/worker_syntax.ts";
 import { testPaths } from "../verify/tests/test_paths.ts";
@@ -12,7 +12,7 @@ const prepare: Task<{ root: string; paths: string[]; hasTests: boolean }, void, 
   host,
 ) => {
   await Promise.all(paths.map((path) => workerSyntax(host).outline({ path, text: "" })));
-  if (hasTests) await testPaths(new ProjectFiles(await PathGuard.open(root), []));
+  if (hasTests) await testPaths(new Snapshot(await PathGuard.open(root), []));
 };
 
 export default prepare;

@@ -1,4 +1,4 @@
-import { Executor } from "../core/confined.ts";
+import { Confined } from "../core/confined.ts";
 import type { Job } from "../core/job.ts";
 import { readGrammar } from "../core/runtime.ts";
 import { chooseModel, loadChoice } from "../model/choice/choose.ts";
@@ -12,7 +12,7 @@ import type { Workbench } from "./attempt.ts";
 import type gather from "../context/gather.worker.ts";
 import type prepare from "./warm_up.worker.ts";
 
-export interface BenchOptions {
+export interface WorkbenchOptions {
   /** False skips every command. */
   verify?: boolean;
   /** What earlier runs of the batch changed. */
@@ -31,7 +31,7 @@ export function modelNameFor({ config }: Job, fromPacket: string | undefined): s
 export async function openWorkbench(
   job: Job,
   run: Run,
-  options: BenchOptions,
+  options: WorkbenchOptions,
 ): Promise<Workbench & AsyncDisposable> {
   const { root, signal } = job;
   const { packet } = run.record;
@@ -40,13 +40,13 @@ export async function openWorkbench(
   run.record.model = choice.model.name;
 
   await using held = new AsyncDisposableStack();
-  const executor = held.use(new Executor(root, choice.model.endpoint.url));
+  const confined = held.use(new Confined(root, choice.model.endpoint.url));
   const abandon = held.adopt(new AbortController(), (controller) => controller.abort());
   const loading = loadChoice({ ...job, signal: AbortSignal.any([signal, abandon.signal]) }, choice);
   loading.catch(() => {});
   // Whatever fails here fails again in `gather`, which reports it.
   const needs = { root, paths: pathsOf(targets), hasTests: hasTests(checks) };
-  const prepared = executor.run<typeof prepare>("prepare", needs, { readGrammar }, signal).catch(() => {});
+  const prepared = confined.run<typeof prepare>("prepare", needs, { readGrammar }, signal).catch(() => {});
 
   const earlier = options.earlier ?? [];
   const fixtures = [...await fixturesOf(await PathGuard.open(root), packet), ...earlier];
@@ -64,11 +64,11 @@ export async function openWorkbench(
   run.record.model = model.name;
   const input = { root, packet, fixtures, baseline, contextTokens: model.contextTokens };
   await prepared;
-  const brief = await executor.run<typeof gather>("gather", input, { readGrammar }, signal);
+  const brief = await confined.run<typeof gather>("gather", input, { readGrammar }, signal);
   run.record.watched = brief.watched;
   for (const message of [...warnings, ...baseline?.warnings ?? [], ...brief.warnings]) run.warn(message);
 
   const owned = held.move();
   const slot = options.slot ?? 0;
-  return { job, run, model, executor, brief, judge, slot, [Symbol.asyncDispose]: () => owned.disposeAsync() };
+  return { job, run, model, confined, brief, judge, slot, [Symbol.asyncDispose]: () => owned.disposeAsync() };
 }

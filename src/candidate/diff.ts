@@ -5,7 +5,7 @@ import { type FileChange, isExecutable } from "../workspace/change.ts";
 import { PathGuard } from "../workspace/guard.ts";
 import { listFiles } from "../workspace/list.ts";
 import { ancestors, isCovered } from "./paths.ts";
-import { inspectOriginal, type PlainFile, readInspected, textOf } from "./plain_files.ts";
+import { inspectOriginal, type PlainFile, readInspected, readPlainText } from "./plain_files.ts";
 import type { Survey } from "./survey.ts";
 import type { ChangeSearch } from "./tree/tree.ts";
 
@@ -95,7 +95,7 @@ function gitIgnores(root: string, source: DiffSource): (path: string) => Promise
     for (const prefix of ["", ...ancestors(path).map((folder) => `${folder}/`)]) {
       if (!matchers.has(prefix)) {
         const rules = new TextDecoder().decode((await source.read(`${prefix}.gitignore`))?.content);
-        const exclusions = prefix ? "" : textOf(join(root, ".git/info/exclude"));
+        const exclusions = prefix ? "" : readPlainText(join(root, ".git/info/exclude"));
         matchers.set(
           prefix,
           ignore({ ignorecase: false, allowRelativePaths: true }).add(exclusions).add(rules),

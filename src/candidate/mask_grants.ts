@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import type { Job } from "../core/job.ts";
 import { isAllSecret, looksSecret } from "../workspace/secrets.ts";
 import { grantsFor } from "./grants.ts";
-import { textOf } from "./plain_files.ts";
+import { readPlainText } from "./plain_files.ts";
 
 /** Masking a shorter value would garble the output, and hide nothing worth hiding. */
 const MIN_MASKED_CHARS = 4;
@@ -10,7 +10,7 @@ const MIN_MASKED_CHARS = 4;
 function grantedValues(job: Job): [name: string, value: string][] {
   const { env, read } = grantsFor(job);
   const assignments = read.flatMap((file) =>
-    [...textOf(file).matchAll(/^(?:export )?\s*\S*?([\w.-]+)\s*=\s*["']?(.*?)["']?\s*$/gm)]
+    [...readPlainText(file).matchAll(/^(?:export )?\s*\S*?([\w.-]+)\s*=\s*["']?(.*?)["']?\s*$/gm)]
       .filter(([, name, value]) =>
         looksSecret(name!, value!) || (isAllSecret(basename(file)) && value!.length >= 12)
       )

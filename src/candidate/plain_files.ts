@@ -27,7 +27,7 @@ export const entriesOf = (folder: string): Deno.DirEntry[] =>
   orNull(() => [...Deno.readDirSync(folder)]) ?? [];
 
 /** The text of a small plain file, or "" for anything else. */
-export function textOf(path: string): string {
+export function readPlainText(path: string): string {
   const info = orNull(() => Deno.statSync(path));
   return info?.isFile && info.size <= MAX_READ_BYTES ? orNull(() => Deno.readTextFileSync(path)) ?? "" : "";
 }

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import type { Job } from "../core/job.ts";
 import { findProgram, runProcess } from "../core/process.ts";
 import type { Sandbox } from "./candidate.ts";
-import { inspect, textOf } from "./plain_files.ts";
+import { inspect, readPlainText } from "./plain_files.ts";
 import { ISOLATION } from "./sandbox/bubblewrap.ts";
 import { SANDBOX_EXEC } from "./sandbox/seatbelt.ts";
 
@@ -69,7 +69,10 @@ async function probeBubblewrap({ env, signal, config }: Machine): Promise<Sandbo
   }
   const failure = await failureOf([program, ...ISOLATION, "/bin/sh", "-c", ":"], signal);
   if (!failure) return { sandbox: "bubblewrap", program, cure: [] };
-  const cure = namespaceCure((name) => textOf(`/proc/sys/${name}`).trim(), inspect(APPARMOR_SOURCE) !== null);
+  const cure = namespaceCure(
+    (name) => readPlainText(`/proc/sys/${name}`).trim(),
+    inspect(APPARMOR_SOURCE) !== null,
+  );
   return unavailable(`bubblewrap cannot start (${failure})`, cure);
 }
 

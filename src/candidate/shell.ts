@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { type ProcessResult, type RunningProcess, startProcess } from "../core/process.ts";
 import type { CommandOptions } from "./candidate.ts";
-import type { Session, SessionOptions } from "./session/session.ts";
+import type { SandboxSession, SandboxSessionOptions } from "./session/session.ts";
 
 export interface ShellOptions extends CommandOptions {
   input?: string;
@@ -13,16 +13,16 @@ export interface ShellOptions extends CommandOptions {
  * milliseconds; only a background process or a granted port starts a session, which all later commands share.
  */
 export class Shell implements AsyncDisposable {
-  #session: Session | undefined;
+  #session: SandboxSession | undefined;
   #turn: Promise<unknown> = Promise.resolve();
   readonly #running = new Set<RunningProcess>();
   #closed = false;
 
   /** `isolated`: whether each sandbox has its own loopback and mounts. */
-  constructor(private readonly options: SessionOptions, private readonly isolated: boolean) {}
+  constructor(private readonly options: SandboxSessionOptions, private readonly isolated: boolean) {}
 
   /** While there is one, files are read and written through it: an overlay must not be changed from below. */
-  get session(): Session | undefined {
+  get session(): SandboxSession | undefined {
     return this.#session?.alive ? this.#session : undefined;
   }
 
@@ -56,7 +56,7 @@ export class Shell implements AsyncDisposable {
     const { env } = launcher;
     if (this.isolated && !this.session && (background || ports.length > 0)) {
       await this.#session?.[Symbol.asyncDispose]();
-      this.#session = await (await import("./session/session.ts")).Session.open(this.options);
+      this.#session = await (await import("./session/session.ts")).SandboxSession.open(this.options);
     }
     if (this.session) {
       return this.session.start(argv, { ...options, env, cwd: join(root, options.cwd ?? ".") }, background);

@@ -3,7 +3,7 @@ import type { Job } from "../core/job.ts";
 import { tryLock } from "../core/lock.ts";
 import { hashOf } from "../workspace/change.ts";
 import type { Candidate } from "./candidate.ts";
-import { emptyFolder, entriesOf, inspect, removeTree, textOf } from "./plain_files.ts";
+import { emptyFolder, entriesOf, inspect, readPlainText, removeTree } from "./plain_files.ts";
 
 const KEEP_UNUSED_MS = 30 * 24 * 3600 * 1000;
 /** The file that names a repository's root. Its time is that of the last use. */
@@ -26,7 +26,7 @@ const scratchOf = (slot: string): string => join(slot, "scratch");
 async function sweep(repository: string): Promise<void> {
   const marker = join(repository, ROOT_FILE);
   const idleMs = Date.now() - (inspect(marker)?.mtime?.getTime() ?? Date.now());
-  const root = textOf(marker);
+  const root = readPlainText(marker);
   const abandoned = root !== "" && (idleMs > KEEP_UNUSED_MS || !inspect(root));
   using locks = new DisposableStack();
   let busy = false;

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { projectEntries, sift } from "../workspace/entries.ts";
 import { isCovered } from "./paths.ts";
-import { entriesOf, inspect, textOf } from "./plain_files.ts";
+import { entriesOf, inspect, readPlainText } from "./plain_files.ts";
 import { mayHoldSecrets, redact, standIn } from "../workspace/secrets.ts";
 
 /** What a candidate must treat specially in a repository. Paths start at the root. */
@@ -46,7 +46,7 @@ export function surveyRepository(root: string, hidden: Iterable<string>, granted
   };
 
   function noteGitConfig(folder: string): void {
-    const text = textOf(join(root, folder, "config"));
+    const text = readPlainText(join(root, folder, "config"));
     if (redact(text) !== text) survey.standIns.set(`${folder}/config`, redact(text));
     for (const { name } of entriesOf(join(root, folder, "modules"))) {
       noteGitConfig(`${folder}/modules/${name}`);
@@ -71,7 +71,7 @@ export function surveyRepository(root: string, hidden: Iterable<string>, granted
       else if (isSymlink && /venv/.test(name) && inspect(join(root, path, "pyvenv.cfg"))) {
         survey.virtualenvs.push(path);
       } else if (mayHoldSecrets(name) && !isCovered(granted, path)) {
-        const text = standIn(name, textOf(join(root, path)));
+        const text = standIn(name, readPlainText(join(root, path)));
         if (text !== undefined) survey.standIns.set(path, text);
       }
     }

@@ -2,13 +2,13 @@ import type { Job } from "../core/job.ts";
 import { Controller } from "./controller.ts";
 import { isCommand } from "./commands/table.ts";
 import type { Front } from "./session/front.ts";
-import { Session, type SessionOptions } from "./session/session.ts";
+import { ChatSession, type ChatSessionOptions } from "./session/session.ts";
 
 /** One message or command with no screen. The answer goes to `print`, and progress to the job's events. */
 export async function answerOnce(
   job: Job,
   text: string,
-  options: SessionOptions,
+  options: ChatSessionOptions,
   output: { print(text: string): void; remark(text: string): void; table(rows: string[][]): string },
 ): Promise<void> {
   const tell = isCommand(text.trim()) ? output.print : output.remark;
@@ -37,7 +37,7 @@ export async function answerOnce(
       }
     },
   };
-  await using session = await Session.open(job, front, options);
+  await using session = await ChatSession.open(job, front, options);
   const controller = new Controller(session);
   controller.enter(text);
   await controller.idle();

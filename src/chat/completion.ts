@@ -1,8 +1,8 @@
 import { PathGuard } from "../workspace/guard.ts";
 import { listFiles } from "../workspace/list.ts";
-import { COMMANDS, findCommand } from "./commands/table.ts";
-import type { Choice } from "./session/front.ts";
-import type { Session } from "./session/session.ts";
+import { findCommand, SLASH_COMMANDS } from "./commands/table.ts";
+import type { MenuChoice } from "./session/front.ts";
+import type { ChatSession } from "./session/session.ts";
 
 const MAX_FILES = 50;
 const MAX_SCANNED = 20_000;
@@ -10,11 +10,11 @@ const MAX_SCANNED = 20_000;
 export interface Completions {
   /** The end of the text that a choice replaces. */
   replaces: string;
-  choices: Choice[];
+  choices: MenuChoice[];
 }
 
 /** What comes next under `part` as a path, else the files whose path holds it anywhere. */
-async function fileChoices(root: string, part: string, signal: AbortSignal): Promise<Choice[]> {
+async function fileChoices(root: string, part: string, signal: AbortSignal): Promise<MenuChoice[]> {
   const next = new Set<string>();
   const elsewhere: string[] = [];
   let scanned = 0;
@@ -31,14 +31,14 @@ async function fileChoices(root: string, part: string, signal: AbortSignal): Pro
 
 /** Completes the text before the cursor. Commands and `@file` come unasked; the rest only when `asked`, by Tab. */
 export async function complete(
-  session: Session,
+  session: ChatSession,
   before: string,
   { asked, signal }: { asked: boolean; signal: AbortSignal },
 ): Promise<Completions> {
   const word = /\S*$/.exec(before)![0];
-  const offer = (choices: Choice[]): Completions => ({ replaces: word, choices });
+  const offer = (choices: MenuChoice[]): Completions => ({ replaces: word, choices });
   if (/^\/[a-z]*$/.test(before)) {
-    return offer(COMMANDS.flatMap(({ name, alias, summary }) => {
+    return offer(SLASH_COMMANDS.flatMap(({ name, alias, summary }) => {
       const match = [name, alias].find((each) => each?.startsWith(word.slice(1)));
       return match ? [{ value: `/${match}`, label: `/${match}`, detail: summary }] : [];
     }));

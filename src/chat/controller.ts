@@ -2,7 +2,7 @@ import { MODES } from "../core/config/agent_settings.ts";
 import { invalid, type LexError, toLexError } from "../core/errors.ts";
 import { type Command, firstWord } from "./commands/command.ts";
 import { findCommand, isCommand, unknownCommand } from "./commands/table.ts";
-import type { Session } from "./session/session.ts";
+import type { ChatSession } from "./session/session.ts";
 
 /** Takes what the user enters, one line at a time, whichever front it comes from. */
 export class Controller {
@@ -15,7 +15,7 @@ export class Controller {
   /** Why the latest line failed, if it did. */
   failure?: LexError;
 
-  constructor(readonly session: Session) {
+  constructor(readonly session: ChatSession) {
     this.exited = AbortSignal.any([session.job.signal, this.#exit.signal]);
   }
 

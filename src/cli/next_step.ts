@@ -9,7 +9,7 @@ const DELEGATE = "Next: `lex packet new` starts a task, and `lex exec` runs it."
 const SET_UP = "Next: run `lex setup`. It gets Ollama and a model that suits this machine.";
 
 /** What to do next on this machine. It starts no server. */
-export async function nextStep(context: Context): Promise<string> {
+export async function suggestSetup(context: Context): Promise<string> {
   const late = AbortSignal.timeout(PATIENCE_MS);
   try {
     const job = await context.job();

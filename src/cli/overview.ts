@@ -4,7 +4,7 @@ import { table } from "./output.ts";
 
 /** The list of commands. With a context, it is led by the next step for this machine. */
 export async function overview(context?: Context): Promise<Result> {
-  const next = context && await (await import("./next_step.ts")).nextStep(context);
+  const next = context && await (await import("./next_step.ts")).suggestSetup(context);
   const rows = table(COMMANDS.map(({ name, summary }) => [`  ${name}`, summary])).split("\n");
   const listing = COMMANDS.map(({ group }, index) =>
     group === COMMANDS[index - 1]?.group ? rows[index] : `\n${group}\n${rows[index]}`

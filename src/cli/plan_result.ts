@@ -1,9 +1,9 @@
 import { formatDuration } from "../core/units.ts";
-import type { Plan } from "../tasks/exec/dry_run.ts";
+import type { Preview } from "../tasks/exec/dry_run.ts";
 import { isBatch, type WrittenPacket } from "../tasks/exec/resolve_packet.ts";
 import type { Result } from "./context.ts";
 
-function sizeLines({ files, model, tokens, expectedSeconds, warnings }: Plan): string[] {
+function sizeLines({ files, model, tokens, expectedSeconds, warnings }: Preview): string[] {
   return [
     `${files.join(", ")}: about ${tokens.prompt} tokens to read, of ${tokens.context}${
       model ? ` on ${model}` : ""
@@ -15,7 +15,7 @@ function sizeLines({ files, model, tokens, expectedSeconds, warnings }: Plan): s
 
 /** The size of each run's prompt, after the prompt itself if that is wanted. */
 export function planResult(
-  plans: readonly Plan[],
+  plans: readonly Preview[],
   written: readonly WrittenPacket[],
   { withPrompt }: { withPrompt: boolean },
 ): Result {

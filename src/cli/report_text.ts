@@ -1,9 +1,16 @@
 import { plural } from "../core/text.ts";
-import { type Account, count, describeNet, dollars, type Entry, type Net } from "../run/cost/account.ts";
+import {
+  type Account,
+  count,
+  describeNet,
+  dollars,
+  type LedgerEntry,
+  type Net,
+} from "../run/cost/account.ts";
 import type { Comparison, Side } from "../run/cost/compare.ts";
 import type { Estimate } from "../run/cost/estimate.ts";
 import type { Price } from "../run/cost/prices.ts";
-import type { Report, Work } from "../run/cost/report.ts";
+import type { CostReport, WorkTotals } from "../run/cost/report.ts";
 import { table } from "./output.ts";
 
 const percent = (share: number | null): string => share === null ? "-" : `${Math.round(share * 100)}%`;
@@ -23,7 +30,7 @@ const electricityLine = ({ electricityUsd }: Net): string =>
     : `Electricity: ${dollars(electricityUsd)}`;
 
 function accountText({ spent, spared, net, price, subscription, extraTurns }: Account): string {
-  const row = (side: string, { item, input, output, cached, usd }: Entry): string[] => [
+  const row = (side: string, { item, input, output, cached, usd }: LedgerEntry): string[] => [
     side,
     cached > 0 ? `${item} (${count(extraTurns)})` : item,
     ...[input, output, cached].map((tokens) => tokens > 0 ? count(tokens) : "-"),
@@ -43,12 +50,12 @@ function accountText({ spent, spared, net, price, subscription, extraTurns }: Ac
   ].join("\n");
 }
 
-export function reportText(report: Report): string {
+export function reportText(report: CostReport): string {
   const { repositories, runs, models, unreadable } = report;
   const where = repositories.length === 1 ? repositories[0] : `${repositories.length} repositories`;
   const leftOut = unreadable > 0 ? ` Left out: ${plural(unreadable, "unreadable record")}.` : "";
   if (runs === 0) return `No runs yet.${leftOut} Start one with \`lex exec PACKET\`.`;
-  const row = (name: string, work: Work): string[] => [
+  const row = (name: string, work: WorkTotals): string[] => [
     name,
     ...[work.runs, work.judged].map(count),
     ...[work.firstAttemptPassRate, work.finalPassRate].map(percent),

@@ -1,7 +1,7 @@
 import { estimateTokens } from "../core/text.ts";
 import { ancestorsOf, codeOf, type Item, type Outline } from "../syntax/outline.ts";
 import { slice, wordsOf } from "../text/spans.ts";
-import { fits, termsOf } from "./view_lines.ts";
+import { takesAtMost, termsOf } from "./view_lines.ts";
 
 /** The definitions that the goal names; failing that, and if `guess`, those whose names are nearest to its words. */
 export function chooseDefinitions(
@@ -37,6 +37,6 @@ export function chooseDefinitions(
   let tokensLeft = maxTokens;
   return chosen.filter((item) => {
     const text = slice(outline.text, item);
-    return fits(text, tokensLeft) && (tokensLeft -= estimateTokens(text)) >= 0;
+    return takesAtMost(text, tokensLeft) && (tokensLeft -= estimateTokens(text)) >= 0;
   });
 }

@@ -19,7 +19,7 @@ import type { FileChange } from "../workspace/change.ts";
 import { PathGuard } from "../workspace/guard.ts";
 import { readFile } from "../workspace/read.ts";
 import { fits, isWritten, tooBig } from "./budget.ts";
-import { type Excerpt, firstMessages, type Material, promptParts, type TargetView } from "./prompt.ts";
+import { firstMessages, type Material, promptParts, type ShownFile, type TargetView } from "./prompt.ts";
 import { type GrammarHost, workerSyntax } from "../syntax/worker_syntax.ts";
 
 /** In tokens. Reading is slow on a CPU, so these do not grow with the context. */
@@ -114,8 +114,8 @@ class Gatherer {
     return context;
   }
 
-  async context(read: readonly Target[], names: string[], holdout: readonly string[]): Promise<Excerpt[]> {
-    const excerpts: Excerpt[] = [];
+  async context(read: readonly Target[], names: string[], holdout: readonly string[]): Promise<ShownFile[]> {
+    const excerpts: ShownFile[] = [];
     for (const path of pathsOf(read)) {
       if (holdout.includes(path)) {
         this.warnings.push(`${path} belongs to the holdout, so the model was not shown it.`);
@@ -141,11 +141,11 @@ class Gatherer {
     return paths;
   }
 
-  async tests(paths: readonly string[], names: string[]): Promise<Excerpt[]> {
+  async tests(paths: readonly string[], names: string[]): Promise<ShownFile[]> {
     const failing = this.input.baseline?.failures ?? "";
     const maxTokens = BUDGET.tests / paths.length;
     const options = { names, failing, othersPass: !leavesOutFailures(failing), maxTokens };
-    const excerpts: Excerpt[] = [];
+    const excerpts: ShownFile[] = [];
     for (const path of paths) {
       // lex picked these files itself, so one that cannot be shown is no fault of the packet's.
       const text = await this.open(path, []).then((file) => file.text, () => null);

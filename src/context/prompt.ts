@@ -11,15 +11,15 @@ export interface TargetView extends View {
   path: string;
 }
 
-export interface Excerpt {
+export interface ShownFile {
   path: string;
   text: string;
 }
 
 export interface Material {
   conventions: string[];
-  read: Excerpt[];
-  tests: Excerpt[];
+  read: ShownFile[];
+  tests: ShownFile[];
   targets: TargetView[];
   /** How the tests fail now, or "". */
   failures: string;

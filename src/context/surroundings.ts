@@ -10,7 +10,7 @@ import {
   throughNamespaces,
 } from "../syntax/outline.ts";
 import { embeddedTests } from "../syntax/inline_tests.ts";
-import { contains, wordsOf } from "../text/spans.ts";
+import { encloses, wordsOf } from "../text/spans.ts";
 
 const SHORT_DEFINITION_TOKENS = 110;
 const OUTLINED_NEIGHBOURS = 6;
@@ -35,7 +35,7 @@ export function surroundings(
   const hidden = [...targets, ...embeddedTests(outline, "")];
   const near = targets[0]?.start ?? namedOwners.at(-1)?.end ?? outline.text.length;
   const others = definitionsOf(outline.items)
-    .filter((item) => !hidden.some((target) => contains(target, item) || contains(item, target)))
+    .filter((item) => !hidden.some((target) => encloses(target, item) || encloses(item, target)))
     .filter((item) => !(owners.has(item) && item.kind === "type"))
     .sort((a, b) => Math.abs(a.start - near) - Math.abs(b.start - near));
   const isSibling = (item: Item): boolean =>

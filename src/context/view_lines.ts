@@ -6,7 +6,7 @@ const LINES_AROUND = 3;
 const MAX_LINE_CHARS = 2000;
 
 /** Whether a text takes no more than `maxTokens`, without counting those of a huge one. */
-export const fits = (text: string, maxTokens: number): boolean =>
+export const takesAtMost = (text: string, maxTokens: number): boolean =>
   text.length <= maxTokens * 40 && estimateTokens(text) <= maxTokens;
 
 /** The words of a text in lower case, with `camelCase` and `snake_case` taken apart. */
@@ -15,7 +15,7 @@ export const termsOf = (text: string): Set<string> =>
 
 /** The stretches of a text that share the rarest words with `about`, or its start, within the budget. */
 export function relevantLines(text: string, about: string, maxTokens: number): string {
-  if (fits(text, maxTokens)) return text.trimEnd();
+  if (takesAtMost(text, maxTokens)) return text.trimEnd();
   const lines = text.trimEnd().split("\n").map((line) => line.slice(0, MAX_LINE_CHARS));
   const wanted = termsOf(about).union(wordsOf(about));
   const hits = lines.map((line) => [...termsOf(line).union(wordsOf(line)).intersection(wanted)]);

@@ -3,7 +3,7 @@ import { Excerpt } from "../syntax/excerpt.ts";
 import { definitionsOf, findSymbol, splitSymbol } from "../syntax/outline.ts";
 import { rangesOf, scopeOf, type SourceFile } from "../syntax/scope.ts";
 import type { Syntax } from "../syntax/parsers.ts";
-import { fits, relevantLines } from "./view_lines.ts";
+import { relevantLines, takesAtMost } from "./view_lines.ts";
 
 /** What the model sees of a read-only file: its targets, or all of a small one, or what bears on `names`. */
 export async function viewContext(
@@ -13,7 +13,7 @@ export async function viewContext(
 ): Promise<string> {
   const text = file.text ?? "";
   const scope = scopeOf(file.targets);
-  if (scope.whole && fits(text, maxTokens)) return text;
+  if (scope.whole && takesAtMost(text, maxTokens)) return text;
   const outline = await syntax.outline(file);
   if (!scope.whole && (outline || scope.symbols.length === 0)) {
     const missing = scope.symbols.find((symbol) => findSymbol(outline!, symbol).length === 0);

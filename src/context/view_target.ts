@@ -21,10 +21,10 @@ import {
 } from "../syntax/outline.ts";
 import { embeddedTests } from "../syntax/inline_tests.ts";
 import { rangesOf, type Scope, scopeOf, type SourceFile } from "../syntax/scope.ts";
-import { applyEdits, contains, removal } from "../text/spans.ts";
+import { applyEdits, encloses, removal } from "../text/spans.ts";
 import { surroundings } from "./surroundings.ts";
 import type { Syntax } from "../syntax/parsers.ts";
-import { fits, relevantLines, withGaps } from "./view_lines.ts";
+import { relevantLines, takesAtMost, withGaps } from "./view_lines.ts";
 
 export interface View {
   /** Read-only: imports, what the target refers to, and an outline. */
@@ -61,7 +61,7 @@ export async function viewFile(
   const outline = await syntax.outline(file);
   if (scope.ranges.length > 0) return viewRanges(file.path, file.text, scope, outline, maxTokens);
   const about = [goal, ...scope.symbols].join(" ");
-  const canRetype = (text: string): boolean => fits(text, Math.min(maxTokens, RETYPE_LIMIT_TOKENS));
+  const canRetype = (text: string): boolean => takesAtMost(text, Math.min(maxTokens, RETYPE_LIMIT_TOKENS));
   const excerpt = (names: string[]): View => {
     const editable = relevantLines(file.text!, about, Math.min(maxTokens, RETYPE_LIMIT_TOKENS));
     return { context: "", editable, form: "replace", names };
@@ -79,10 +79,10 @@ export async function viewFile(
   const tests = embeddedTests(outline, file.path);
   const text = applyEdits(file.text, tests.map((test) => removal(file.text!, test)));
   const definitions = definitionsOf(outline.items).filter((item) =>
-    !tests.some((test) => contains(test, item))
+    !tests.some((test) => encloses(test, item))
   );
   const chosen =
-    fits(text, Math.min(maxTokens, SMALL_FILE_TOKENS)) || (canRetype(text) && FILE_WIDE.test(goal))
+    takesAtMost(text, Math.min(maxTokens, SMALL_FILE_TOKENS)) || (canRetype(text) && FILE_WIDE.test(goal))
       ? []
       : chooseDefinitions(
         outline,
@@ -185,6 +185,7 @@ function viewRanges(
       .filter(Boolean).join("\n");
   };
   const budget = Math.min(CONTEXT_TOKENS, maxTokens - estimateTokens(editable));
-  const context = [CONTEXT_LINES, 3, 1].map(contextFor).find((candidate) => fits(candidate, budget)) ?? "";
+  const context = [CONTEXT_LINES, 3, 1].map(contextFor).find((candidate) => takesAtMost(candidate, budget)) ??
+    "";
   return { context, editable, form: "lines", names: [...new Set(touched.map(symbolOf))] };
 }

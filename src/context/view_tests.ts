@@ -8,10 +8,10 @@ import {
   splitSymbol,
   throughNamespaces,
 } from "../syntax/outline.ts";
-import { embeddedTests, isTest } from "../syntax/inline_tests.ts";
+import { embeddedTests, isInlineTest } from "../syntax/inline_tests.ts";
 import { countNewlines, indentOf, slice, type Span, wordsOf } from "../text/spans.ts";
 import type { Syntax } from "../syntax/parsers.ts";
-import { fits, relevantLines, withGaps } from "./view_lines.ts";
+import { relevantLines, takesAtMost, withGaps } from "./view_lines.ts";
 
 /** Up to this size, a test file is cheaper to show than to explain. */
 const SMALL_FILE_TOKENS = 200;
@@ -41,10 +41,13 @@ export async function viewTests(
   const outline = await syntax.outline(file);
   const embedded = outline ? embeddedTests(outline, file.path) : [];
   const wanted = new Set(names.flatMap((name) => splitSymbol(name).slice(-1)));
-  if (embedded.length === 0 && fits(file.text, Math.min(maxTokens, SMALL_FILE_TOKENS))) return file.text;
+  if (embedded.length === 0 && takesAtMost(file.text, Math.min(maxTokens, SMALL_FILE_TOKENS))) {
+    return file.text;
+  }
   const entries = outline ? entriesOf(outline, embedded.length > 0 ? embedded : outline.items) : [];
   const tests = entries.filter((item) =>
-    isTest(outline!, item) || (item.kind === "function" && /^test/i.test(item.name) && isTestPath(file.path))
+    isInlineTest(outline!, item) ||
+    (item.kind === "function" && /^test/i.test(item.name) && isTestPath(file.path))
   );
   const partOf = (span: Span): string =>
     failingLines(file, span, failing, maxTokens) ??
@@ -105,7 +108,7 @@ function failingLines(
   failing: string,
   maxTokens: number,
 ): string | undefined {
-  if (fits(slice(text, span), maxTokens)) return undefined;
+  if (takesAtMost(slice(text, span), maxTokens)) return undefined;
   const lines = slice(text, span).split("\n");
   const first = countNewlines(text.slice(0, span.start)) + 1;
   const places = failing.split(path.split("/").at(-1)!).slice(1)
@@ -123,13 +126,13 @@ function failingLines(
     }
   }
   const shown = withGaps(lines, chosen);
-  return places.length > 0 && fits(shown, maxTokens) ? shown : undefined;
+  return places.length > 0 && takesAtMost(shown, maxTokens) ? shown : undefined;
 }
 
 /** The items, with each suite (a test class, a test module, a `describe`) replaced by what it holds. */
 function entriesOf(outline: Outline, items: Item[]): Item[] {
   return throughNamespaces(items).flatMap((item) => {
     const inner = item.kind === "function" ? [] : entriesOf(outline, item.children);
-    return inner.some((entry) => isTest(outline, entry)) ? inner : [item];
+    return inner.some((entry) => isInlineTest(outline, entry)) ? inner : [item];
   });
 }

@@ -25,13 +25,13 @@ type Parts<T> = T extends Task<infer Input, infer Output, infer Host>
   : never;
 
 /** All that the Worker may do: read and write under `root`, and dial the one model server if there is one. */
-function executorPermissions(root: string, serverUrl?: string): Deno.PermissionOptionsObject {
+function workerPermissions(root: string, serverUrl?: string): Deno.PermissionOptionsObject {
   const net = serverUrl === undefined ? false : [hostAndPort(serverUrl)];
   return { read: [root], write: [root], net, env: false, run: false, ffi: false, sys: false, import: false };
 }
 
 /** The permission-limited Worker, which talks with the model, handles its replies and writes the user's files. */
-export class Executor implements Disposable {
+export class Confined implements Disposable {
   readonly #worker: Worker;
   readonly #peer: Peer;
   readonly #hosts = new Map<number, object>();
@@ -40,7 +40,7 @@ export class Executor implements Disposable {
   constructor(root: string, serverUrl?: string, entry: URL = workerUrl()) {
     this.#worker = new Worker(entry, {
       type: "module",
-      deno: { permissions: executorPermissions(root, serverUrl) },
+      deno: { permissions: workerPermissions(root, serverUrl) },
     });
     this.#peer = new Peer(this.#worker, (request) => {
       const { id, name, args } = request as HostRequest;
@@ -48,7 +48,9 @@ export class Executor implements Disposable {
     });
     this.#worker.onerror = (event) => {
       event.preventDefault();
-      this.#peer.fail(new LexError("invalid", `The executor crashed: ${event.message}`, "Run `lex doctor`."));
+      this.#peer.fail(
+        new LexError("invalid", `The confined Worker crashed: ${event.message}`, "Run `lex doctor`."),
+      );
     };
   }
 
@@ -71,7 +73,7 @@ export class Executor implements Disposable {
 
   [Symbol.dispose](): void {
     this.#worker.terminate();
-    this.#peer.fail(new DOMException("The executor was closed", "AbortError"));
+    this.#peer.fail(new DOMException("The confined Worker was closed", "AbortError"));
   }
 }
 
@@ -88,7 +90,7 @@ interface HostRequest {
   args: unknown[];
 }
 
-/** The Worker's side: answers `Executor.run` with the default export of the task's module. */
+/** The Worker's side: answers `Confined.run` with the default export of the task's module. */
 export function serveTasks(tasks: Record<TaskName, () => Promise<{ default: unknown }>>): Peer {
   const peer: Peer = new Peer(self as unknown as Port, async (request, signal) => {
     const { id, task, input, hostNames } = request as TaskRequest;

@@ -19,7 +19,7 @@ import {
 } from "../syntax/outline.ts";
 import { restoreTests } from "../syntax/inline_tests.ts";
 import { syntaxError } from "./code/read_code.ts";
-import type { Piece } from "./reply/read_reply.ts";
+import type { ReplyPiece } from "./reply/read_reply.ts";
 import { definedNames } from "./reply/paths.ts";
 import { rangesOf, type Scope, scopeOf, type SourceFile } from "../syntax/scope.ts";
 import { countNewlines, skipSpaceBack, wordsOf } from "../text/spans.ts";
@@ -48,7 +48,7 @@ export class FileEdit {
   }
 
   /** The new text. A piece that cannot be used is fatal if the reply meant it, or if no other piece helps. */
-  apply(pieces: readonly Piece[]): string {
+  apply(pieces: readonly ReplyPiece[]): string {
     let problem: { error: Unusable; isFatal: boolean } | undefined;
     for (const piece of this.#joined(pieces)) {
       if (this.#isSettled && !piece.deliberate) continue;
@@ -75,8 +75,8 @@ export class FileEdit {
   }
 
   /** Hunks are judged together, since one alone may leave the file broken. Imports and helpers wait for their user. */
-  #joined(pieces: readonly Piece[]): Piece[] {
-    const joined: Piece[] = [];
+  #joined(pieces: readonly ReplyPiece[]): ReplyPiece[] {
+    const joined: ReplyPiece[] = [];
     for (const piece of pieces) {
       const last = joined.at(-1);
       if (last?.hunks && piece.hunks) {
@@ -85,7 +85,7 @@ export class FileEdit {
     }
     const names = new Set(this.#scope.symbols.flatMap((symbol) => splitSymbol(symbol).slice(-1)));
     if (!this.parse || names.size === 0) return joined;
-    const isSupport = ({ code, hunks }: Piece): boolean => {
+    const isSupport = ({ code, hunks }: ReplyPiece): boolean => {
       const outline = this.parse!(code);
       return !hunks && outline.faults.length === 0 && outline.items.length > 0 &&
         wordsOf(code).isDisjointFrom(names) &&
@@ -100,7 +100,7 @@ export class FileEdit {
     );
   }
 
-  #applyPiece(piece: Piece): string {
+  #applyPiece(piece: ReplyPiece): string {
     const { parse } = this;
     const { path } = this.file;
     const { whole, symbols, ranges } = this.#scope;

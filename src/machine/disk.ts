@@ -3,7 +3,7 @@ import { dirname, join, resolve } from "node:path";
 import { invalid } from "../core/errors.ts";
 import { type Env, homeFolder } from "../core/platform.ts";
 import { formatBytes } from "../core/units.ts";
-import type { Disk } from "./hardware.ts";
+import type { DiskSpace } from "./hardware.ts";
 import { inTime } from "./system.ts";
 
 /** Left free, so that a download does not fill the disk to its last byte. */
@@ -18,7 +18,7 @@ export async function modelsFolder(env: Env): Promise<string> {
 }
 
 /** The disk that holds `path`, or that will once it is made. */
-export async function diskAt(path: string): Promise<Disk | undefined> {
+export async function diskAt(path: string): Promise<DiskSpace | undefined> {
   for (let folder = path;; folder = dirname(folder)) {
     const stats = await inTime(statfs(folder));
     if (stats) return { path, freeBytes: stats.bavail * stats.bsize };
@@ -26,10 +26,10 @@ export async function diskAt(path: string): Promise<Disk | undefined> {
   }
 }
 
-export const hasRoom = (disk: Disk | undefined, bytes: number): boolean =>
+export const hasRoom = (disk: DiskSpace | undefined, bytes: number): boolean =>
   !disk || disk.freeBytes >= bytes + SPARE_BYTES;
 
-export function requireRoom(disk: Disk | undefined, bytes: number, what: string): void {
+export function requireRoom(disk: DiskSpace | undefined, bytes: number, what: string): void {
   if (!disk || hasRoom(disk, bytes)) return;
   throw invalid(
     `${what} needs ${formatBytes(bytes + SPARE_BYTES)} of disk, and ${disk.path} has ${

@@ -11,7 +11,7 @@ export interface Gpu {
   kind: "dedicated" | "unified" | "integrated";
 }
 
-export interface Disk {
+export interface DiskSpace {
   path: string;
   freeBytes: number;
 }
@@ -28,7 +28,7 @@ export interface Hardware {
   /** The JetPack release of an NVIDIA Jetson board. */
   jetpack?: number;
   /** Where the models go. */
-  disk?: Disk;
+  disk?: DiskSpace;
   /** What could not be read, and what was assumed in its place. */
   guesses: string[];
 }

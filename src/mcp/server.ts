@@ -15,7 +15,7 @@ import { VERSION } from "../core/runtime.ts";
 import { printable } from "../core/text.ts";
 import { type Client, patienceMs } from "./client.ts";
 import { CallProgress } from "./progress.ts";
-import { Session } from "./session.ts";
+import { McpSession } from "./session.ts";
 import { listingOf } from "./tool.ts";
 import { TOOLS } from "./tools/list.ts";
 
@@ -53,7 +53,7 @@ function clientOf(server: Server, { mcpReq: { envelope, _meta } }: ServerContext
 }
 
 // The SDK's lower level, since its higher one lists schemas at full length and words errors without a fix.
-function createServer(session: Session, { env, callSeconds }: ServeOptions): Server {
+function createServer(session: McpSession, { env, callSeconds }: ServeOptions): Server {
   const server = new Server({ name: "lex", version: VERSION }, {
     capabilities: { tools: {} },
     instructions: INSTRUCTIONS,
@@ -95,7 +95,7 @@ function createServer(session: Session, { env, callSeconds }: ServeOptions): Ser
 /** Serves one host until it hangs up or `signal` aborts, then stops whatever is still running. */
 export async function serve(options: ServeOptions): Promise<void> {
   const { transport, cwd, env, signal } = options;
-  await using session = new Session(TOOLS, cwd, env);
+  await using session = new McpSession(TOOLS, cwd, env);
   const connection = serveStdio(() => createServer(session, options), { transport });
   await new Promise<void>((resolve) => {
     const { onclose } = transport;

@@ -6,18 +6,18 @@ import { chargePlanner } from "../run/cost/ledger.ts";
 import { openJob } from "../run/open_job.ts";
 import { findRun } from "../run/record/store.ts";
 import { confinedRoot } from "./root.ts";
-import { type Answer, type Call, parseArguments, type Tool } from "./tool.ts";
-import { failure, type Listener, Work } from "./work.ts";
+import { type McpCall, type McpTool, parseArguments, type ToolAnswer } from "./tool.ts";
+import { errorAnswer, type Listener, Work } from "./work.ts";
 
 const MAX_WARNINGS = 3;
 
-export interface Request extends Listener, Pick<Call, "client" | "agreed"> {
+export interface McpRequest extends Listener, Pick<McpCall, "client" | "agreed"> {
   name: string;
   args: Record<string, unknown>;
 }
 
 /** One host's connection: runs its calls, and keeps the work that a call had no time to see through. */
-export class Session implements AsyncDisposable {
+export class McpSession implements AsyncDisposable {
   readonly #active = new Set<Work>();
   /** By run id: work whose answer a `wait` has yet to collect. */
   readonly #unanswered = new Map<string, Work>();
@@ -28,16 +28,16 @@ export class Session implements AsyncDisposable {
   readonly #warned = new Set<string>();
 
   constructor(
-    private readonly tools: readonly Tool[],
+    private readonly tools: readonly McpTool[],
     private readonly cwd: string,
     private readonly env: Env,
   ) {}
 
-  call(request: Request): Promise<Answer> {
-    return this.#call(request).catch(failure);
+  call(request: McpRequest): Promise<ToolAnswer> {
+    return this.#call(request).catch(errorAnswer);
   }
 
-  async #call(request: Request): Promise<Answer> {
+  async #call(request: McpRequest): Promise<ToolAnswer> {
     const tool = this.#toolNamed(request.name);
     const args = parseArguments(tool, request.args);
     const { root: named, run: ref } = args as { root?: string; run?: string };
@@ -59,14 +59,14 @@ export class Session implements AsyncDisposable {
     return answer;
   }
 
-  #toolNamed(name: string): Tool {
+  #toolNamed(name: string): McpTool {
     const tool = this.tools.find((each) => each.name === name);
     if (tool) return tool;
     const meant = nearest(name, this.tools.map((each) => each.name));
     throw invalid(`There is no tool "${clip(name, 60)}"`, `Did you mean "${meant}"?`);
   }
 
-  #start(tool: Tool, root: string, args: Record<string, unknown>, { client, agreed }: Request): Work {
+  #start(tool: McpTool, root: string, args: Record<string, unknown>, { client, agreed }: McpRequest): Work {
     const work = new Work(async ({ signal, emit, concerns }) => {
       const job = await openJob({ cwd: root, root, env: this.env, signal, emit });
       const answer = await tool.run({ job, client, concerns, agreed }, args);

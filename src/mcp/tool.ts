@@ -8,20 +8,20 @@ import { presentRun } from "../run/receipt/present.ts";
 import type { Run } from "../run/record/run.ts";
 import type { Client } from "./client.ts";
 
-export interface Question {
+export interface Elicitation {
   /** Names exactly what is asked, so that an answer counts for nothing else. */
   key: string;
   message: string;
 }
 
-export interface Answer {
+export interface ToolAnswer {
   text: string;
   isError?: boolean;
   /** For the user. The host asks it, and calls the tool again. */
-  question?: Question;
+  question?: Elicitation;
 }
 
-export interface Call {
+export interface McpCall {
   job: Job;
   client: Client;
   /** Names the run that the call is about: the id to give when time runs out, and the account to charge. */
@@ -30,7 +30,7 @@ export interface Call {
   agreed(key: string): boolean | undefined;
 }
 
-export interface Tool<Input extends z.ZodObject = z.ZodObject> {
+export interface McpTool<Input extends z.ZodObject = z.ZodObject> {
   name: string;
   description: string;
   input: Input;
@@ -39,10 +39,10 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject> {
   alwaysLoaded?: boolean;
   /** Whether the core itself charges the planner's turn. */
   selfCharging?: boolean;
-  run(call: Call, args: z.output<Input>): Promise<Answer>;
+  run(call: McpCall, args: z.output<Input>): Promise<ToolAnswer>;
 }
 
-export const tool = <Input extends z.ZodObject>(definition: Tool<Input>): Tool => definition;
+export const tool = <Input extends z.ZodObject>(definition: McpTool<Input>): McpTool => definition;
 
 /** One entry may stand without a list, as in a packet. */
 export const texts = z.preprocess(
@@ -53,7 +53,7 @@ export const texts = z.preprocess(
 export const root = z.string().optional();
 
 /** A run's receipt. Only a call that could not do its job is an error: a change that fails its tests is not. */
-export async function receipt(run: Run): Promise<Answer> {
+export async function receipt(run: Run): Promise<ToolAnswer> {
   const { text } = await presentRun(run);
   // That flag is the user's to give; the `verify` tool asks them.
   return {
@@ -63,7 +63,7 @@ export async function receipt(run: Run): Promise<Answer> {
 }
 
 /** The planner reads this in every session, so it holds no keyword that only a validator needs. */
-export function listingOf({ name, description, input, readOnly, alwaysLoaded }: Tool): Listing {
+export function listingOf({ name, description, input, readOnly, alwaysLoaded }: McpTool): Listing {
   const unsaid = [
     "$schema",
     "additionalProperties",
@@ -85,7 +85,7 @@ export function listingOf({ name, description, input, readOnly, alwaysLoaded }: 
 
 /** Some models send null for an argument that they mean to leave out. */
 export function parseArguments(
-  { name, input }: Tool,
+  { name, input }: McpTool,
   given: Record<string, unknown>,
 ): Record<string, unknown> {
   const parsed = input.safeParse(

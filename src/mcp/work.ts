@@ -1,7 +1,7 @@
 import { explain, toLexError } from "../core/errors.ts";
 import type { Emit } from "../core/events/event.ts";
 import type { Run } from "../run/record/run.ts";
-import type { Answer } from "./tool.ts";
+import type { ToolAnswer } from "./tool.ts";
 
 /** A request that is waiting on some work. */
 export interface Listener {
@@ -11,7 +11,7 @@ export interface Listener {
   emit: Emit;
 }
 
-export const failure = (error: unknown): Answer => {
+export const errorAnswer = (error: unknown): ToolAnswer => {
   const known = toLexError(error);
   return { text: `${known.status}: ${explain(known)}`, isError: true };
 };
@@ -19,13 +19,13 @@ export const failure = (error: unknown): Answer => {
 /** A tool at work. It may outlive the request that started it, and be picked up by a later one. */
 export class Work {
   run?: Run;
-  readonly answer: Promise<Answer>;
+  readonly answer: Promise<ToolAnswer>;
   readonly #stop = new AbortController();
   readonly #named = Promise.withResolvers<void>();
   readonly #listeners = new Set<Listener>();
 
-  constructor(body: (work: Work) => Promise<Answer>) {
-    this.answer = Promise.resolve(this).then(body).catch(failure);
+  constructor(body: (work: Work) => Promise<ToolAnswer>) {
+    this.answer = Promise.resolve(this).then(body).catch(errorAnswer);
   }
 
   get signal(): AbortSignal {
@@ -42,7 +42,7 @@ export class Work {
   };
 
   /** The answer, or undefined once time is up and there is a run to name. Cancelling stops the work. */
-  async follow(listener: Listener): Promise<Answer | undefined> {
+  async follow(listener: Listener): Promise<ToolAnswer | undefined> {
     const timeUp = Promise.withResolvers<void>();
     const timer = setTimeout(timeUp.resolve, listener.patienceMs);
     this.#listeners.add(listener);

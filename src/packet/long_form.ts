@@ -1,7 +1,7 @@
 import { invalid } from "../core/errors.ts";
 import { nearest } from "../core/nearest.ts";
 import { type Packet, packetWith, type PastedFile, type Target } from "./packet.ts";
-import { type Piece, type Section, splitSections, textOf } from "./sections.ts";
+import { joinPieces, type MarkdownPiece, type Section, splitSections } from "./sections.ts";
 import { parseTarget } from "./target.ts";
 
 const GOAL = "Goal";
@@ -31,7 +31,7 @@ function splitNote(text: string): [path: string, note: string] {
 
 function targetsIn({ pieces }: Section, source: string): Target[] {
   const lines = pieces.filter((piece) => piece.kind === "line");
-  const indentOf = ({ text }: Piece): number => text.search(/\S/);
+  const indentOf = ({ text }: MarkdownPiece): number => text.search(/\S/);
   const bullets = lines.filter(({ text }) => BULLET.test(text));
   // Nested bullets are remarks. Without any bullets, a line that starts with a path is one.
   const entries = bullets.length > 0
@@ -46,7 +46,7 @@ function targetsIn({ pieces }: Section, source: string): Target[] {
 }
 
 /** Each `### path` with the fence below it. */
-function pastedIn(pieces: readonly Piece[]): PastedFile[] {
+function pastedIn(pieces: readonly MarkdownPiece[]): PastedFile[] {
   const files: PastedFile[] = [];
   let path: string | undefined;
   for (const piece of pieces) {
@@ -62,7 +62,7 @@ function pastedIn(pieces: readonly Piece[]): PastedFile[] {
 }
 
 /** The command stands after `Command:`, or else in the bullets or the fence below that line. */
-function commandsIn(pieces: readonly Piece[]): string[] {
+function commandsIn(pieces: readonly MarkdownPiece[]): string[] {
   const unquoted = (text: string): string => (/^(`+)(.+?)\1(?!`)/.exec(text.trim())?.[2] ?? text).trim();
   return pieces.flatMap((piece, index) => {
     const written = piece.kind === "line" ? COMMAND.exec(piece.text)?.[1] : undefined;
@@ -89,7 +89,7 @@ export function parseLongForm(text: string, source: string): Packet {
     (heading, level) => level <= 2 || knownName(heading) !== undefined,
   );
   const named = (name: string): Section[] => sections.filter(({ heading }) => knownName(heading) === name);
-  const piecesOf = (name: string): Piece[] => named(name).flatMap(({ pieces }) => pieces);
+  const piecesOf = (name: string): MarkdownPiece[] => named(name).flatMap(({ pieces }) => pieces);
   const others = sections.filter(({ heading }) =>
     ![GOAL, FILES, CODE, TESTS].includes(knownName(heading) ?? "")
   );
@@ -116,7 +116,7 @@ export function parseLongForm(text: string, source: string): Packet {
   }
   const files = named(FILES).flatMap((section) => targetsIn(section, source));
   if (files.length === 0) throw missing(FILES, "no files are listed");
-  const goal = textOf(piecesOf(GOAL));
+  const goal = joinPieces(piecesOf(GOAL));
   if (goal === "") throw missing(GOAL, "there is no goal");
 
   // Passing over a misspelt section, or a missing command, would silently turn the tests off.
@@ -140,7 +140,7 @@ export function parseLongForm(text: string, source: string): Packet {
     const label = heading === "" || titleOf(heading) !== undefined
       ? ""
       : `${knownName(heading) ?? plain(heading)}:\n`;
-    return textOf(pieces) ? [label + textOf(pieces)] : [];
+    return joinPieces(pieces) ? [label + joinPieces(pieces)] : [];
   });
   return packetWith({
     goal: title ? `${title}\n${goal}` : goal,

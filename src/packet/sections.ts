@@ -1,19 +1,19 @@
 import { invalid } from "../core/errors.ts";
 
 /** A line of Markdown outside any fence, or a whole fenced block. */
-export type Piece =
+export type MarkdownPiece =
   | { kind: "line"; text: string; line: number }
   | { kind: "fence"; text: string; code: string; line: number };
 
 export interface Section {
   heading: string;
   line: number;
-  pieces: Piece[];
+  pieces: MarkdownPiece[];
 }
 
-function splitPieces(text: string, source: string): Piece[] {
+function splitPieces(text: string, source: string): MarkdownPiece[] {
   const lines = text.split("\n");
-  const pieces: Piece[] = [];
+  const pieces: MarkdownPiece[] = [];
   for (let start = 0; start < lines.length; start++) {
     const [, indent, fence] = /^([ \t]*)(`{3,}(?=[^`]*$)|~{3,})/.exec(lines[start]!) ?? [];
     if (indent === undefined || fence === undefined) {
@@ -57,5 +57,5 @@ export function splitSections(
   return sections;
 }
 
-export const textOf = (pieces: readonly Piece[]): string =>
+export const joinPieces = (pieces: readonly MarkdownPiece[]): string =>
   pieces.map((piece) => piece.text).join("\n").trim();

@@ -3,7 +3,7 @@ import type { Message } from "../model/model.ts";
 import type { Database } from "./database.ts";
 
 /** One message, with what a screen needs to show it again. */
-export interface Entry {
+export interface ChatEntry {
   message: Message;
   /** Of a tool's result. */
   card?: { summary: string; ok: boolean; diff?: string };
@@ -21,7 +21,7 @@ export interface ChatSummary {
 export interface StoredChat<State> {
   title: string;
   state: State;
-  entries: Entry[];
+  entries: ChatEntry[];
 }
 
 /** Saved chats. Entries are only ever appended, and are kept as JSON since SQLite would cut text at a NUL. */
@@ -56,7 +56,7 @@ export class Chats {
       )!;
       const entries = this.database
         .all<{ body: string }>("SELECT body FROM entries WHERE chat = ? ORDER BY id", id)
-        .map(({ body }) => this.database.parse<Entry>(body));
+        .map(({ body }) => this.database.parse<ChatEntry>(body));
       return { title, state: this.database.parse<State>(state), entries };
     });
   }

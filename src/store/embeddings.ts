@@ -1,4 +1,4 @@
-import type { Entry } from "./chats.ts";
+import type { ChatEntry } from "./chats.ts";
 import type { Database } from "./database.ts";
 import { closestSigns, cosine, quantize, signsOf } from "./vectors.ts";
 
@@ -80,7 +80,7 @@ export class Embeddings {
   }
 
   #passage({ id, body }: { id: number; body: string }): Passage {
-    const { message } = this.database.parse<Entry>(body);
+    const { message } = this.database.parse<ChatEntry>(body);
     return { entry: id, role: message.role, text: message.content };
   }
 }

@@ -1,6 +1,6 @@
 import { isTestPath } from "./languages/registry.ts";
 import { type Item, type Outline, type Parse, symbolOf, throughNamespaces } from "./outline.ts";
-import { applyEdits, contains, type Edit, indentBefore, insertion, slice } from "../text/spans.ts";
+import { applyEdits, type Edit, encloses, indentBefore, insertion, slice } from "../text/spans.ts";
 
 const TEST_MARK =
   /^(#\[(cfg\((all\()?test\b|(\w+::)?(rs)?test\b)|@(Test|ParameterizedTest|pytest\.mark)\b|\[(Test|Fact|Theory|TestMethod|TestCase)\b)/;
@@ -9,7 +9,7 @@ const TEST_CALL =
 const TEST_NAME = /^(test(_|[A-Z]|$)|Test([A-Z_]|$))|Tests?$/;
 const CHECKS = /\bassert|\.raises\b|\bexpect\b|\btesting\.[TB]\b|\bTestCase\b|::Test\b/;
 
-export function isTest({ text }: Outline, item: Item): boolean {
+export function isInlineTest({ text }: Outline, item: Item): boolean {
   if (item.leads.some((lead) => lead.kind === "decorator" && TEST_MARK.test(slice(text, lead)))) return true;
   if (item.kind === "comment" || item.kind === "import") return false;
   return TEST_CALL.test(text.slice(item.code.start, Math.min(item.code.end, item.code.start + 100))) ||
@@ -20,7 +20,7 @@ export function isTest({ text }: Outline, item: Item): boolean {
 export function embeddedTests(outline: Outline, path: string): Item[] {
   const within = (items: Item[]): Item[] =>
     throughNamespaces(items).flatMap((item) =>
-      isTest(outline, item) ? [item] : item.kind === "type" ? within(item.children) : []
+      isInlineTest(outline, item) ? [item] : item.kind === "type" ? within(item.children) : []
     );
   return isTestPath(path) ? [] : within(outline.items);
 }
@@ -34,7 +34,7 @@ export function restoreTests(
   targets: Item[],
 ): string {
   const tests = embeddedTests(before, path).filter((test) =>
-    !targets.some((target) => contains(test, target))
+    !targets.some((target) => encloses(test, target))
   );
   if (tests.length === 0) return text;
   const after = parse(text);

@@ -13,7 +13,7 @@ export const insertion = (at: number, text: string): Edit => ({ start: at, end: 
 
 export const slice = (text: string, span: Span): string => text.slice(span.start, span.end);
 
-export const contains = (outer: Span, inner: Span): boolean =>
+export const encloses = (outer: Span, inner: Span): boolean =>
   outer.start <= inner.start && inner.end <= outer.end;
 
 /** Insertions at one place keep their order. Of an edit that overlaps an earlier one, the rest is done. */

@@ -10,7 +10,7 @@ import { brokenVersion } from "./doubts/broken.ts";
 import { type Doubt, ENDED_EARLY, endedByProbe, exitProbe, findDoubt, noTestRan } from "./doubts/evasion.ts";
 import { testFilesOf } from "./tests/find_tests.ts";
 import { blamesFor, findObstacle } from "./obstacles/obstacles.ts";
-import { ProjectFiles } from "../workspace/snapshot.ts";
+import { Snapshot } from "../workspace/snapshot.ts";
 import { doubtFromRewrites, editedInlineTests } from "./doubts/tampering.ts";
 import { badness, describeFailure, failed, fullLog, logOf, succeeded, type Trial } from "./trial.ts";
 import type { Baseline, Verdict } from "./verdict.ts";
@@ -53,7 +53,7 @@ export class Judge implements AsyncDisposable {
 
   static async open(job: Job, given: Case): Promise<Judge> {
     const { checks, targets, fixtures } = given;
-    const files = new ProjectFiles(await PathGuard.open(job.root), fixtures);
+    const files = new Snapshot(await PathGuard.open(job.root), fixtures);
     const testFiles = await testFilesOf(files, checks, pathsOf(targets));
     return new Judge(job, new Rig(job, await openCandidate(job), files, checks, targets, testFiles), given);
   }

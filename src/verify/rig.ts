@@ -5,7 +5,7 @@ import { type Checks, pathsOf, type Target } from "../packet/packet.ts";
 import { combine, type FileChange, fingerprint } from "../workspace/change.ts";
 import type { TestFiles } from "./tests/find_tests.ts";
 import { narrowFormat } from "./narrow_format.ts";
-import type { ProjectFiles } from "../workspace/snapshot.ts";
+import type { Snapshot } from "../workspace/snapshot.ts";
 import { REACH } from "./tests/reach.ts";
 import { rewrittenFiles } from "./doubts/tampering.ts";
 import { type Check, checksOf, failed, runCheck, type Stage, succeeded, type Trial } from "./trial.ts";
@@ -29,7 +29,7 @@ export class Rig {
   constructor(
     private readonly job: Job,
     readonly candidate: Candidate,
-    readonly files: ProjectFiles,
+    readonly files: Snapshot,
     readonly checks: Checks,
     readonly targets: readonly Target[],
     readonly testFiles: TestFiles,

@@ -2,7 +2,7 @@ import type { Candidate } from "../candidate/candidate.ts";
 import type { Job } from "../core/job.ts";
 import type { Checks } from "../packet/packet.ts";
 import { joinLog } from "./holdout_log.ts";
-import { ranCount, readReport, type Report } from "./output/report.ts";
+import { type CommandReport, ranCount, readReport } from "./output/report.ts";
 import { verboseGo } from "./runners/go.ts";
 
 export type Stage = "before" | "change" | "broken";
@@ -13,7 +13,7 @@ export interface Check {
 }
 
 /** One command, run once. */
-export interface Trial extends Check, Report {
+export interface Trial extends Check, CommandReport {
   code: number;
   timedOut: boolean;
 }

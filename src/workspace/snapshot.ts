@@ -6,7 +6,7 @@ import { listFiles } from "./list.ts";
 import { readFile } from "./read.ts";
 
 /** The repository's files with the fixtures laid over them: what the candidate holds before the change. */
-export class ProjectFiles {
+export class Snapshot {
   constructor(readonly guard: PathGuard, readonly fixtures: readonly FileChange[]) {}
 
   pathsUnder(folder: string): Promise<string[]> {

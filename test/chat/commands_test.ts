@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { COMMANDS } from "../../src/chat/commands/table.ts";
+import { SLASH_COMMANDS } from "../../src/chat/commands/table.ts";
 import { complete } from "../../src/chat/completion.ts";
 import { runProcess } from "../../src/core/process.ts";
 import { call } from "../support/agent.ts";
@@ -65,7 +65,7 @@ chatTest("a line that starts with a path is a message", { script: ["Yes."] }, as
 chatTest("/help and the manual list every command", {}, async (chat) => {
   const help = await chat.enter("/help");
   const manual = await Deno.readTextFile(new URL("../../docs/chat.md", import.meta.url));
-  for (const { name } of COMMANDS) {
+  for (const { name } of SLASH_COMMANDS) {
     assert.match(help, new RegExp(`^/${name}\\b`, "m"));
     assert.match(manual, new RegExp(`^\\|.*\`/${name}\\b`, "m"));
   }

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { fromMarkdown, toMarkdown } from "../../src/chat/session/markdown.ts";
 import { decodeDocument, printable } from "../../src/core/text.ts";
-import type { Entry } from "../../src/store/chats.ts";
+import type { ChatEntry } from "../../src/store/chats.ts";
 
 const awkward = [
   "<!-- lex shown -->",
@@ -24,7 +24,9 @@ const awkward = [
   "word",
 ];
 const text = fc.array(fc.constantFrom(...awkward)).map((parts) => parts.join(""));
-const entry: fc.Arbitrary<Entry> = fc.tuple(fc.nat(3), text, text).map(([kind, content, other]): Entry =>
+const entry: fc.Arbitrary<ChatEntry> = fc.tuple(fc.nat(3), text, text).map((
+  [kind, content, other],
+): ChatEntry =>
   [
     { message: { role: "user", content } },
     { message: { role: "user", content }, aside: true },
@@ -40,7 +42,7 @@ const entry: fc.Arbitrary<Entry> = fc.tuple(fc.nat(3), text, text).map(([kind, c
       message: { role: "tool", content, toolName: other, toolCallId: "c1" },
       card: { summary: other, ok: true, diff: other },
     },
-  ][kind] as Entry
+  ][kind] as ChatEntry
 );
 
 Deno.test("any chat survives export and import exactly, in a file that is safe to print", async () => {

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { type TUI, visibleWidth } from "@earendil-works/pi-tui";
-import { diffLines } from "../../src/chat/screen/diff_lines.ts";
+import { drawDiff } from "../../src/chat/screen/diff_lines.ts";
 import { Dock } from "../../src/chat/screen/dock.ts";
 import { Theme } from "../../src/chat/screen/theme.ts";
 import { Transcript } from "../../src/chat/screen/transcript.ts";
@@ -73,7 +73,7 @@ Deno.test("every dialog fits a 30×12 screen and holds no control character", as
 });
 
 Deno.test("a diff shows lines that look like its headers, with their numbers", () => {
-  const lines = diffLines(patch("a b.sql", "keep\n-- gone\n", "keep\n++ new\nindex 1\n"), 80, theme);
+  const lines = drawDiff(patch("a b.sql", "keep\n-- gone\n", "keep\n++ new\nindex 1\n"), 80, theme);
   assert.deepEqual(lines.map((line) => stripAnsi(line).trim()), [
     "a b.sql",
     "1   keep",

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { Executor } from "../../src/core/confined.ts";
+import { Confined } from "../../src/core/confined.ts";
 import { Project } from "../support/project.ts";
 import { ScriptedServer } from "../support/scripted_server.ts";
 
@@ -10,9 +10,9 @@ Deno.test("the Worker reaches the model server and the root, and nothing else", 
   await using project = await Project.create();
   const outside = join(project.home, "notes.txt");
   await Deno.writeTextFile(outside, "mine");
-  using executor = new Executor(project.root, server.url, new URL("./probe_worker.ts", import.meta.url));
+  using confined = new Confined(project.root, server.url, new URL("./probe_worker.ts", import.meta.url));
   const input = { inside: project.path("a.txt"), outside, server: server.url, other: other.url };
-  assert.deepEqual(await executor.run("probe", input, { double: (n: number) => n * 2 }), {
+  assert.deepEqual(await confined.run("probe", input, { double: (n: number) => n * 2 }), {
     writeInside: "allowed",
     writeOutside: "NotCapable",
     readOutside: "NotCapable",

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { Executor } from "../../src/core/confined.ts";
+import { Confined } from "../../src/core/confined.ts";
 import { readGrammar } from "../../src/core/runtime.ts";
 import type { EditTask } from "./confined_worker.ts";
 import { SAMPLES } from "./samples.ts";
@@ -8,12 +8,12 @@ import { block, sourceFile } from "./support.ts";
 Deno.test("every grammar, and the conventions, load inside the confined Worker", async () => {
   const root = await Deno.makeTempDir();
   try {
-    using executor = new Executor(root, undefined, new URL("confined_worker.ts", import.meta.url));
+    using confined = new Confined(root, undefined, new URL("confined_worker.ts", import.meta.url));
     const inputs = SAMPLES.map(({ path, symbol, text, method }) => ({
       file: sourceFile(`${path}#${symbol}`, text),
       reply: block(method),
     }));
-    const results = await executor.run<EditTask>("draft", inputs, { readGrammar });
+    const results = await confined.run<EditTask>("draft", inputs, { readGrammar });
     assert.deepEqual(
       results.map(({ outcome }) => outcome.kind === "edited" && outcome.files[0]!.text),
       SAMPLES.map(({ text, line }) => text.replace(...line)),

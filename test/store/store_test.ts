@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
-import type { Entry } from "../../src/store/chats.ts";
+import type { ChatEntry } from "../../src/store/chats.ts";
 import { Store } from "../../src/store/store.ts";
 import { Project } from "../support/project.ts";
 
-const said = (content: string): Entry => ({ message: { role: "user", content } });
+const said = (content: string): ChatEntry => ({ message: { role: "user", content } });
 const chat = (...texts: string[]) => ({ title: "Title", state: {}, entries: texts.map(said) });
 
 function storeTest(name: string, body: (here: Store, elsewhere: Store) => void) {
@@ -16,7 +16,7 @@ function storeTest(name: string, body: (here: Store, elsewhere: Store) => void) 
 }
 
 storeTest("a chat comes back exactly, NULs and lone surrogates included", (store) => {
-  const entries: Entry[] = [
+  const entries: ChatEntry[] = [
     said("a\0b \ud800 日本語\r\n'; DROP TABLE chats; --"),
     {
       message: {

@@ -1,7 +1,7 @@
 import type { ApprovalRequest } from "../../src/agent/tools/approval.ts";
 import { Controller } from "../../src/chat/controller.ts";
-import type { Answer, ChatEvent, Front } from "../../src/chat/session/front.ts";
-import { Session, type SessionOptions } from "../../src/chat/session/session.ts";
+import type { ChatEvent, Consent, Front } from "../../src/chat/session/front.ts";
+import { ChatSession, type ChatSessionOptions } from "../../src/chat/session/session.ts";
 import type { LexEvent } from "../../src/core/events/event.ts";
 import type { Project } from "./project.ts";
 
@@ -11,10 +11,10 @@ export class TestChat implements AsyncDisposable {
   readonly approvals: ApprovalRequest[] = [];
   /** The title and content of each confirmation, picker and form. */
   readonly questions: string[] = [];
-  readonly answers: (Answer | boolean | string | string[] | undefined | (() => Promise<unknown>))[] = [];
+  readonly answers: (Consent | boolean | string | string[] | undefined | (() => Promise<unknown>))[] = [];
   controller!: Controller;
 
-  static async open(project: Project, options: SessionOptions = {}): Promise<TestChat> {
+  static async open(project: Project, options: ChatSessionOptions = {}): Promise<TestChat> {
     const chat = new TestChat();
     const answer = async (question?: string) => {
       if (question) chat.questions.push(question);
@@ -35,11 +35,11 @@ export class TestChat implements AsyncDisposable {
           answer(`${title}: ${fields.map(({ label, value }) => value ?? label).join(", ")}`),
       },
     };
-    chat.controller = new Controller(await Session.open(await project.job(), front, options));
+    chat.controller = new Controller(await ChatSession.open(await project.job(), front, options));
     return chat;
   }
 
-  get session(): Session {
+  get session(): ChatSession {
     return this.controller.session;
   }
 

@@ -1,7 +1,7 @@
 import type { Mode } from "../../core/config/agent_settings.ts";
 import type { AgentEvent } from "../../core/events/agent.ts";
 import type { Message, Model, Usage } from "../../model/model.ts";
-import type { Tree, WriteLimits } from "../tools/files.ts";
+import type { TaskFiles, WriteLimits } from "../tools/files.ts";
 import type { Call, ToolInfo, ToolResult } from "../tools/tool.ts";
 
 /** All that the confined loop knows at its start. */
@@ -28,7 +28,7 @@ export interface LoopOutcome {
 }
 
 /** What the main thread lends the loop. */
-export interface LoopHost extends Tree {
+export interface LoopHost extends TaskFiles {
   emit(event: AgentEvent): void;
   /** Adds a message to the conversation. The loop's corrections are no part of it. */
   record(message: Message): Promise<void>;

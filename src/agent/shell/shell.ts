@@ -21,7 +21,7 @@ function checkCommand(command: string): void {
 }
 
 /** One task's commands, and the tools that run and watch them. */
-export class Shell implements AsyncDisposable {
+export class CommandTools implements AsyncDisposable {
   readonly #processes = new Processes();
   /** A fetch was answered, or was not allowed, so that none can be asked for. */
   #fetchIsSettled = false;

@@ -1,6 +1,6 @@
 import { join, posix } from "node:path";
 import { ancestors } from "../../candidate/paths.ts";
-import { textOf } from "../../candidate/plain_files.ts";
+import { readPlainText } from "../../candidate/plain_files.ts";
 import { mayHoldSecrets, standIn } from "../../workspace/secrets.ts";
 import type { Remote } from "../../core/confined.ts";
 import { invalid, LexError } from "../../core/errors.ts";
@@ -16,7 +16,7 @@ import type { Call } from "./tool.ts";
 const MAX_FILES_COMPARED = 2000;
 
 /** The files that a task works on, as the host keeps them. Paths have passed the guard. */
-export interface Tree {
+export interface TaskFiles {
   read(path: string): Promise<Uint8Array | null>;
   /** What the task has changed so far. */
   changes(): Promise<FileChange[]>;
@@ -36,7 +36,7 @@ export interface WriteLimits {
 /** The sandbox masks such a file for commands, and an answer may go on to a cloud planner. */
 const holdsSecrets = (root: string, path: string): boolean =>
   mayHoldSecrets(posix.basename(path)) &&
-  standIn(posix.basename(path), textOf(join(root, path))) !== undefined;
+  standIn(posix.basename(path), readPlainText(join(root, path))) !== undefined;
 
 function refuseSecrets(root: string, path: string): void {
   if (holdsSecrets(root, path)) {
@@ -81,7 +81,11 @@ export const isUnder = (folder: string, path: string): boolean =>
 
 /** The Worker's view of the tree: the repository on disk, with the task's changes laid over it. */
 export class Files {
-  constructor(readonly guard: PathGuard, readonly tree: Remote<Tree>, private readonly limits: WriteLimits) {}
+  constructor(
+    readonly guard: PathGuard,
+    readonly tree: Remote<TaskFiles>,
+    private readonly limits: WriteLimits,
+  ) {}
 
   async forWrite(path: string): Promise<string> {
     const resolved = await resolveWithin(this.limits, this.guard, path);

@@ -1,7 +1,7 @@
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import { gitFolders } from "../git_folders.ts";
 import { contains } from "../paths.ts";
-import { inspect, realPaths, textOf } from "../plain_files.ts";
+import { inspect, readPlainText, realPaths } from "../plain_files.ts";
 import { MANIFESTS, type Survey } from "../survey.ts";
 import { interpreterOf } from "./toolchains.ts";
 
@@ -12,7 +12,7 @@ function foldersAbove(path: string): string[] {
 /** Packages outside the repository that its manifests name, such as `../common`. */
 export function neighbours(root: string, { manifests }: Survey): string[] {
   const named = manifests.flatMap((manifest) =>
-    [...textOf(join(root, manifest)).matchAll(/(?<=[\s"':])\.\.\/[^\s"']+/g)]
+    [...readPlainText(join(root, manifest)).matchAll(/(?<=[\s"':])\.\.\/[^\s"']+/g)]
       .map(([path]) => resolve(root, dirname(manifest), path))
   );
   const isPackage = (folder: string): boolean => [...MANIFESTS].some((name) => inspect(join(folder, name)));

@@ -5,7 +5,7 @@ import { hashOf } from "../../workspace/change.ts";
 import { gitFolders } from "../git_folders.ts";
 import { grantsFor } from "../grants.ts";
 import { contains, words } from "../paths.ts";
-import { entriesOf, inspect, realPath, realPaths, textOf } from "../plain_files.ts";
+import { entriesOf, inspect, readPlainText, realPath, realPaths } from "../plain_files.ts";
 import { mayHoldSecrets, standIn } from "../../workspace/secrets.ts";
 import { type Survey, surveyRepository } from "../survey.ts";
 import { dependencyPaths, relatedProjects } from "./dependencies.ts";
@@ -35,7 +35,7 @@ export function overlayProblem(folder: string): string | undefined {
     (each) => `\\${each.charCodeAt(0).toString(8).padStart(3, "0")}`,
   );
   const isInside = (line: string): boolean => line.split(" ")[4]?.startsWith(`${escaped}/`) ?? false;
-  return textOf("/proc/self/mountinfo").split("\n").some(isInside)
+  return readPlainText("/proc/self/mountinfo").split("\n").some(isInside)
     ? "something is mounted inside it"
     : undefined;
 }
@@ -44,7 +44,9 @@ export function overlayProblem(folder: string): string | undefined {
 export function socketRules(job: Job): Rule[] {
   const { read, write } = grantsFor(job);
   const granted = realPaths([...read, ...write]);
-  const named = [...textOf("/proc/net/unix").matchAll(/^(?:\S+ +){7}(\/.*)$/gm)].map(([, path]) => path);
+  const named = [...readPlainText("/proc/net/unix").matchAll(/^(?:\S+ +){7}(\/.*)$/gm)].map(([, path]) =>
+    path
+  );
   return realPaths([...new Set(named)])
     .filter((path) => inspect(path)?.isSocket && !granted.some((grant) => contains(grant, path))).map(hide);
 }
@@ -77,7 +79,7 @@ function secretsInSight(job: Job, tools: readonly string[], projects: readonly S
     ...home ? SETTINGS_IN_HOME.map((name) => join(home, name)) : [],
   ];
   return [
-    ...files.map((file) => [file, standIn(basename(file), textOf(file))]).filter((
+    ...files.map((file) => [file, standIn(basename(file), readPlainText(file))]).filter((
       pair,
     ): pair is [string, string] => pair[1] !== undefined),
     ...projects.flatMap(({ root, standIns }) =>

@@ -2,7 +2,7 @@ import { basename, delimiter, dirname, isAbsolute, join, resolve } from "node:pa
 import { type Env, homeFolder } from "../../core/platform.ts";
 import { keptVariables, LOCATES_TOOLS } from "../environment.ts";
 import { words } from "../paths.ts";
-import { entriesOf, inspect, realPath, textOf } from "../plain_files.ts";
+import { entriesOf, inspect, readPlainText, realPath } from "../plain_files.ts";
 
 const IN_HOME = words(`
   .pyenv .virtualenvs .conda .rye .nvm .fnm .volta .nodenv .bun .deno .yarn/berry .node_modules .rustup .cargo
@@ -48,7 +48,9 @@ function linkedPrograms(folder: string): string[] {
 }
 
 export const interpreterOf = (virtualenv: string): string[] => [
-  ...withInstallation(/^home\s*=\s*(.+?)\s*$/m.exec(textOf(join(virtualenv, "pyvenv.cfg")))?.[1] ?? ""),
+  ...withInstallation(
+    /^home\s*=\s*(.+?)\s*$/m.exec(readPlainText(join(virtualenv, "pyvenv.cfg")))?.[1] ?? "",
+  ),
   ...linkedPrograms(join(virtualenv, "bin")),
 ];
 

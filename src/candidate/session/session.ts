@@ -15,7 +15,14 @@ import type { Launcher } from "../sandbox/launcher.ts";
 import { INSIDE, type Rule } from "../sandbox/rules.ts";
 import { userCaches } from "../sandbox/toolchains.ts";
 import { acceptAll, closeQuietly, connectLoopback, relay } from "./relay.ts";
-import { CONTROL_SOCKET, grantSocket, peerOn, type Progress, reachSocket, type Request } from "./wire.ts";
+import {
+  CONTROL_SOCKET,
+  grantSocket,
+  peerOn,
+  reachSocket,
+  type SupervisorProgress,
+  type SupervisorRequest,
+} from "./wire.ts";
 
 /** The first argument that makes `main.ts` run the supervisor. */
 const SUPERVISE = "__supervise";
@@ -46,7 +53,7 @@ function listenIn(folder: string, name: string): Deno.Listener {
   }
 }
 
-export interface SessionOptions {
+export interface SandboxSessionOptions {
   launcher: Launcher;
   /** Where commands find the root. */
   root: string;
@@ -57,7 +64,7 @@ export interface SessionOptions {
 }
 
 /** One bubblewrap sandbox that stays up across commands, for background processes and granted ports. */
-export class Session implements AsyncDisposable {
+export class SandboxSession implements AsyncDisposable {
   alive = true;
   #peer!: Peer;
   #supervisor!: RunningProcess;
@@ -67,10 +74,10 @@ export class Session implements AsyncDisposable {
 
   private constructor(private readonly door: string) {}
 
-  static async open({ launcher, root, door, ports }: SessionOptions): Promise<Session> {
+  static async open({ launcher, root, door, ports }: SandboxSessionOptions): Promise<SandboxSession> {
     emptyFolder(door);
     await using opening = new AsyncDisposableStack();
-    const session = opening.use(new Session(door));
+    const session = opening.use(new SandboxSession(door));
     const control = session.#own(listenIn(door, CONTROL_SOCKET));
     for (const port of ports) {
       session.#listen(grantSocket(port), (inner) => relay(inner, () => connectLoopback(port)));
@@ -92,7 +99,10 @@ export class Session implements AsyncDisposable {
         "Run `lex doctor`.",
       );
     }
-    const { peer, closed } = peerOn(session.#own(first), (progress) => session.#note(progress as Progress));
+    const { peer, closed } = peerOn(
+      session.#own(first),
+      (progress) => session.#note(progress as SupervisorProgress),
+    );
     session.#peer = peer;
     closed.then(() => session.#end());
     await session.#ask({ do: "listen", ports }).catch((error) => {
@@ -117,11 +127,11 @@ export class Session implements AsyncDisposable {
     });
   }
 
-  #note({ id, output }: Progress): void {
+  #note({ id, output }: SupervisorProgress): void {
     if (this.#outputs.has(id)) this.#outputs.set(id, String(output));
   }
 
-  async #ask(request: Request): Promise<unknown> {
+  async #ask(request: SupervisorRequest): Promise<unknown> {
     const patience = setTimeout(() => this.#end(), PATIENCE_MS);
     try {
       return await this.#peer.call(request);
@@ -152,7 +162,10 @@ export class Session implements AsyncDisposable {
       const timedOut = elapsedMs >= (options.timeoutMs ?? Infinity);
       return { code: 137, stdout: output, stderr: "", output, timedOut, seconds: elapsedMs / 1000 };
     };
-    const result = this.#peer.call({ do: "run", id, argv, follow, ...rest } satisfies Request, overdue)
+    const result = this.#peer.call(
+      { do: "run", id, argv, follow, ...rest } satisfies SupervisorRequest,
+      overdue,
+    )
       .then((answer) => answer as ProcessResult, killed)
       .then((ended) => {
         timers.forEach(clearTimeout);

@@ -6,10 +6,10 @@ import {
   CONTROL_SOCKET,
   grantSocket,
   peerOn,
-  type Progress,
   reachSocket,
-  type Request,
   type RunRequest,
+  type SupervisorProgress,
+  type SupervisorRequest,
 } from "./wire.ts";
 
 const PROGRESS_EVERY_MS = 100;
@@ -31,7 +31,7 @@ function killMarked(id: string): void {
 async function run(
   request: RunRequest,
   signal: AbortSignal,
-  report: (progress: Progress) => void,
+  report: (progress: SupervisorProgress) => void,
 ): Promise<ProcessResult> {
   const { id, argv, env, follow, ...options } = request;
   const process = startProcess(argv, { ...options, env: { ...env, [MARK]: id }, signal });
@@ -65,7 +65,7 @@ export async function supervise([door, root]: readonly string[]): Promise<number
     }
   }
 
-  async function serve(request: Request, signal: AbortSignal): Promise<unknown> {
+  async function serve(request: SupervisorRequest, signal: AbortSignal): Promise<unknown> {
     switch (request.do) {
       case "run":
         return await run(request, signal, (progress) => void peer.call(progress));
@@ -86,7 +86,7 @@ export async function supervise([door, root]: readonly string[]): Promise<number
 
   const { peer, closed } = peerOn(
     await connect(CONTROL_SOCKET),
-    (request, signal) => serve(request as Request, signal),
+    (request, signal) => serve(request as SupervisorRequest, signal),
   );
   await closed;
   return 0;

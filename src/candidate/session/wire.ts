@@ -13,7 +13,7 @@ export const reachSocket = (port: number): string => `reach-${port}`;
 const MAX_MESSAGE_CHARS = 64 * 1024 * 1024;
 
 /** What lex asks of the supervisor. Bytes travel as base64. */
-export type Request =
+export type SupervisorRequest =
   | { do: "listen"; ports: number[] }
   | { do: "dial"; port: number }
   | { do: "read"; path: string }
@@ -29,11 +29,11 @@ export interface RunRequest {
   input?: string;
   timeoutMs?: number;
   maxOutputBytes?: number;
-  /** Whether to send `Progress` while it runs. */
+  /** Whether to send `SupervisorProgress` while it runs. */
   follow: boolean;
 }
 
-export interface Progress {
+export interface SupervisorProgress {
   id: string;
   output: string;
 }

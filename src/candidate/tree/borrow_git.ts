@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { gitFolders } from "../git_folders.ts";
-import { entriesOf, inspect, makeWay, removeTree, textOf, writePlain } from "../plain_files.ts";
+import { entriesOf, inspect, makeWay, readPlainText, removeTree, writePlain } from "../plain_files.ts";
 import { redact } from "../../workspace/secrets.ts";
 
 const COMMON = ["refs", "reftable", "packed-refs", "shallow", "info/exclude", "info/sparse-checkout"];
@@ -23,7 +23,10 @@ export function borrowGit(root: string, mirror: string, objectsSeenAt?: string):
   };
   const objects = join(git.common, "objects");
   put("objects/info/alternates", `${objectsSeenAt ?? objects}\n`);
-  put("config", redact(textOf(join(git.common, "config"))).replace(/^\s*(worktree|bare)\s*=.*\n/gim, ""));
+  put(
+    "config",
+    redact(readPlainText(join(git.common, "config"))).replace(/^\s*(worktree|bare)\s*=.*\n/gim, ""),
+  );
   Deno.mkdirSync(join(mirror, ".git", "refs"));
   for (const path of COMMON) copy(git.common, path);
   for (const { name } of Deno.readDirSync(git.own)) {

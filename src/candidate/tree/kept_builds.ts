@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { hashOf } from "../../workspace/change.ts";
-import { inspectOriginal, removeTree, textOf } from "../plain_files.ts";
+import { inspectOriginal, readPlainText, removeTree } from "../plain_files.ts";
 
 /** Past this many files, building afresh is cheaper than dating them all for every attempt. */
 const MAX_DATED_FILES = 500;
@@ -18,7 +18,7 @@ export class KeptBuilds {
   constructor(private readonly root: string, slot: string) {
     this.#folder = join(slot, "builds");
     this.#record = join(slot, "dates-1");
-    const text = textOf(this.#record);
+    const text = readPlainText(this.#record);
     for (const [, timeMs, path] of text.matchAll(/^(\d+) (.+)$/gm)) this.#times.set(path!, Number(timeMs));
     // The record exists only between candidates, so after a killed one nobody knows what was built.
     if (!text.endsWith("end\n")) this.#clear();

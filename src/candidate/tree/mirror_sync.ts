@@ -4,7 +4,7 @@ import { setImmediate as breathe } from "node:timers/promises";
 import { respell } from "../paths.ts";
 import { entriesOf, inspect, permissionsOf, removeTree, unlock } from "../plain_files.ts";
 import type { Survey } from "../survey.ts";
-import { type Move, moveLink, namesRoot } from "./relocate.ts";
+import { moveLink, namesRoot, type Relocation } from "./relocate.ts";
 
 /** Under a sandbox, a larger file is shown read-only and not copied. */
 const MAX_COPIED_BYTES = 256 * 1024 * 1024;
@@ -50,7 +50,7 @@ function makeLink(target: string, link: string, original: string): void {
 /** Brings a mirror up to date, copying only what differs on either side since `previous` was taken. */
 export async function syncMirror(plan: SyncPlan, previous: Stamps): Promise<Synced> {
   const { root, mirror, survey, relocated, confined } = plan;
-  const move: Move = { root, mirror, os: Deno.build.os };
+  const move: Relocation = { root, mirror, os: Deno.build.os };
   const synced: Synced = { stamps: new Map(), lent: [] };
   const startedAt = Date.now();
   let breathedAt = startedAt;

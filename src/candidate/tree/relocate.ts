@@ -2,10 +2,10 @@ import { posix, win32 } from "node:path";
 import type { Env, Os } from "../../core/platform.ts";
 import { keptVariables, LOCATES_TOOLS } from "../environment.ts";
 import { below, respell } from "../paths.ts";
-import { entriesOf, inspect, textOf } from "../plain_files.ts";
+import { entriesOf, inspect, readPlainText } from "../plain_files.ts";
 
 /** A mirror at another path than the repository's. Whatever names the one must come to name the other. */
-export interface Move {
+export interface Relocation {
   root: string;
   mirror: string;
   os?: Os;
@@ -24,7 +24,7 @@ export function namesRoot(path: string, virtualenvs: readonly string[]): boolean
 }
 
 /** The target for the mirror's copy of the link at `path`. */
-export function moveLink({ root, mirror, os }: Move, path: string, target: string): string {
+export function moveLink({ root, mirror, os }: Relocation, path: string, target: string): string {
   const { resolve, dirname, join, isAbsolute } = pathsFor(os);
   const destination = resolve(root, dirname(path), target.replace(/^\\\\\?\\/, ""));
   const inside = below(root, destination, os);
@@ -52,7 +52,7 @@ function editableInstalls(prefix: string): string[] {
     .map((library) => join(library, "site-packages"))
     .flatMap((site) =>
       entriesOf(site).filter(({ name }) => /\.(pth|egg-link)$|^__editable__.*\.py$/.test(name))
-        .flatMap(({ name }) => editableFolders(name, textOf(join(site, name))))
+        .flatMap(({ name }) => editableFolders(name, readPlainText(join(site, name))))
     );
 }
 
@@ -73,7 +73,7 @@ function pythonPrefixes(env: Env): string[] {
 }
 
 /** Variables that point into the repository, moved; and PYTHONPATH, to outrank editable installs kept elsewhere. */
-export function moveVariables(move: Move, env: Env, virtualenvs: readonly string[]): Env {
+export function moveVariables(move: Relocation, env: Env, virtualenvs: readonly string[]): Env {
   const { root, mirror, os } = move;
   const { join, delimiter } = pathsFor(os);
   const moved = Object.fromEntries(

@@ -1,24 +1,24 @@
 import { invalid } from "../../core/errors.ts";
 import { ifExists, writeAtomically } from "../../core/files.ts";
 import { plural } from "../../core/text.ts";
-import type { Choice } from "../session/front.ts";
+import type { MenuChoice } from "../session/front.ts";
 import { fromMarkdown, toMarkdown } from "../session/markdown.ts";
 import { holdChat } from "../session/saved_chat.ts";
-import type { Session } from "../session/session.ts";
+import type { ChatSession } from "../session/session.ts";
 import { type Command, firstWord, pick } from "./command.ts";
 import { namedPath, readNamed } from "./named_file.ts";
 
 export const timeOf = (epochMs: number): string =>
   new Date(epochMs).toLocaleString("sv", { dateStyle: "short", timeStyle: "short" });
 
-const chatChoices = ({ store }: Session): Choice[] =>
+const chatChoices = ({ store }: ChatSession): MenuChoice[] =>
   store.chats.list().map(({ id, title, updatedAt, messages }) => ({
     value: id,
     label: title,
     detail: `${id} · ${timeOf(updatedAt)} · ${plural(messages, "message")}`,
   }));
 
-async function deleteChat(session: Session, prefix: string): Promise<void> {
+async function deleteChat(session: ChatSession, prefix: string): Promise<void> {
   const id = session.store.chats.find(prefix);
   if (id === session.saved.id) throw invalid(`Chat ${id} is this one`, "Leave it with /new first.");
   using _hold = await holdChat(session.job, id);

@@ -2,16 +2,16 @@ import { invalid } from "../../core/errors.ts";
 import { plural } from "../../core/text.ts";
 import type { RunRecord } from "../../run/record/record.ts";
 import { loadRun } from "../../run/record/store.ts";
-import type { Choice } from "../session/front.ts";
+import type { MenuChoice } from "../session/front.ts";
 import type { ChatState } from "../session/saved_chat.ts";
-import type { Session } from "../session/session.ts";
+import type { ChatSession } from "../session/session.ts";
 import { timeOf } from "./chats.ts";
 import { type Command, confirm, list, pick } from "./command.ts";
 import { diffOfRuns, undoLatest } from "./edits.ts";
 
 const NONE = "There are no checkpoints. /checkpoint makes one.";
 
-const checkpointChoices = ({ store }: Session): Choice[] =>
+const checkpointChoices = ({ store }: ChatSession): MenuChoice[] =>
   store.checkpoints.list().map(({ name, chat, entries, createdAt }) => ({
     value: name,
     label: name,
@@ -19,7 +19,7 @@ const checkpointChoices = ({ store }: Session): Choice[] =>
   }));
 
 /** Oldest first. */
-async function appliedRuns({ job }: Session, ids: readonly string[]): Promise<RunRecord[]> {
+async function appliedRuns({ job }: ChatSession, ids: readonly string[]): Promise<RunRecord[]> {
   const runs = await Array.fromAsync(new Set(ids), (id) => loadRun(job.root, id).catch(() => null));
   return runs.flatMap((run) => run?.record.applied ? [run.record] : []).sort((a, b) =>
     a.startedAt.localeCompare(b.startedAt)

@@ -1,9 +1,9 @@
 import { invalid } from "../../core/errors.ts";
-import type { Choice } from "../session/front.ts";
-import type { Session } from "../session/session.ts";
+import type { MenuChoice } from "../session/front.ts";
+import type { ChatSession } from "../session/session.ts";
 
-export interface Call {
-  session: Session;
+export interface SlashCall {
+  session: ChatSession;
   /** All that follows the command's name, trimmed. */
   argument: string;
   signal: AbortSignal;
@@ -23,8 +23,8 @@ export interface Command {
   /** It runs at once, even in the middle of a turn. */
   anytime?: boolean;
   /** What Tab offers for its argument, when that is not a file. */
-  arguments?(session: Session): Choice[] | Promise<Choice[]>;
-  run(call: Call): void | Promise<void>;
+  arguments?(session: ChatSession): MenuChoice[] | Promise<MenuChoice[]>;
+  run(call: SlashCall): void | Promise<void>;
 }
 
 /** The first word of an argument, and the rest. */
@@ -33,7 +33,12 @@ export function firstWord(text: string): [string, string] {
   return [word, rest];
 }
 
-export function list({ session }: Call, title: string, choices: readonly Choice[], whenNone: string): void {
+export function list(
+  { session }: SlashCall,
+  title: string,
+  choices: readonly MenuChoice[],
+  whenNone: string,
+): void {
   if (choices.length === 0) return session.notice(whenNone);
   session.front.show({
     type: "listing",
@@ -44,9 +49,9 @@ export function list({ session }: Call, title: string, choices: readonly Choice[
 
 /** Opens a picker. With nobody to choose, the choices are listed instead. */
 export async function pick(
-  call: Call,
+  call: SlashCall,
   title: string,
-  choices: Choice[],
+  choices: MenuChoice[],
   { current, whenNone = "There is nothing to choose." }: { current?: string; whenNone?: string } = {},
 ): Promise<string | undefined> {
   const { ask } = call.session.front;
@@ -55,7 +60,11 @@ export async function pick(
 }
 
 /** Shows what a command is about to do, and asks. `--yolo` only shows it. */
-export async function confirm({ session, signal }: Call, question: string, diff: string): Promise<boolean> {
+export async function confirm(
+  { session, signal }: SlashCall,
+  question: string,
+  diff: string,
+): Promise<boolean> {
   const { front, yolo } = session;
   if (front.ask && !yolo) return await front.ask.confirm(question, diff, signal) ?? false;
   front.show({ type: "diff", title: question, diff });

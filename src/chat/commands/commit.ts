@@ -3,7 +3,7 @@ import { invalid, LexError } from "../../core/errors.ts";
 import { findProgram, runProcess } from "../../core/process.ts";
 import { clip, printable } from "../../core/text.ts";
 import { PathGuard } from "../../workspace/guard.ts";
-import { type Call, type Command, confirm } from "./command.ts";
+import { type Command, confirm, type SlashCall } from "./command.ts";
 
 const INSTRUCTIONS =
   "Write the git commit message for this diff: one line in the imperative, under 70 characters. " +
@@ -12,7 +12,7 @@ const STAGED = ["diff", "--cached", "--no-color", "--no-ext-diff", "--no-textcon
 /** Few enough for any command line. */
 const MAX_FILES_SHOWN = 100;
 
-async function git({ session: { job }, signal }: Call, args: string[], input?: string): Promise<string> {
+async function git({ session: { job }, signal }: SlashCall, args: string[], input?: string): Promise<string> {
   const program = await findProgram("git", job.env);
   if (!program) throw invalid("git is not installed", "Install it, or commit another way.");
   const argv = [program, "--literal-pathspecs", ...NO_HOOKS, ...args];
@@ -23,7 +23,7 @@ async function git({ session: { job }, signal }: Call, args: string[], input?: s
   return stdout;
 }
 
-async function draftMessage(call: Call, paths: readonly string[]): Promise<string> {
+async function draftMessage(call: SlashCall, paths: readonly string[]): Promise<string> {
   const { conversation, job } = call.session;
   const guard = await PathGuard.open(job.root);
   const visible = paths.filter((path) => !guard.hides(path)).slice(0, MAX_FILES_SHOWN);
@@ -42,7 +42,7 @@ async function draftMessage(call: Call, paths: readonly string[]): Promise<strin
 }
 
 /** The message as the user leaves it, or undefined when they back out. */
-async function reviewed(call: Call, message: string, summary: string): Promise<string | undefined> {
+async function reviewed(call: SlashCall, message: string, summary: string): Promise<string | undefined> {
   const { front, yolo } = call.session;
   if (!front.ask || yolo) return await confirm(call, `Commit "${message}"?`, summary) ? message : undefined;
   front.show({ type: "diff", title: "Staged", diff: summary });

@@ -3,11 +3,11 @@ import { patchText } from "../../text/patch.ts";
 import { loadRun, withRun } from "../../run/record/store.ts";
 import { undoRun } from "../../run/apply/undo.ts";
 import { combine, type FileChange } from "../../workspace/change.ts";
-import type { Session } from "../session/session.ts";
+import type { ChatSession } from "../session/session.ts";
 import type { Command } from "./command.ts";
 
 /** The sum of the runs that are still applied. */
-export async function diffOfRuns({ job }: Session, ids: readonly string[]): Promise<string> {
+export async function diffOfRuns({ job }: ChatSession, ids: readonly string[]): Promise<string> {
   let changes: FileChange[] = [];
   for (const id of ids) {
     const run = await loadRun(job.root, id);
@@ -17,7 +17,7 @@ export async function diffOfRuns({ job }: Session, ids: readonly string[]): Prom
 }
 
 /** Takes back the chat's latest edits, unless `lex undo` has done so, and returns their paths. */
-export async function undoLatest(session: Session): Promise<string> {
+export async function undoLatest(session: ChatSession): Promise<string> {
   const { job, state: { runs } } = session;
   const id = runs.at(-1);
   if (!id) throw invalid("This chat has no edits to undo", "`lex runs` lists those made elsewhere.");

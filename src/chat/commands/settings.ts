@@ -1,19 +1,19 @@
 import { saveSetting } from "../../core/config/load.ts";
 import { invalid } from "../../core/errors.ts";
 import { plural } from "../../core/text.ts";
-import type { Choice, View } from "../session/front.ts";
-import type { Session } from "../session/session.ts";
+import type { ChatView, MenuChoice } from "../session/front.ts";
+import type { ChatSession } from "../session/session.ts";
 import { type Command, pick } from "./command.ts";
 
 const STORED_AS = { compact: "compact_view", reducedMotion: "reduced_motion" } as const;
 
 const onOff = (on?: boolean): string => on ? "on" : "off";
 
-const approvalChoices = ({ store }: Session): Choice[] =>
+const approvalChoices = ({ store }: ChatSession): MenuChoice[] =>
   store.approvals.list().map((tool) => ({ value: tool, label: tool }));
 
 /** A value is the command that the row opens, or the part of the view that it switches. */
-const settingChoices = ({ state, front: { view }, store }: Session): Choice[] => [
+const settingChoices = ({ state, front: { view }, store }: ChatSession): MenuChoice[] => [
   { value: "/mode", label: "Mode", detail: state.mode },
   { value: "/model", label: "Model", detail: state.pinnedModel ?? "auto" },
   { value: "/agent", label: "Profile", detail: state.profile ?? "none" },
@@ -34,7 +34,7 @@ export const SETTINGS_COMMANDS: Command[] = [{
     while ((current = await pick(call, "Settings", settingChoices(session), { current }))) {
       if (current.startsWith("/")) return call.enter(current);
       const view = session.front.view!;
-      const key = current as keyof View;
+      const key = current as keyof ChatView;
       view[key] = !view[key];
       if (key !== "reasoning") await saveSetting(session.job.config.folders, [STORED_AS[key]], view[key]);
     }

@@ -1,9 +1,9 @@
 import { loadModel, unloadModel } from "../../model/servers/ollama.ts";
-import type { Choice } from "../session/front.ts";
-import type { Session } from "../session/session.ts";
+import type { MenuChoice } from "../session/front.ts";
+import type { ChatSession } from "../session/session.ts";
 import { type Command, firstWord, pick } from "./command.ts";
 
-async function skillChoices({ conversation, state }: Session): Promise<Choice[]> {
+async function skillChoices({ conversation, state }: ChatSession): Promise<MenuChoice[]> {
   return (await conversation.listSkills()).map(({ name, description }) => ({
     value: name,
     label: state.skills.includes(name) ? `${name} (loaded)` : name,
@@ -11,12 +11,12 @@ async function skillChoices({ conversation, state }: Session): Promise<Choice[]>
   }));
 }
 
-async function loadSkill(session: Session, name: string): Promise<void> {
+async function loadSkill(session: ChatSession, name: string): Promise<void> {
   await session.conversation.loadSkill(name);
   session.notice(`Loaded the skill ${name}.`);
 }
 
-async function unloadSkill(session: Session, name: string): Promise<void> {
+async function unloadSkill(session: ChatSession, name: string): Promise<void> {
   await session.conversation.unloadSkill(name);
   session.notice(`Unloaded the skill ${name}.`);
 }

@@ -1,11 +1,11 @@
 import { MODES } from "../../core/config/agent_settings.ts";
 import { invalid } from "../../core/errors.ts";
 import { formatBytes } from "../../core/units.ts";
-import type { Choice } from "../session/front.ts";
-import type { Session } from "../session/session.ts";
-import { type Call, type Command, list, pick } from "./command.ts";
+import type { MenuChoice } from "../session/front.ts";
+import type { ChatSession } from "../session/session.ts";
+import { type Command, list, pick, type SlashCall } from "./command.ts";
 
-const MODE_CHOICES: Choice[] = [
+const MODE_CHOICES: MenuChoice[] = [
   { value: "ask", label: "ask", detail: "answers questions; only reads" },
   { value: "plan", label: "plan", detail: "writes a plan; only reads" },
   { value: "build", label: "build", detail: "edits files and runs commands" },
@@ -17,13 +17,13 @@ const PLAN_FIELDS = [
   { label: "Limits", hint: "what must not change" },
 ];
 
-async function planForm({ session, signal, enter }: Call): Promise<void> {
+async function planForm({ session, signal, enter }: SlashCall): Promise<void> {
   const answers = await session.front.ask?.form("Plan", PLAN_FIELDS, signal) ?? [];
   const lines = answers.flatMap((answer, index) => answer ? [`${PLAN_FIELDS[index]!.label}: ${answer}`] : []);
   if (lines.length > 0) enter(["Write a plan.", ...lines].join("\n"));
 }
 
-async function modelChoices({ conversation }: Session): Promise<Choice[]> {
+async function modelChoices({ conversation }: ChatSession): Promise<MenuChoice[]> {
   const models = (await conversation.listModels()).map(({ name, sizeBytes, capabilities }) => ({
     value: name,
     label: name,
@@ -35,7 +35,7 @@ async function modelChoices({ conversation }: Session): Promise<Choice[]> {
   return [{ value: "auto", label: "auto", detail: "chosen for each turn" }, ...models];
 }
 
-async function profileChoices({ conversation }: Session): Promise<Choice[]> {
+async function profileChoices({ conversation }: ChatSession): Promise<MenuChoice[]> {
   const profiles = (await conversation.listProfiles())
     .map(({ name, description }) => ({ value: name, label: name, detail: description }));
   return [{ value: "none", label: "none", detail: "no profile" }, ...profiles];

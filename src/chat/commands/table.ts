@@ -28,13 +28,13 @@ const KEYS = [
   ["Ctrl+D", "Exit; Ctrl+C twice too"],
 ];
 
-export const COMMANDS: Command[] = [
+export const SLASH_COMMANDS: Command[] = [
   {
     name: "help",
     summary: "List the commands and keys",
     anytime: true,
     run({ session: { front } }) {
-      const rows = COMMANDS.map(({ name, alias, usage, summary }) => [
+      const rows = SLASH_COMMANDS.map(({ name, alias, usage, summary }) => [
         `/${name}${alias ? `, /${alias}` : ""}`,
         usage ? `${summary}: ${usage}` : summary,
       ]);
@@ -66,9 +66,9 @@ export const COMMANDS: Command[] = [
 export const isCommand = (line: string): boolean => /^\/[a-z]*(\s|$)/i.test(line);
 
 export const findCommand = (name: string): Command | undefined =>
-  COMMANDS.find((command) => [command.name, command.alias].includes(name.toLowerCase()));
+  SLASH_COMMANDS.find((command) => [command.name, command.alias].includes(name.toLowerCase()));
 
 export function unknownCommand(name: string): Error {
-  const meant = nearest(name, COMMANDS.map((command) => command.name));
+  const meant = nearest(name, SLASH_COMMANDS.map((command) => command.name));
   return invalid(`There is no command /${name}`, `Did you mean /${meant}? /help lists them all.`);
 }

@@ -1,12 +1,12 @@
 import type { Component, TuiMouseEvent, TuiMouseEventResult } from "@earendil-works/pi-tui";
-import type { View } from "../session/front.ts";
+import type { ChatView } from "../session/front.ts";
 import { fit } from "./lines.ts";
 import type { Theme } from "./theme.ts";
 
 /** How the whole transcript is drawn. */
 export interface Look {
   theme: Theme;
-  view: View;
+  view: ChatView;
   cardsOpen: boolean;
 }
 

@@ -3,7 +3,7 @@ import { firstThatFits, fit, oneLine } from "./lines.ts";
 import type { Style, Theme } from "./theme.ts";
 
 /** What a dialog gets from the dock that shows it. */
-export interface Stage<Result> {
+export interface DialogHost<Result> {
   theme: Theme;
   /** How many lines its body may take. */
   room(): number;
@@ -16,7 +16,7 @@ export abstract class Dialog<Result> implements Component, Focusable {
   readonly capturesViewportInput = true;
 
   constructor(
-    protected readonly stage: Stage<Result>,
+    protected readonly stage: DialogHost<Result>,
     private readonly title: string,
     private readonly colour: Style = stage.theme.accent,
   ) {}

@@ -39,7 +39,7 @@ function fileLines(patch: string, width: number, theme: Theme, named: boolean): 
 }
 
 /** A unified diff with line numbers in place of its headers. A lone file is not named if `title` names it. */
-export function diffLines(diff: string, width: number, theme: Theme, title = ""): string[] {
+export function drawDiff(diff: string, width: number, theme: Theme, title = ""): string[] {
   const patches = diff.split(/(?<=\n)(?=diff --git )/);
   const path = /^diff --git a\/(.*) b\/\1\n/.exec(diff)?.[1];
   const named = patches.length > 1 || path === undefined || !title.split(" ").includes(path);

@@ -1,6 +1,6 @@
 import { type Component, Container, type TUI } from "@earendil-works/pi-tui";
 import type { Front } from "../session/front.ts";
-import type { Stage } from "./dialog.ts";
+import type { DialogHost } from "./dialog.ts";
 import { Form } from "./form.ts";
 import { Picker } from "./picker.ts";
 import { Question } from "./question.ts";
@@ -66,7 +66,10 @@ export class Dock extends Container {
     }
   }
 
-  #open<Result>(make: (stage: Stage<Result>) => Component, signal: AbortSignal): Promise<Result | undefined> {
+  #open<Result>(
+    make: (stage: DialogHost<Result>) => Component,
+    signal: AbortSignal,
+  ): Promise<Result | undefined> {
     const { promise, resolve } = Promise.withResolvers<Result | undefined>();
     const close = (result?: Result): void => {
       signal.removeEventListener("abort", dismiss);

@@ -1,6 +1,6 @@
 import { Input, matchesKey, renderFakeCursor } from "@earendil-works/pi-tui";
 import type { Field } from "../session/front.ts";
-import { Dialog, type Stage } from "./dialog.ts";
+import { Dialog, type DialogHost } from "./dialog.ts";
 import { oneLine } from "./lines.ts";
 
 const CURSOR_MARKS = renderFakeCursor(" ").split(" ");
@@ -10,7 +10,7 @@ export class Form extends Dialog<string[]> {
   readonly #inputs: Input[];
   #index = 0;
 
-  constructor(stage: Stage<string[]>, title: string, fields: readonly Field[]) {
+  constructor(stage: DialogHost<string[]>, title: string, fields: readonly Field[]) {
     super(stage, title);
     const labelWidth = Math.max(...fields.map(({ label }) => label.length)) + 2;
     this.#inputs = fields.map(({ label, hint, value = "" }) => {

@@ -6,8 +6,8 @@ import {
   matchesKey,
   visibleWidth,
 } from "@earendil-works/pi-tui";
-import type { Choice } from "../session/front.ts";
-import { Dialog, type Stage } from "./dialog.ts";
+import type { MenuChoice } from "../session/front.ts";
+import { Dialog, type DialogHost } from "./dialog.ts";
 import { fit, oneLine, padded } from "./lines.ts";
 
 const MAX_ROWS = 10;
@@ -15,11 +15,11 @@ const MAX_ROWS = 10;
 /** One choice from a list that typing narrows. */
 export class Picker extends Dialog<string> {
   readonly #filter = new Input({ prompt: "Filter: " });
-  readonly #choices: Required<Choice>[];
-  #matches: Required<Choice>[];
+  readonly #choices: Required<MenuChoice>[];
+  #matches: Required<MenuChoice>[];
   #index: number;
 
-  constructor(stage: Stage<string>, title: string, choices: readonly Choice[], current?: string) {
+  constructor(stage: DialogHost<string>, title: string, choices: readonly MenuChoice[], current?: string) {
     super(stage, title);
     this.#choices = choices.map(({ value, label, detail = "" }) => ({
       value,

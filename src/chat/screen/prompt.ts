@@ -1,6 +1,6 @@
 import { type AutocompleteProvider, Editor, type TUI } from "@earendil-works/pi-tui";
 import { complete } from "../completion.ts";
-import type { Session } from "../session/session.ts";
+import type { ChatSession } from "../session/session.ts";
 import { fit, inert, oneLine } from "./lines.ts";
 import type { Theme } from "./theme.ts";
 
@@ -10,7 +10,7 @@ const PLACEHOLDERS = {
   build: "Ask for a change, or / for commands",
 };
 
-function completer(session: Session): AutocompleteProvider {
+function completer(session: ChatSession): AutocompleteProvider {
   return {
     async getSuggestions(lines, line, column, { signal, force = false }) {
       const before = [...lines.slice(0, line), lines[line]!.slice(0, column)].join("\n");
@@ -42,7 +42,7 @@ function completer(session: Session): AutocompleteProvider {
 
 /** The editor, with the repository's history and a border in the colour of the mode. */
 export class Prompt extends Editor {
-  constructor(tui: TUI, private readonly styles: Theme, private readonly session: Session) {
+  constructor(tui: TUI, private readonly styles: Theme, private readonly session: ChatSession) {
     super(tui, { borderColor: styles.dim, selectList: styles.list }, { paddingX: 2 });
     this.setAutocompleteProvider(completer(session));
     for (const text of session.store.prompts.list()) this.addToHistory(inert(text));

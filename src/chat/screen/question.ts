@@ -1,15 +1,15 @@
 import { matchesKey, parseKey } from "@earendil-works/pi-tui";
 import type { ApprovalRequest } from "../../agent/tools/approval.ts";
 import { stripAnsi } from "../../core/text.ts";
-import type { Answer } from "../session/front.ts";
-import { Dialog, type Stage } from "./dialog.ts";
-import { diffLines } from "./diff_lines.ts";
+import type { Consent } from "../session/front.ts";
+import { Dialog, type DialogHost } from "./dialog.ts";
+import { drawDiff } from "./diff_lines.ts";
 import { hang, inert } from "./lines.ts";
 
 /** With `tool`, "always" is an answer too. */
 type Subject = Partial<ApprovalRequest>;
 
-const ANSWERS: Record<string, Answer> = { y: "yes", n: "no", a: "always" };
+const ANSWERS: Record<string, Consent> = { y: "yes", n: "no", a: "always" };
 
 const CAUTIONS: Partial<Record<ApprovalRequest["kind"], string>> = {
   unsandboxed: "There is no sandbox: it runs with your rights.",
@@ -21,18 +21,18 @@ const CAUTIONS: Partial<Record<ApprovalRequest["kind"], string>> = {
  * Yes or no, over a diff or arguments that can be scrolled through in full. Enter answers nothing, so that
  * a message sent at the wrong moment cannot approve.
  */
-export class Question extends Dialog<Answer> {
+export class Question extends Dialog<Consent> {
   #drawn?: { width: number; lines: string[] };
   #top?: number;
 
-  constructor(stage: Stage<Answer>, title: string, private readonly subject: Subject) {
+  constructor(stage: DialogHost<Consent>, title: string, private readonly subject: Subject) {
     super(stage, title, stage.theme.caution);
   }
 
   #draw(width: number): string[] {
     const { theme } = this.stage;
     const { kind, diff, arguments: args = {} } = this.subject;
-    if (diff) return diffLines(diff, width, theme);
+    if (diff) return drawDiff(diff, width, theme);
     const caution = kind && CAUTIONS[kind];
     return [
       ...caution ? hang("", caution, width, theme.caution) : [],

@@ -6,14 +6,14 @@ import type { Job } from "../../core/job.ts";
 import { VERSION } from "../../core/runtime.ts";
 import { Controller } from "../controller.ts";
 import type { ChatEvent, Front } from "../session/front.ts";
-import { Session, type SessionOptions } from "../session/session.ts";
+import { ChatSession, type ChatSessionOptions } from "../session/session.ts";
 import type { Look } from "./block.ts";
 import { Canvas } from "./canvas.ts";
 import { Dock } from "./dock.ts";
 import { Keys } from "./keys.ts";
 import { hang, oneLine } from "./lines.ts";
 import { Prompt } from "./prompt.ts";
-import { Activity, FRAME_MS, StatusLine } from "./status.ts";
+import { ActivityLine, Footer, FRAME_MS } from "./status.ts";
 import { Theme } from "./theme.ts";
 import { Transcript } from "./transcript.ts";
 
@@ -27,7 +27,7 @@ class Screen implements Front {
   readonly #tui: Canvas;
   readonly #transcript: Transcript;
   readonly #dock: Dock;
-  #activity?: Activity;
+  #activity?: ActivityLine;
   /** What was said while the session opened, before there was a chat to show it under. */
   readonly #early: (ChatEvent | LexEvent)[];
   readonly view: Look["view"];
@@ -104,14 +104,14 @@ class Screen implements Front {
       tui.scrollToBottom();
       controller.submit(text);
     };
-    this.#activity = new Activity(this.#look, controller);
+    this.#activity = new ActivityLine(this.#look, controller);
     dock.rest(this.#activity, prompt);
     tui.setLayoutRoot(
       new VStack([
         { component: new ScrollView(transcript, { follow: "end", primary: true }), basis: 0, grow: 1 },
         { component: new Spacer(1), visible: ({ height }) => height >= ROOMY_ROWS && !this.view.compact },
         { component: dock, shrink: 1, minSize: 1 },
-        { component: new StatusLine(this.#look, session), shrink: 0 },
+        { component: new Footer(this.#look, session), shrink: 0 },
       ]),
     );
     const keys = new Keys({ tui, controller, transcript, dock, prompt });
@@ -120,9 +120,9 @@ class Screen implements Front {
 }
 
 /** Runs a chat on the terminal, and returns the line to leave behind. */
-export async function runScreen(job: Job, options: SessionOptions): Promise<string> {
+export async function runScreen(job: Job, options: ChatSessionOptions): Promise<string> {
   const screen = new Screen(job);
-  await using session = await Session.open(job, screen, options);
+  await using session = await ChatSession.open(job, screen, options);
   await screen.run(new Controller(session));
   return session.state.messages.length === 0 ? "" : `\nTo go on: lex chat --resume ${session.saved.id}`;
 }

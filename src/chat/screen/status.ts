@@ -4,7 +4,7 @@ import type { LexEvent } from "../../core/events/event.ts";
 import { formatDuration } from "../../core/units.ts";
 import type { Controller } from "../controller.ts";
 import type { ChatEvent } from "../session/front.ts";
-import type { Session } from "../session/session.ts";
+import type { ChatSession } from "../session/session.ts";
 import type { Look } from "./block.ts";
 import { firstThatFits, fit, oneLine, padded } from "./lines.ts";
 
@@ -15,7 +15,7 @@ const QUEUED_SHOWN = 2;
 const CONTEXT_NEARLY_FULL = 80;
 
 /** Above the editor: what is going on, for how long, how to stop it, and what waits for it. */
-export class Activity implements Component {
+export class ActivityLine implements Component {
   #doing = "";
 
   constructor(private readonly look: Look, private readonly controller: Controller) {}
@@ -49,8 +49,8 @@ export class Activity implements Component {
 }
 
 /** The last line: mode, model and context used, with as much else as fits. */
-export class StatusLine implements Component {
-  constructor(private readonly look: Look, private readonly session: Session) {}
+export class Footer implements Component {
+  constructor(private readonly look: Look, private readonly session: ChatSession) {}
 
   render(width: number): string[] {
     const { theme } = this.look;

@@ -1,6 +1,6 @@
 import { plural } from "../../core/text.ts";
 import { FoldingBlock, type Look } from "./block.ts";
-import { diffLines } from "./diff_lines.ts";
+import { drawDiff } from "./diff_lines.ts";
 import { hang, inert, oneLine } from "./lines.ts";
 
 const FOLDED_LINES = { output: 3, diff: 12 };
@@ -43,7 +43,7 @@ export class ToolCard extends FoldingBlock {
         width - 4,
         outcome.ok ? theme.dim : theme.bad,
       );
-    const diff = outcome.diff ? diffLines(outcome.diff, width - 4, theme, this.summary) : [];
+    const diff = outcome.diff ? drawDiff(outcome.diff, width - 4, theme, this.summary) : [];
     // A command can both print and change files.
     const body = diff.length === 0 ? output() : outcome.ok && !this.open ? diff : [...diff, ...output()];
     const room = this.open ? Infinity : FOLDED_LINES[diff.length > 0 ? "diff" : "output"];

@@ -4,7 +4,7 @@ import type { LexEvent } from "../../core/events/event.ts";
 import { plural } from "../../core/text.ts";
 import type { ChatEvent } from "../session/front.ts";
 import { FixedBlock, type Look } from "./block.ts";
-import { diffLines } from "./diff_lines.ts";
+import { drawDiff } from "./diff_lines.ts";
 import { hang, inert, oneLine, padded } from "./lines.ts";
 import { Reasoning, Speech } from "./reply.ts";
 import type { Style, Theme } from "./theme.ts";
@@ -89,7 +89,7 @@ export class Transcript extends Container {
       case "diff":
         return this.#titled(
           event.title,
-          (width) => diffLines(event.diff, width - 2, theme).map((line) => `  ${line}`),
+          (width) => drawDiff(event.diff, width - 2, theme).map((line) => `  ${line}`),
         );
       case "model_chosen":
       case "state_changed":

@@ -14,9 +14,9 @@ export type ChatEvent =
   /** Something that a status line shows has changed. */
   | { type: "state_changed" };
 
-export type Answer = "yes" | "no" | "always";
+export type Consent = "yes" | "no" | "always";
 
-export interface Choice {
+export interface MenuChoice {
   value: string;
   label: string;
   detail?: string;
@@ -28,7 +28,7 @@ export interface Field {
   value?: string;
 }
 
-export interface View {
+export interface ChatView {
   compact: boolean;
   /** Whether reasoning is unfolded. */
   reasoning: boolean;
@@ -39,14 +39,14 @@ export interface View {
 export interface Front {
   show(event: ChatEvent | LexEvent): void;
   /** Of a front that draws. */
-  view?: View;
+  view?: ChatView;
   /** Unset when nobody can answer. */
   ask?: {
-    approve(request: ApprovalRequest, signal: AbortSignal): Promise<Answer | undefined>;
+    approve(request: ApprovalRequest, signal: AbortSignal): Promise<Consent | undefined>;
     confirm(question: string, diff: string, signal: AbortSignal): Promise<boolean | undefined>;
     choose(
       title: string,
-      choices: Choice[],
+      choices: MenuChoice[],
       current: string | undefined,
       signal: AbortSignal,
     ): Promise<string | undefined>;

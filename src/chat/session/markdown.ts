@@ -2,7 +2,7 @@ import { z } from "zod";
 import { MODES } from "../../core/config/agent_settings.ts";
 import { invalid } from "../../core/errors.ts";
 import { fenced, printable } from "../../core/text.ts";
-import type { Entry } from "../../store/chats.ts";
+import type { ChatEntry } from "../../store/chats.ts";
 import type { ChatContent } from "./saved_chat.ts";
 
 // Each message is a comment that holds its data, a heading, and its text. Whatever follows a `shown` comment
@@ -67,7 +67,7 @@ function textOf(section: string, role: string): string {
   return role === "tool" ? body.split("\n").slice(1, -1).join("\n") : body;
 }
 
-function writeEntry({ message, card, aside }: Entry): string {
+function writeEntry({ message, card, aside }: ChatEntry): string {
   const heading = message.role === "tool"
     ? `### ${oneLine(`${message.toolName} ${card?.summary ?? ""}`)}`
     : `## ${message.role === "assistant" ? "Assistant" : aside ? "Note to the model" : "You"}`;
@@ -106,7 +106,7 @@ export function fromMarkdown(markdown: string, source: string): ChatContent {
   };
   const [, first, , ...parts] = markdown.split(MARKER);
   const { title, state } = parse(header, first, "its first line");
-  const entries: Entry[] = [];
+  const entries: ChatEntry[] = [];
   for (let index = 0; index < parts.length; index += 2) {
     if (parts[index] === "shown") continue;
     const { message, ...rest } = parse(entry, parts[index], `message ${entries.length + 1}`);

@@ -1,9 +1,9 @@
 import type { LexEvent } from "../../core/events/event.ts";
-import type { Entry } from "../../store/chats.ts";
+import type { ChatEntry } from "../../store/chats.ts";
 import type { ChatEvent } from "./front.ts";
 
 /** The events that show a saved entry as it was shown when it happened. */
-export function replay({ message, card, aside }: Entry): (ChatEvent | LexEvent)[] {
+export function replay({ message, card, aside }: ChatEntry): (ChatEvent | LexEvent)[] {
   if (message.role === "assistant") {
     return [{ type: "reply_finished", text: message.content, reasoning: message.thinking ?? "" }];
   }

@@ -5,7 +5,7 @@ import type { LexEvent } from "../../core/events/event.ts";
 import type { Job } from "../../core/job.ts";
 import { tryLock } from "../../core/lock.ts";
 import { printable } from "../../core/text.ts";
-import type { Entry, StoredChat } from "../../store/chats.ts";
+import type { ChatEntry, StoredChat } from "../../store/chats.ts";
 import type { Store } from "../../store/store.ts";
 
 const MAX_TITLE_CHARS = 60;
@@ -27,7 +27,7 @@ export async function holdChat(job: Job, id: string): Promise<Disposable> {
 
 /** The open chat's record in the store. A chat in which nothing was said is never written. */
 export class SavedChat implements Disposable {
-  readonly #cards = new Map<string, NonNullable<Entry["card"]>>();
+  readonly #cards = new Map<string, NonNullable<ChatEntry["card"]>>();
   #typed?: string;
 
   private constructor(
@@ -76,7 +76,7 @@ export class SavedChat implements Disposable {
   }
 
   save({ messages, ...state }: ConversationState): void {
-    const entries = messages.slice(this.content.entries.length).map((message): Entry => {
+    const entries = messages.slice(this.content.entries.length).map((message): ChatEntry => {
       if (message.role === "user" && message.content !== this.#typed) return { message, aside: true };
       const card = message.role === "tool" ? this.#cards.get(message.toolCallId) : undefined;
       return card ? { message, card } : { message };

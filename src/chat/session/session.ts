@@ -12,7 +12,7 @@ import type { Front } from "./front.ts";
 import { replay } from "./replay.ts";
 import { type ChatContent, SavedChat } from "./saved_chat.ts";
 
-export interface SessionOptions {
+export interface ChatSessionOptions {
   /** A chat's id or a prefix of it; true for the latest. */
   resume?: string | true;
   mode?: Mode;
@@ -28,7 +28,7 @@ function latestChat(store: Store): string {
 }
 
 /** A conversation that is saved at every step, with the repository's memory: what the commands work on. */
-export class Session implements AsyncDisposable {
+export class ChatSession implements AsyncDisposable {
   readonly job: Job;
   readonly #resources = new AsyncDisposableStack();
   #saved!: SavedChat;
@@ -43,8 +43,8 @@ export class Session implements AsyncDisposable {
     this.#resources.use(store);
   }
 
-  static async open(job: Job, front: Front, options: SessionOptions): Promise<Session> {
-    const session = new Session(
+  static async open(job: Job, front: Front, options: ChatSessionOptions): Promise<ChatSession> {
+    const session = new ChatSession(
       job,
       await Store.open(job.config.folders, job.root),
       front,
@@ -59,7 +59,7 @@ export class Session implements AsyncDisposable {
     }
   }
 
-  async #start({ resume, mode, model, profile }: SessionOptions): Promise<void> {
+  async #start({ resume, mode, model, profile }: ChatSessionOptions): Promise<void> {
     const { job, store, front } = this;
     this.#saved = resume === undefined
       ? await SavedChat.create(job, store, { title: "", state: {}, entries: [] })

@@ -1,12 +1,12 @@
 import { formatBytes, formatMemory } from "../../core/units.ts";
 import { describeHardware } from "../../machine/hardware.ts";
-import { type Survey, surveyModels } from "../../setup/models/survey.ts";
+import { type ModelSurvey, surveyModels } from "../../setup/models/survey.ts";
 import { FIT_WORDS } from "../../model/choice/fit.ts";
 import type { DefineCommand } from "../context.ts";
 import { rootOption } from "../flags.ts";
 import { table } from "../output.ts";
 
-function surveyText({ hardware, models, why, numCtx, catalogDate, serverAnswered }: Survey): string {
+function surveyText({ hardware, models, why, numCtx, catalogDate, serverAnswered }: ModelSurvey): string {
   const rows = models.map((
     { tag, sizeGb, needBytes, fit, tokensPerSecond, installed, current, measured },
   ) => [

@@ -20,7 +20,7 @@ import {
 } from "../../syntax/outline.ts";
 import { after, atEnd, before, EXPORT_LIST, likelyOwner, type Place } from "./placement.ts";
 import type { Code } from "./read_code.ts";
-import { contains, wordsOf } from "../../text/spans.ts";
+import { encloses, wordsOf } from "../../text/spans.ts";
 
 export interface EditedSymbols {
   text: string;
@@ -124,7 +124,7 @@ class SymbolEdit {
     const { pairs } = this.#merge;
     return definitionsOf(this.code.items).flatMap((item) => {
       const old = pairs.oldOf(item);
-      const isTaken = this.#taken.some((taken) => contains(taken.item, item) || contains(item, taken.item));
+      const isTaken = this.#taken.some((taken) => encloses(taken.item, item) || encloses(item, taken.item));
       const isEcho = !old || item.kind === "type" || pairs.isSame(old, item) ||
         codeOf(this.code.outline, item).includes("...");
       return isTaken || isEcho ? [] : [symbolOf(old)];
@@ -156,7 +156,7 @@ class SymbolEdit {
       const [old, words] = [pairs.oldOf(item), wordsOf(codeOf(this.code.outline, item))];
       if (
         !old || words.isDisjointFrom(names) ||
-        this.#taken.some((taken) => taken.old && contains(old, taken.old))
+        this.#taken.some((taken) => taken.old && encloses(old, taken.old))
       ) continue;
       if ([...wordsOf(codeOf(this.file, old))].every((word) => words.has(word) || this.goal.replaces(word))) {
         this.#merge.update(old, item);
@@ -167,8 +167,8 @@ class SymbolEdit {
 
   #use(taken: Taken): void {
     this.#fresh.delete(taken.item);
-    if (this.#taken.some(({ item }) => contains(item, taken.item))) return;
-    const inner = this.#taken.filter(({ item }) => contains(taken.item, item));
+    if (this.#taken.some(({ item }) => encloses(item, taken.item))) return;
+    const inner = this.#taken.filter(({ item }) => encloses(taken.item, item));
     for (const entry of inner) this.#taken.splice(this.#taken.indexOf(entry), 1);
     for (const item of allItems(taken.item.children)) this.#fresh.delete(item);
     this.#taken.push(taken);

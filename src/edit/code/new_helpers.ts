@@ -13,9 +13,9 @@ import {
 } from "../../syntax/outline.ts";
 import type { Pairing } from "./pairing.ts";
 import { after, atEnd, before, EXPORT_LIST, type Place } from "./placement.ts";
-import { isTest } from "../../syntax/inline_tests.ts";
+import { isInlineTest } from "../../syntax/inline_tests.ts";
 import type { Code } from "./read_code.ts";
-import { contains, slice, wordsOf } from "../../text/spans.ts";
+import { encloses, slice, wordsOf } from "../../text/spans.ts";
 
 /** An item of the reply that goes into the file, and the item of the file that it replaces or stands beside. */
 export interface Taken {
@@ -46,7 +46,7 @@ export class Helpers {
         (known.has(item.name) &&
           /^((pub|public|typedef) )?(class|struct|type|enum|interface) /.test(codeOf(outline, item))));
     const isHelper = (item: Item): boolean =>
-      !isTest(outline, item) && !EXPORT_LIST.test(codeOf(outline, item)) && !isForeign(item);
+      !isInlineTest(outline, item) && !EXPORT_LIST.test(codeOf(outline, item)) && !isForeign(item);
     const byName = new Map<string, Item[]>();
     const enter = (item: Item, names: string[]): void => {
       for (const word of names.map((name) => name.replace(/^[#$]|[?!=]$/g, ""))) {
@@ -83,7 +83,7 @@ export class Helpers {
     const end = Math.max(...this.taken.map(({ item }) => item.start));
     return allItems(this.code.items).filter((item) =>
       !this.pairs.oldOf(item) && (!ownerOf(item) || !!this.pairs.oldOf(ownerOf(item)!)) &&
-      ownerOf(item)?.kind !== "statement" && !this.taken.some((taken) => contains(taken.item, item)) &&
+      ownerOf(item)?.kind !== "statement" && !this.taken.some((taken) => encloses(taken.item, item)) &&
       (item.kind === "statement" ? item.start < end : this.file.family === "go" && item.name === "init")
     );
   }

@@ -7,7 +7,7 @@ import {
   type Outline,
   throughNamespaces,
 } from "../../syntax/outline.ts";
-import { isTest } from "../../syntax/inline_tests.ts";
+import { isInlineTest } from "../../syntax/inline_tests.ts";
 import { type Edit, indentBefore, insertion, skipSpaceBack, slice } from "../../text/spans.ts";
 
 /** A place for a new item. */
@@ -51,7 +51,7 @@ export function atEnd(file: Outline, owner?: Item): Place {
     items.flatMap((item) => isBlock(item) ? open(item.children) : [item]);
   const members = open(owner?.children ?? file.items).filter((item) => !item.conditional);
   const isAnchor = (item: Item): boolean =>
-    (isDefinition(item) || item.kind === "namespace") && !isTest(file, item) &&
+    (isDefinition(item) || item.kind === "namespace") && !isInlineTest(file, item) &&
     !EXPORT_LIST.test(codeOf(file, item).slice(0, 100)) &&
     !(file.family === "c" && item.name === "main");
   let hidden = false;
@@ -82,7 +82,7 @@ export function atEnd(file: Outline, owner?: Item): Place {
 /** The class that a member belongs in when the reply does not say: the only one, or the one that the goal names. */
 export function likelyOwner(file: Outline, isNamed: (name: string) => boolean): Item | undefined {
   const types = throughNamespaces(file.items).filter((item) =>
-    item.kind === "type" && !isTest(file, item) && !/^impl ./.test(item.variant)
+    item.kind === "type" && !isInlineTest(file, item) && !/^impl ./.test(item.variant)
   );
   return [types, types.filter(({ name }) => isNamed(name))].find((found) =>
     new Set(found.map(({ name }) => name)).size === 1

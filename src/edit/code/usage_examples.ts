@@ -2,7 +2,7 @@ import type { Goal } from "../../packet/intent.ts";
 import { bindingsIn, importsIn } from "./imports.ts";
 import { isTestPath } from "../../syntax/languages/registry.ts";
 import { codeOf, definitionsOf, type Item, type Outline, throughNamespaces } from "../../syntax/outline.ts";
-import { isTest } from "../../syntax/inline_tests.ts";
+import { isInlineTest } from "../../syntax/inline_tests.ts";
 import type { Code } from "./read_code.ts";
 import { applyEdits, removal, slice, withoutSpace, wordsOf } from "../../text/spans.ts";
 
@@ -25,7 +25,7 @@ export function withoutSamples({ outline, items }: Code, file: Outline, path: st
       ? !oldNames.has(item.name) && !goal.names(item.name)
       : !oldCode.has(withoutSpace(codeOf(outline, item)).slice(0, 24));
   const isSampleTest = (item: Item): boolean =>
-    isNew(item) && isTest(outline, item) && !goal.has(ASKS_FOR_TESTS);
+    isNew(item) && isInlineTest(outline, item) && !goal.has(ASKS_FOR_TESTS);
   const isAnnounced = (item: Item): boolean =>
     (item.kind === "comment" || item.leads[0]?.kind === "comment") &&
     ANNOUNCES.test(slice(outline.text, item).slice(0, 60));

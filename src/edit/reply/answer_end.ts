@@ -2,7 +2,7 @@ import { findElision } from "./elision.ts";
 import { bracketsBalance } from "../../syntax/faults.ts";
 import { isTestPath } from "../../syntax/languages/registry.ts";
 import { splitSymbol } from "../../syntax/outline.ts";
-import { CORRECTS, type Piece, type Reading, readReply } from "./read_reply.ts";
+import { CORRECTS, type Reading, readReply, type ReplyPiece } from "./read_reply.ts";
 import { readBlocks } from "./blocks.ts";
 import { definedNames, nameOf } from "./paths.ts";
 import { scopeOf, type SourceFile } from "../../syntax/scope.ts";
@@ -51,7 +51,7 @@ export function answerIsComplete(replySoFar: string, files: SourceFile[], names:
     !files.some(({ path }) => rest.slice(0, 200).split("\n", 1)[0]!.includes(path.split("/").at(-1)!));
 }
 
-function isWholeAnswer({ file, code, hunks, block }: Piece, names: string[]): boolean {
+function isWholeAnswer({ file, code, hunks, block }: ReplyPiece, names: string[]): boolean {
   const original = file.text ?? "";
   if (
     !block?.closed || hunks || DRAFTS.test(block.intro) || !bracketsBalance(code) ||

@@ -1,7 +1,7 @@
 import { indentOf } from "../../text/spans.ts";
 
 /** A fenced block of a reply. */
-export interface Block {
+export interface FencedBlock {
   /** What follows the opening fence. */
   info: string;
   code: string;
@@ -42,8 +42,8 @@ export function withoutReasoning(reply: string): string {
 }
 
 /** `isMarkdown`: a block that does not say otherwise holds Markdown, which may have fences of its own. */
-export function readBlocks(lines: readonly string[], isMarkdown = false): Block[] {
-  const blocks: Block[] = [];
+export function readBlocks(lines: readonly string[], isMarkdown = false): FencedBlock[] {
+  const blocks: FencedBlock[] = [];
   const lastFence = lines.findLastIndex((line) => FENCE.test(line));
   let introStart = 0;
   for (let index = 0; index < lines.length; index++) {

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { languageOf, languageOfFence } from "../../syntax/languages/registry.ts";
 import { splitSymbol } from "../../syntax/outline.ts";
-import type { Block } from "./blocks.ts";
+import type { FencedBlock } from "./blocks.ts";
 import type { SourceFile } from "../../syntax/scope.ts";
 
 export const CANNOT_FILE = "EXECUTOR_CANNOT.md";
@@ -38,7 +38,7 @@ export function fileNamed(name: string, files: readonly SourceFile[]): SourceFil
 }
 
 /** The file name that a block carries, on its fence, on its first line or above it, and its code without that name. */
-export function nameOf(block: Block, files: readonly SourceFile[]): { name?: string; code: string } {
+export function nameOf(block: FencedBlock, files: readonly SourceFile[]): { name?: string; code: string } {
   const isName = (name: string | undefined): name is string =>
     !!name && !PLACEHOLDER.test(name) && (LIKE_A_PATH.test(name) || !!fileNamed(name, files));
   const keyed = (text: string): string | undefined => KEYED.exec(text)?.slice(1).find(Boolean)?.trim();
@@ -79,7 +79,7 @@ export function definedNames(text: string): string[] {
 }
 
 /** The one file that a block without a name can be meant for, by its language, its intro and what it defines. */
-export function guessFile(block: Block, files: readonly SourceFile[]): SourceFile | undefined {
+export function guessFile(block: FencedBlock, files: readonly SourceFile[]): SourceFile | undefined {
   const word = /^[\w+#-]*/.exec(block.info)![0].toLowerCase();
   if (/^(console|output|shell-session|terminal|log)$/.test(word)) return undefined;
   const family = languageOfFence(word)?.family;

@@ -2,23 +2,23 @@ import { parseJson } from "../../core/json.ts";
 import { isProse } from "./elision.ts";
 import { type Hunk, readHunks } from "./hunks.ts";
 import { languageOf } from "../../syntax/languages/registry.ts";
-import { type Block, readBlocks, withoutReasoning } from "./blocks.ts";
+import { type FencedBlock, readBlocks, withoutReasoning } from "./blocks.ts";
 import { CANNOT_FILE, fileNamed, guessFile, nameOf } from "./paths.ts";
 import type { SourceFile } from "../../syntax/scope.ts";
 
 /** Code, or hunks, meant for one file. */
-export interface Piece {
+export interface ReplyPiece {
   file: SourceFile;
   code: string;
   hunks?: Hunk[];
   /** The reply names the file, or brings the block in as a correction. */
   deliberate: boolean;
   /** Missing where the reply has no fences. */
-  block?: Block;
+  block?: FencedBlock;
 }
 
 export interface Reading {
-  pieces: Piece[];
+  pieces: ReplyPiece[];
   /** Why the model declines. */
   cannot?: string;
   /** Files that the reply writes but the packet does not list. */
@@ -39,7 +39,11 @@ export function readReply(reply: string, files: readonly SourceFile[]): Reading 
   const answer = withoutReasoning(reply);
   const lines = answer.split("\n");
   const reading: Reading = { pieces: [], unlisted: [], ambiguous: false, lines };
-  const add = (name: string | undefined, content: Pick<Piece, "code" | "hunks">, block?: Block): void => {
+  const add = (
+    name: string | undefined,
+    content: Pick<ReplyPiece, "code" | "hunks">,
+    block?: FencedBlock,
+  ): void => {
     const guessed = (): SourceFile | undefined => guessFile(block ?? bareBlock(content.code), files);
     const file = name === undefined ? guessed() : fileNamed(name, files);
     const deliberate = name !== undefined || !!content.hunks || CORRECTS.test(block?.intro.slice(-400) ?? "");
@@ -73,7 +77,7 @@ export function readReply(reply: string, files: readonly SourceFile[]): Reading 
   return reading;
 }
 
-const bareBlock = (code: string): Block => ({ info: "", code, intro: "", closed: false, nextLine: 0 });
+const bareBlock = (code: string): FencedBlock => ({ info: "", code, intro: "", closed: false, nextLine: 0 });
 
 /** Drops the numbers of a listing whose lines count up, unless the file itself is such a list. */
 function withoutLineNumbers(code: string, original?: string | null): string {
@@ -88,7 +92,7 @@ function withoutLineNumbers(code: string, original?: string | null): string {
   return lines.map((line) => line.replace(number, "")).join("\n");
 }
 
-type Call = Pick<Piece, "code" | "hunks"> & { name: string };
+type Call = Pick<ReplyPiece, "code" | "hunks"> & { name: string };
 
 /** Tool calls that write or edit a file, which models trained on tools print as JSON. */
 function readCalls(text: string, files: readonly SourceFile[]): Call[] {

@@ -6,16 +6,16 @@ import { presentAudit } from "../../run/audit/present.ts";
 import { auditPrompt } from "../../run/audit/prompt.ts";
 import type { Run } from "../../run/record/run.ts";
 import { ownAuditor } from "../client.ts";
-import { type Answer, type Call, tool } from "../tool.ts";
+import { type McpCall, tool, type ToolAnswer } from "../tool.ts";
 import { holding, runKeys } from "./follow.ts";
 
 const PROMPT_FILE = "audit-prompt.md";
 
-export const defaultAuditor = ({ job, client }: Call): Auditor | undefined =>
+export const defaultAuditor = ({ job, client }: McpCall): Auditor | undefined =>
   job.config.settings.auditor ?? ownAuditor(client);
 
 /** By path, so that the planner pays neither to read the prompt nor to write it out again. */
-async function promptForSubagent(run: Run): Promise<Answer> {
+async function promptForSubagent(run: Run): Promise<ToolAnswer> {
   await run.write(PROMPT_FILE, await auditPrompt([run]));
   const path = join(run.folder, PROMPT_FILE);
   return {

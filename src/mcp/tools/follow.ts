@@ -8,7 +8,7 @@ import { showRun } from "../../run/receipt/show.ts";
 import type { Run } from "../../run/record/run.ts";
 import { findRun, withRun } from "../../run/record/store.ts";
 import { undoRun } from "../../run/apply/undo.ts";
-import { type Answer, type Call, receipt, root, tool } from "../tool.ts";
+import { type McpCall, receipt, root, tool, type ToolAnswer } from "../tool.ts";
 
 /** Under every host's cap on a result. */
 const MAX_SHOWN_CHARS = 24_000;
@@ -17,7 +17,11 @@ const WHOLE_FILES = { diff: "change.patch", log: "test.log", summary: "run.json"
 export const runKeys = { run: z.string(), root };
 
 /** Names the run before waiting for its lock, so that a call that runs out of time has an id to give. */
-export async function holding(call: Call, ref: string, work: (run: Run) => Promise<Answer>): Promise<Answer> {
+export async function holding(
+  call: McpCall,
+  ref: string,
+  work: (run: Run) => Promise<ToolAnswer>,
+): Promise<ToolAnswer> {
   const run = await findRun(call.job.root, ref);
   call.concerns(run);
   return await withRun(call.job, run.id, work);

@@ -1,11 +1,11 @@
-import type { Tool } from "../tool.ts";
+import type { McpTool } from "../tool.ts";
 import { audit } from "./audit.ts";
 import { agent, delegate } from "./delegate.ts";
 import { apply, repair, show, undo, wait } from "./follow.ts";
 import { status } from "./status.ts";
 import { verify } from "./verify.ts";
 
-export const TOOLS: readonly Tool[] = [
+export const TOOLS: readonly McpTool[] = [
   delegate,
   wait,
   show,

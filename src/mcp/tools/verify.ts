@@ -7,7 +7,7 @@ import type { Run } from "../../run/record/run.ts";
 import { membersOf } from "../../run/record/store.ts";
 import { verifyRun } from "../../run/recheck/reverify.ts";
 import { hashOf } from "../../workspace/change.ts";
-import { type Question, receipt, tool } from "../tool.ts";
+import { type Elicitation, receipt, tool } from "../tool.ts";
 import { holding, runKeys } from "./follow.ts";
 
 const commandFor = (run: Run, name: string, flag: string): string =>
@@ -17,7 +17,7 @@ const isUnconfined = async (job: Job): Promise<boolean> =>
   job.config.settings.sandbox !== "off" && (await probeSandbox(job)).sandbox === "none";
 
 /** Its key covers the code and the commands: if either changes meanwhile, the user is asked again. */
-async function consentQuestion(run: Run): Promise<Question | undefined> {
+async function consentQuestion(run: Run): Promise<Elicitation | undefined> {
   const packets = [run, ...await membersOf(run)].map(({ record }) => record.packet);
   const commands = new Set(
     packets.flatMap((

@@ -11,7 +11,10 @@ const TYPICAL_KV_KIB_PER_TOKEN = 96;
 /** A mixture of experts reads more than its active share for each token: attention and shared layers. */
 const EXPERT_OVERHEAD = 1.5;
 
-export type Shape = Pick<CatalogEntry, "sizeGb" | "totalB" | "activeB" | "contextTokens" | "kvKibPerToken">;
+export type ModelSize = Pick<
+  CatalogEntry,
+  "sizeGb" | "totalB" | "activeB" | "contextTokens" | "kvKibPerToken"
+>;
 
 /** `split` is a mixture of experts that runs well partly in RAM; `spills` is a dense model, which does not. */
 export type Fit = "gpu" | "split" | "spills" | "cpu" | "too_big";
@@ -35,7 +38,7 @@ export interface Placement {
 export type Ranked = CatalogEntry & Placement;
 
 /** The catalog's figures for a model, or typical ones for its size. */
-export const shapeOf = (name: string, sizeBytes: number): Shape =>
+export const shapeOf = (name: string, sizeBytes: number): ModelSize =>
   catalogEntry(name) ?? {
     sizeGb: sizeBytes / 1e9,
     totalB: 1,
@@ -62,7 +65,7 @@ function gpuGbPerSecond({ vendor, kind, name }: Gpu): number {
   return kind === "unified" ? 130 : 280;
 }
 
-export function place(shape: Shape, hardware: Hardware, numCtx: number): Placement {
+export function place(shape: ModelSize, hardware: Hardware, numCtx: number): Placement {
   const contextBytes = Math.min(numCtx, shape.contextTokens) * shape.kvKibPerToken * 1024;
   const needBytes = shape.sizeGb * 1e9 + contextBytes + BUFFER_BYTES;
   const gpus = gpusInUse(hardware);

@@ -38,7 +38,7 @@ async function boundedText(endpoint: Endpoint, response: Response, signal?: Abor
 }
 
 /** One JSON object from the server; one that holds `error` throws it. */
-export function parseRecord<T>(endpoint: Endpoint, text: string, httpStatus?: number, model?: string): T {
+export function parseServerJson<T>(endpoint: Endpoint, text: string, httpStatus?: number, model?: string): T {
   let record: unknown;
   try {
     record = JSON.parse(text);
@@ -81,7 +81,7 @@ export async function send(
   if (response.ok) return response;
   const text = await boundedText(endpoint, response, signal);
   const model = typeof body?.model === "string" ? body.model : undefined;
-  if (text.startsWith("{")) parseRecord(endpoint, text, response.status, model);
+  if (text.startsWith("{")) parseServerJson(endpoint, text, response.status, model);
   throw reportedError(endpoint, `HTTP ${response.status} ${text}`.trim(), response.status, model);
 }
 
@@ -95,7 +95,7 @@ async function query<T>(
   const timer = setTimeout(() => deadline.abort(serverDown(endpoint, "does not answer")), timeoutMs);
   const signal = AbortSignal.any([deadline.signal, ...options.signal ? [options.signal] : []]);
   try {
-    return parseRecord<T>(
+    return parseServerJson<T>(
       endpoint,
       await boundedText(endpoint, await send(endpoint, path, { ...options, signal }), signal),
     );
@@ -144,9 +144,9 @@ export async function* jsonLines<T>(
     const lines = chunk.split("\n");
     lines[0] = pending + lines[0];
     pending = lines.pop()!;
-    for (const line of lines) if (line.trim()) yield parseRecord<T>(endpoint, line);
+    for (const line of lines) if (line.trim()) yield parseServerJson<T>(endpoint, line);
     if (pending.length > MAX_RECORD_CHARS) throw nonsense(endpoint, pending);
   }
   if (pending.startsWith("{") && !pending.trimEnd().endsWith("}")) throw streamCut(endpoint);
-  if (pending.trim()) yield parseRecord<T>(endpoint, pending);
+  if (pending.trim()) yield parseServerJson<T>(endpoint, pending);
 }

@@ -13,7 +13,7 @@ const SILENCE_MS = 15 * 60_000;
 
 export const LIBRARY_UNREACHABLE = "library_unreachable";
 
-export interface StatusLine {
+export interface PullStatus {
   status?: string;
   digest?: string;
   total?: number;
@@ -64,9 +64,9 @@ async function* untilSuccess(
   path: string,
   body: Record<string, unknown>,
   signal: AbortSignal,
-): AsyncGenerator<StatusLine> {
+): AsyncGenerator<PullStatus> {
   for await (
-    const line of jsonLines<StatusLine>(endpoint, await send(endpoint, path, { body, signal }), signal)
+    const line of jsonLines<PullStatus>(endpoint, await send(endpoint, path, { body, signal }), signal)
   ) {
     if (line.status === "success") return;
     yield line;
@@ -81,7 +81,7 @@ export async function* pullModel(
   libraryUrl: string,
   signal: AbortSignal,
   manifestMs = MANIFEST_MS,
-): AsyncGenerator<StatusLine> {
+): AsyncGenerator<PullStatus> {
   const source = atLibrary(name, libraryUrl);
   const ended = new AbortController();
   const stalled = serverError("stalled", `The pull of ${name} has stalled`, "Run it again: it resumes.");
@@ -149,7 +149,7 @@ export function createModel(
   endpoint: Endpoint,
   { name, files, quantize }: { name: string; files: [string, string][]; quantize?: string },
   signal: AbortSignal,
-): AsyncGenerator<StatusLine> {
+): AsyncGenerator<PullStatus> {
   const digests = Object.fromEntries(files.map(([file, sha256]) => [file, `sha256:${sha256}`]));
   return untilSuccess(endpoint, "/api/create", { model: name, files: digests, quantize }, signal);
 }

@@ -1,7 +1,7 @@
 import { createParser } from "eventsource-parser";
 import { parseJson } from "../../core/json.ts";
 import { modelMissing, nonsense } from "../errors.ts";
-import { getJson, getJsonIfServed, parseRecord, send, textChunks } from "./http.ts";
+import { getJson, getJsonIfServed, parseServerJson, send, textChunks } from "./http.ts";
 import type { Api, ChatRequest, Endpoint, Message, Model, ModelInfo, ReplyPart, ToolCall } from "../model.ts";
 import { isCloudName } from "./ollama.ts";
 
@@ -89,7 +89,7 @@ async function* chunks(endpoint: Endpoint, response: Response, signal: AbortSign
     if (unparsedChars > MAX_EVENT_CHARS) throw nonsense(endpoint, text);
     for (const data of events.splice(0)) {
       if (data === "[DONE]") return;
-      yield parseRecord<Chunk>(endpoint, data);
+      yield parseServerJson<Chunk>(endpoint, data);
     }
   }
 }

@@ -15,7 +15,7 @@ import { driftMessage, transact, writeOf } from "./transaction.ts";
 export const APPLICABLE: readonly Status[] = ["verified", "drafted", "unproven"];
 
 /** A transaction, and the run's record as it leaves it. */
-export interface Plan {
+export interface ApplyPlan {
   transaction: Transaction;
   record: RunRecord;
 }
@@ -112,7 +112,7 @@ async function checkMember(batch: Run, member: Run): Promise<void> {
   throw invalid(`Run ${member.id} has changed since batch ${batch.id} was put together`, wayOn(batch.record));
 }
 
-export async function planApply(run: Run): Promise<Plan> {
+export async function planApply(run: Run): Promise<ApplyPlan> {
   const changes = await applicableChanges(run);
   const taken = (await overlappingMembers(run)).filter(({ record }) => !record.applied);
   for (const member of taken) await checkMember(run, member);

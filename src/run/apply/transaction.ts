@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { invalid, LexError } from "../../core/errors.ts";
-import { Executor, type Task } from "../../core/confined.ts";
+import { Confined, type Task } from "../../core/confined.ts";
 import { ifExists } from "../../core/files.ts";
 import type { Job } from "../../core/job.ts";
 import { lock } from "../../core/lock.ts";
@@ -20,11 +20,11 @@ export async function transact(job: Job, transaction?: Transaction): Promise<str
   if ((await ifExists(Deno.lstat(lockPath)))?.isFile === false) {
     throw invalid(`${lockPath} is not a plain file`, "Remove it; lex will make it again.");
   }
-  using executor = new Executor(job.root);
+  using confined = new Confined(job.root);
   using _lock = await lock(lockPath, job.signal);
   job.signal.throwIfAborted();
   const warn = (message: string): void => job.emit({ type: "warning", message });
-  return await executor.run<WriteTask>("write", { root: job.root, transaction }, { warn });
+  return await confined.run<WriteTask>("write", { root: job.root, transaction }, { warn });
 }
 
 /** Settles a write whose process died, or waits for one that is under way. With neither, it costs one `lstat`. */

@@ -1,6 +1,6 @@
 import { invalid, LexError } from "../../core/errors.ts";
 import type { Job } from "../../core/job.ts";
-import { listedPaths, type Plan, recordTexts, storedChanges } from "./apply.ts";
+import { type ApplyPlan, listedPaths, recordTexts, storedChanges } from "./apply.ts";
 import { isAccepted, type RunRecord } from "../record/record.ts";
 import type { Run } from "../record/run.ts";
 import { listRuns, loadRun, membersOf } from "../record/store.ts";
@@ -23,7 +23,7 @@ function takenBack(record: RunRecord): RunRecord {
   return { ...record, applied: false, restore: undefined, outcome };
 }
 
-export async function planUndo(run: Run): Promise<Plan> {
+export async function planUndo(run: Run): Promise<ApplyPlan> {
   await refuseUnapplied(run);
   const { files, restore } = run.record;
   const modes = new Map(restore?.modes.map(({ path, mode }) => [path, mode]));

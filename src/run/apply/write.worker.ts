@@ -7,7 +7,7 @@ import { recover } from "./journal/recover.ts";
  * The confined task that writes the user's files: it settles an interrupted write, then makes the new one.
  * It takes no signal, since a write is over sooner than it could be stopped cleanly.
  */
-export default async function write(
+export default async function writeFiles(
   { root, transaction }: { root: string; transaction?: Transaction },
   host: { warn(message: string): Promise<void> },
 ): Promise<string[]> {

@@ -12,7 +12,7 @@ import type { Run } from "../record/run.ts";
 import { findTests } from "../../verify/tests/find_tests.ts";
 import { fixturesOf } from "../../verify/fixtures.ts";
 import { withoutHoldout } from "../../verify/holdout_log.ts";
-import { ProjectFiles } from "../../workspace/snapshot.ts";
+import { Snapshot } from "../../workspace/snapshot.ts";
 
 /** The auditor has no other view of the code that the change must fit. */
 const CONTEXT_LINES = 20;
@@ -39,7 +39,7 @@ async function testBlocks({ root, record: { packet, files } }: Run): Promise<Blo
   const guard = await PathGuard.open(root);
   const fixtures = await fixturesOf(guard, packet);
   const { shown } = await findTests(guard, packet.checks, files, "", fixtures);
-  const project = new ProjectFiles(guard, fixtures);
+  const project = new Snapshot(guard, fixtures);
   const blocks: Block[] = [];
   for (const path of shown.slice(0, MAX_TEST_FILES)) {
     blocks.push(["tests", `${path}:\n${clip(await project.text(path), MAX_TEST_CHARS)}`]);

@@ -14,7 +14,7 @@ export interface Activity {
   localSeconds: number;
 }
 
-export interface Entry extends Tokens {
+export interface LedgerEntry extends Tokens {
   item: string;
   /** Null under a subscription, where tokens are not cash. */
   usd: number | null;
@@ -34,8 +34,8 @@ export interface Account {
   subscription: boolean;
   contextTokens: number;
   extraTurns: number;
-  spent: Entry[];
-  spared: Entry;
+  spent: LedgerEntry[];
+  spared: LedgerEntry;
   net: Net;
 }
 
@@ -54,7 +54,7 @@ export function netOf(savedUsd: number, localSeconds: number, price: Price, term
 
 export function accountOf(activity: Activity, price: Price, terms: Terms): Account {
   const { written, read, extraTurns, contextTokens, auditInput, auditOutput, localSeconds } = activity;
-  const entry = (item: string, { input = 0, output = 0, cached = 0 }: Partial<Tokens>): Entry => {
+  const entry = (item: string, { input = 0, output = 0, cached = 0 }: Partial<Tokens>): LedgerEntry => {
     const tokens = { input: Math.round(input), output: Math.round(output), cached: Math.round(cached) };
     return { item, ...tokens, usd: terms.subscription ? null : rounded(costOf(tokens, price)) };
   };

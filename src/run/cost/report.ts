@@ -3,9 +3,9 @@ import { plural } from "../../core/text.ts";
 import { knownRepositories } from "../record/repositories.ts";
 import { type Account, accountOf, count, describeNet } from "./account.ts";
 import { CONTEXT_TOKENS, priceOf } from "./prices.ts";
-import { sumOf, talliesIn, type Tally } from "./tally.ts";
+import { type RunCost, sumOf, talliesIn } from "./tally.ts";
 
-export interface Work {
+export interface WorkTotals {
   runs: number;
   /** The runs on which tests passed judgement. The rates are shares of these, and null when there are none. */
   judged: number;
@@ -19,11 +19,11 @@ export interface Work {
   tokensPerSecond: number | null;
 }
 
-export interface Report extends Work {
+export interface CostReport extends WorkTotals {
   repositories: string[];
   /** Records that are damaged or too new, and so are left out. */
   unreadable: number;
-  models: ({ model: string } & Work)[];
+  models: ({ model: string } & WorkTotals)[];
   planner: Account;
   estimate: true;
   method: string;
@@ -32,7 +32,7 @@ export interface Report extends Work {
 const ratio = (part: number, whole: number): number | null =>
   whole > 0 ? Number((part / whole).toFixed(3)) : null;
 
-function workOf(tallies: readonly Tally[]): Work {
+function workOf(tallies: readonly RunCost[]): WorkTotals {
   const judged = tallies.filter((tally) => tally.judged);
   const output = sumOf(tallies, (tally) => tally.outputTokens);
   const modelSeconds = sumOf(tallies, (tally) => tally.modelSeconds);
@@ -56,11 +56,11 @@ const METHOD =
   `${count(CONTEXT_TOKENS)} cached tokens.`;
 
 /** For the job's repository, or with `all` for every one in which lex has run. */
-export async function buildReport(job: Job, { all = false } = {}): Promise<Report> {
+export async function buildReport(job: Job, { all = false } = {}): Promise<CostReport> {
   const { settings, folders } = job.config;
   const price = priceOf(settings);
   const repositories: string[] = [];
-  let tallies: Tally[] = [];
+  let tallies: RunCost[] = [];
   let unreadable = 0;
   for (const root of new Set([job.root, ...all ? await knownRepositories(folders) : []])) {
     // Another repository may be on a disk that is gone, or now belong to someone else.
@@ -93,7 +93,7 @@ export async function buildReport(job: Job, { all = false } = {}): Promise<Repor
   return { repositories, unreadable, ...workOf(runs), models, planner, estimate: true, method: METHOD };
 }
 
-export const savingsLine = ({ runs, accepted, planner }: Report): string =>
+export const savingsLine = ({ runs, accepted, planner }: CostReport): string =>
   runs === 0
     ? "No runs yet."
     : `${plural(runs, "run")}, ${accepted} accepted; estimated net: ${describeNet(planner.net)}.`;

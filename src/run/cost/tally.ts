@@ -48,7 +48,7 @@ const TALLY = z.object({
 });
 
 /** All that the report needs of one run, and all that is left of it once it is pruned. */
-export type Tally = z.infer<typeof TALLY>;
+export type RunCost = z.infer<typeof TALLY>;
 
 export const sumOf = <T>(items: readonly T[], amountOf: (item: T) => number): number =>
   items.reduce((total, item) => total + amountOf(item), 0);
@@ -66,7 +66,7 @@ async function sparedTokens(run: Run): Promise<number> {
   return estimateTokens(added.join("\n"));
 }
 
-async function tallyOf(run: Run): Promise<Tally> {
+async function tallyOf(run: Run): Promise<RunCost> {
   const {
     id,
     startedAt,
@@ -122,7 +122,7 @@ export async function keepTotals(root: string, runs: readonly Run[]): Promise<vo
 }
 
 /** One for each run of the repository, pruned or not. A prune that was cut short counts none twice. */
-export async function talliesIn(root: string): Promise<{ tallies: Tally[]; unreadable: number }> {
+export async function talliesIn(root: string): Promise<{ tallies: RunCost[]; unreadable: number }> {
   const { runs, unreadable } = await listRuns(root);
   const tallies = (await ifExists(Deno.lstat(join(root, ".lex"))))?.isDirectory
     ? readLines(totalsPath(root), TALLY)

@@ -7,7 +7,7 @@ import type { AttemptRecord, AuditRecord, RunRecord } from "../record/record.ts"
 import type { Run } from "../record/run.ts";
 import { isHeld, membersOf } from "../record/store.ts";
 
-export type View = "summary" | "diff" | "log" | "path";
+export type RunView = "summary" | "diff" | "log" | "path";
 
 export interface Shown {
   json: unknown;
@@ -72,7 +72,7 @@ async function summary(run: Run): Promise<Shown> {
 }
 
 /** What `lex show` prints. The diff includes corrections by hand. */
-export async function showRun(run: Run, view: View): Promise<Shown> {
+export async function showRun(run: Run, view: RunView): Promise<Shown> {
   switch (view) {
     case "summary":
       return await summary(run);

@@ -1,4 +1,4 @@
-import { Executor } from "../../core/confined.ts";
+import { Confined } from "../../core/confined.ts";
 import type { Job } from "../../core/job.ts";
 import { readGrammar } from "../../core/runtime.ts";
 import type { Target } from "../../packet/packet.ts";
@@ -26,7 +26,7 @@ export async function rebase(
 ): Promise<Rebased> {
   const rebased: Rebased = { changes: [], spliced: [], drifted: [] };
   using resources = new DisposableStack();
-  let executor: Executor | undefined;
+  let confined: Confined | undefined;
   for (const change of changes) {
     const { path, before: base, after: proposed } = change;
     const moved = await guard.resolve(path) !== path;
@@ -38,9 +38,9 @@ export async function rebase(
     const targets = allTargets.filter((target) => target.path === path);
     let after: Uint8Array | null = null;
     if (base && proposed && current && targets.length > 0 && targets.every((target) => target.symbol)) {
-      executor ??= resources.use(new Executor(job.root));
+      confined ??= resources.use(new Confined(job.root));
       const input = { path, targets, base, proposed, current, corrected };
-      after = await executor.run<typeof respliceTask>("resplice", input, { readGrammar }, job.signal);
+      after = await confined.run<typeof respliceTask>("resplice", input, { readGrammar }, job.signal);
     }
     if (after && current) rebased.changes.push({ ...change, before: current, after });
     (after ? rebased.spliced : rebased.drifted).push(path);

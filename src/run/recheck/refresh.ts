@@ -4,7 +4,7 @@ import type { Run } from "../record/run.ts";
 import { proposalOf } from "./corrections.ts";
 import { rebase } from "./rebase.ts";
 import { verifyRun } from "./reverify.ts";
-import { adopt, driftEnding, end, needsReview, testAgain, watchedNow } from "./test_again.ts";
+import { driftEnding, end, keepChanges, needsReview, testAgain, watchedNow } from "./test_again.ts";
 
 /**
  * Brings a run up to date before it is applied. Afterwards its status says whether it may be: when a file that
@@ -29,7 +29,7 @@ export async function refreshRun(job: Job, run: Run): Promise<void> {
   // A batch's member was tested on top of those before it, which may never be applied.
   if (moved.length === 0 && !run.record.batch) return;
   if (status === "drafted") {
-    await adopt(run, rebased.changes);
+    await keepChanges(run, rebased.changes);
     return await run.save();
   }
   const { message, fix } = needsReview(run);

@@ -92,7 +92,7 @@ export async function judged(
   return { ...verdict, message: [verdict.message, ...hints].join("\n") };
 }
 
-export async function adopt(run: Run, changes: readonly FileChange[]): Promise<void> {
+export async function keepChanges(run: Run, changes: readonly FileChange[]): Promise<void> {
   const hashes = ({ files }: RunRecord): string =>
     JSON.stringify(files.map(({ path, before, after }) => [path, before, after]));
   if (hashes(run.record) !== hashes(recordWith(run.record, changes))) await run.propose(changes);
@@ -128,7 +128,7 @@ export async function testAgain(
   const watched = await watchedNow(guard, run, found.watched);
   const verdict = await judged(job, run, given, changes);
   if (!verdict) return undefined;
-  await adopt(run, verdict.changes);
+  await keepChanges(run, verdict.changes);
   run.record.watched = watched;
   const untested = (await takenMembers(run)).some(hasNoTests);
   return {

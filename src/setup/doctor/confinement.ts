@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { probeSandbox } from "../../candidate/probe.ts";
 import { type Claim, proveSandbox } from "../../candidate/prove.ts";
-import { Executor } from "../../core/confined.ts";
+import { Confined } from "../../core/confined.ts";
 import { scratchFolder } from "../../core/files.ts";
 import type { Job } from "../../core/job.ts";
 import { type Finding, finding } from "../finding.ts";
@@ -21,7 +21,7 @@ const listen = (): Deno.HttpServer<Deno.NetAddr> =>
   Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, () => new Response("reached"));
 
 /** Starts the Worker, and has it try folders and ports that are set up for the purpose. */
-export async function proveExecutor(job: Job): Promise<Finding> {
+export async function proveConfined(job: Job): Promise<Finding> {
   await using stack = new AsyncDisposableStack();
   const folder = stack.use(await scratchFolder("doctor")).path;
   const [root, outsidePath] = [join(folder, "repository"), join(folder, "outside.txt")];
@@ -30,7 +30,7 @@ export async function proveExecutor(job: Job): Promise<Finding> {
   const [grantedUrl, otherUrl] = [listen(), listen()].map((server) =>
     `http://127.0.0.1:${stack.use(server).addr.port}`
   ) as [string, string];
-  const executor = stack.use(new Executor(root, grantedUrl));
+  const confined = stack.use(new Confined(root, grantedUrl));
   const input = {
     insidePath: join(root, "inside.txt"),
     outsidePath,
@@ -41,7 +41,7 @@ export async function proveExecutor(job: Job): Promise<Finding> {
   return proofFinding(
     "executor",
     "the Worker",
-    await executor.run<typeof probe>("probe", input, {}, job.signal),
+    await confined.run<typeof probe>("probe", input, {}, job.signal),
   );
 }
 

@@ -15,7 +15,7 @@ import { hostStatus } from "../hosts/install.ts";
 import { thisMachine } from "../machine.ts";
 import { modelWarnings } from "../models/warnings.ts";
 import { usesGpu } from "../../model/choice/fit.ts";
-import { proveExecutor, proveTestSandbox } from "./confinement.ts";
+import { proveConfined, proveTestSandbox } from "./confinement.ts";
 import { checkEmbedded } from "./embedded.ts";
 
 /** Less than one small model takes. */
@@ -135,7 +135,7 @@ export async function diagnose(job: Job, { smoke = false } = {}): Promise<Findin
   );
   await check("disk", () => checkDisk(hardware));
   await check("assets", checkEmbedded);
-  await check("executor", () => proveExecutor(job));
+  await check("executor", () => proveConfined(job));
   await check("sandbox", () => proveTestSandbox(job));
   await check("agents", () => checkAgents(job));
   return findings;

@@ -1,9 +1,9 @@
 import { cp } from "node:fs/promises";
 import { ifExists, writeAtomically } from "../../core/files.ts";
 import { hashOf } from "../../workspace/change.ts";
-import type { Entry, Manifest } from "./manifest.ts";
-import { type Part, readPart, writePart } from "./part.ts";
-import { exists, type Piece } from "./pieces.ts";
+import type { Manifest, ManifestEntry } from "./manifest.ts";
+import { readPart, type SharedPart, writePart } from "./part.ts";
+import { exists, type HostPiece } from "./pieces.ts";
 import { argvOf, overTheirs } from "./server_entry.ts";
 
 export type Action = "created" | "updated" | "replaced" | "removed" | "restored" | "unchanged" | "skipped";
@@ -15,9 +15,9 @@ export interface Change {
   perform?(): Promise<string | void>;
 }
 
-export type Owner = Pick<Entry, "hosts" | "scope">;
+export type Owner = Pick<ManifestEntry, "hosts" | "scope">;
 
-export async function readText(path: string): Promise<string | null> {
+export async function readHostFile(path: string): Promise<string | null> {
   const info = await ifExists(Deno.stat(path));
   if (!info) return null;
   if (!info.isFile) throw new Error("not a plain file");
@@ -42,7 +42,7 @@ async function move(from: string, to: string): Promise<void> {
   await Deno.remove(from, { recursive: true });
 }
 
-function withPart(current: string | null, part: Part, value: unknown): string {
+function withPart(current: string | null, part: SharedPart, value: unknown): string {
   const theirs = readPart(current ?? "", part);
   if (part.kind !== "block" && theirs !== undefined && !argvOf(theirs).includes("mcp")) {
     throw new Error('it has another server named "lex"');
@@ -51,8 +51,11 @@ function withPart(current: string | null, part: Part, value: unknown): string {
 }
 
 /** The file without lex: as it was if nobody has edited it since, else with only lex's part taken back. */
-async function withoutLex(current: string | null, { part, backup, written }: Entry): Promise<string | null> {
-  const original = backup ? await readText(backup) : null;
+async function withoutLex(
+  current: string | null,
+  { part, backup, written }: ManifestEntry,
+): Promise<string | null> {
+  const original = backup ? await readHostFile(backup) : null;
   if (current === null) return part ? null : original;
   const backupLost = backup !== undefined && original === null;
   if (current === original || hashOf(current) === written && !(part && backupLost)) return original;
@@ -77,12 +80,12 @@ async function planRemoval(manifest: Manifest, path: string, owner: Owner): Prom
 /** Undefined when there is nothing to do or to say. Throws when the file must be left alone. */
 export async function planInstall(
   manifest: Manifest,
-  piece: Piece,
+  piece: HostPiece,
   owner: Owner,
 ): Promise<Change | undefined> {
   const { path, role } = piece;
   if (piece.kind === "absent") return await planRemoval(manifest, path, owner);
-  const current = await readText(path);
+  const current = await readHostFile(path);
   const wanted = piece.kind === "file" ? piece.text : withPart(current, piece.part, piece.value);
   if (wanted === current) return { action: "unchanged" };
   const earlier = manifest.entries.get(path);
@@ -116,12 +119,12 @@ export async function planInstall(
 }
 
 /** Throws when the file must be left alone. */
-export async function planUninstall(path: string, entry: Entry): Promise<Change> {
+export async function planUninstall(path: string, entry: ManifestEntry): Promise<Change> {
   if (entry.written === undefined) {
     if (await exists(path)) throw new Error("something new is in its place");
     return { action: "restored", perform: () => move(entry.backup!, path) };
   }
-  const current = await readText(path);
+  const current = await readHostFile(path);
   const wanted = current === null ? null : await withoutLex(current, entry);
   if (wanted === current) return { action: "unchanged" };
   if (wanted === null) return { action: "removed", perform: () => Deno.remove(path) };

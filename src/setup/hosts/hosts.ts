@@ -3,7 +3,7 @@ import { type Env, homeFolder, type Os } from "../../core/platform.ts";
 
 export const HOST_IDS = ["claude", "codex", "cursor", "windsurf", "gemini", "opencode", "copilot"] as const;
 export type HostId = (typeof HOST_IDS)[number];
-export type Scope = "user" | "project";
+export type InstallScope = "user" | "project";
 
 export const SKILL_NAME = "local-executor-pipeline";
 export const AUDITOR_NAME = "lex-auditor";
@@ -13,7 +13,7 @@ export const SERVER_NAME = "lex";
 const CALL_SECONDS = 1800;
 
 /** How a host starts `lex mcp`. */
-export interface Launch {
+export interface McpLaunch {
   command: string;
   args: string[];
   env?: Record<string, string>;
@@ -41,7 +41,7 @@ export interface Host {
   /** From the repository's root. */
   project: Layout;
   serversKey: string;
-  server(launch: Launch): Record<string, unknown>;
+  server(launch: McpLaunch): Record<string, unknown>;
   /** The subagent's front matter, besides its name and description. */
   auditor?: string[];
 }
@@ -62,11 +62,11 @@ export function placesOf(env: Env, os: Os = Deno.build.os): Places | undefined {
   return { home, config, appData: os === "windows" && env.APPDATA || config, env };
 }
 
-const plainServer = ({ command, args, env }: Launch): Record<string, unknown> => ({ command, args, env });
+const plainServer = ({ command, args, env }: McpLaunch): Record<string, unknown> => ({ command, args, env });
 
 export const CALL_SECONDS_FLAG = "--call-seconds";
 
-const patient = (launch: Launch): Launch => ({
+const patient = (launch: McpLaunch): McpLaunch => ({
   ...launch,
   args: [...launch.args, CALL_SECONDS_FLAG, `${CALL_SECONDS}`],
 });

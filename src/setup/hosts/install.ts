@@ -6,13 +6,13 @@ import { lock } from "../../core/lock.ts";
 import { nearest } from "../../core/nearest.ts";
 import { PathGuard } from "../../workspace/guard.ts";
 import { type Change, planInstall, planUninstall } from "./changes.ts";
-import { HOST_IDS, type HostId, placesOf, type Scope } from "./hosts.ts";
+import { HOST_IDS, type HostId, type InstallScope, placesOf } from "./hosts.ts";
 import { launchFor, nameOnPath } from "./launch.ts";
 import { Manifest } from "./manifest.ts";
-import { exists, layoutOf, type Piece, piecesFor } from "./pieces.ts";
+import { exists, type HostPiece, layoutOf, piecesFor } from "./pieces.ts";
 import { type FileReport, type HostReport, reportFor } from "./report.ts";
 
-export { HOST_IDS, type HostId, HOSTS, type Scope } from "./hosts.ts";
+export { HOST_IDS, type HostId, HOSTS, type InstallScope } from "./hosts.ts";
 export type { HostReport } from "./report.ts";
 export { detectHosts, type HostStatus, hostStatus } from "./status.ts";
 
@@ -38,7 +38,7 @@ async function realPlace(path: string): Promise<string> {
 }
 
 /** A link that is taken away is not followed. A repository's links may not lead out of it. */
-async function locate(piece: Piece, guard: PathGuard | undefined): Promise<string> {
+async function locate(piece: HostPiece, guard: PathGuard | undefined): Promise<string> {
   const [base, name] = piece.kind === "absent"
     ? [dirname(piece.path), basename(piece.path)]
     : [piece.path, ""];
@@ -70,7 +70,7 @@ async function openManifest(job: Job, dryRun: boolean): Promise<{ manifest: Mani
   return { manifest, [Symbol.dispose]: () => held.dispose() };
 }
 
-async function notesFor(job: Job, host: HostId, scope: Scope, onPath: boolean): Promise<string[]> {
+async function notesFor(job: Job, host: HostId, scope: InstallScope, onPath: boolean): Promise<string[]> {
   if (scope === "project") {
     return onPath ? [] : ["The project's files start `local-executor`, which is not on your PATH yet."];
   }
@@ -87,7 +87,7 @@ async function notesFor(job: Job, host: HostId, scope: Scope, onPath: boolean): 
 /** Gives each host the skill, the server and what else it needs. A file that cannot be changed is reported. */
 export async function installHosts(
   job: Job,
-  { hosts, scope, dryRun = false }: { hosts: readonly HostId[]; scope: Scope; dryRun?: boolean },
+  { hosts, scope, dryRun = false }: { hosts: readonly HostId[]; scope: InstallScope; dryRun?: boolean },
 ): Promise<HostReport[]> {
   if (hosts.length === 0) return [];
   using opened = await openManifest(job, dryRun);
@@ -95,7 +95,7 @@ export async function installHosts(
   const onPath = scope === "user" || await nameOnPath(job) !== undefined;
   const guard = scope === "project" ? await PathGuard.open(job.root) : undefined;
 
-  const wanted = new Map<string, { piece: Piece; hosts: HostId[]; error?: unknown }>();
+  const wanted = new Map<string, { piece: HostPiece; hosts: HostId[]; error?: unknown }>();
   for (const host of new Set(hosts)) {
     for (const piece of await piecesFor(host, layoutOf(job, host, scope), launch)) {
       const { path, error } = await locate(piece, guard)

@@ -2,7 +2,7 @@ import { basename, resolve } from "node:path";
 import type { Job } from "../../core/job.ts";
 import { programsOnPath, runProcess } from "../../core/process.ts";
 import { selfArgv, VERSION } from "../../core/runtime.ts";
-import type { Launch, Scope } from "./hosts.ts";
+import type { InstallScope, McpLaunch } from "./hosts.ts";
 
 /** `lex` is also the name of a lexer generator, so the long name comes first. */
 const PROGRAM_NAMES = ["local-executor", "lex"] as const;
@@ -39,7 +39,7 @@ export async function nameOnPath({ env, signal }: Job): Promise<string | undefin
 }
 
 /** A project's files are shared with other machines, so they name the program and no path. */
-export async function launchFor(job: Job, scope: Scope): Promise<Launch> {
+export async function launchFor(job: Job, scope: InstallScope): Promise<McpLaunch> {
   if (scope === "project") {
     return { command: await nameOnPath(job) ?? PROGRAM_NAMES[0], args: ["mcp"], variables: VARIABLES };
   }

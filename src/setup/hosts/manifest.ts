@@ -28,13 +28,13 @@ const manifestSchema = z.object({
   folders: z.array(z.string()),
 });
 
-export type Entry = z.infer<typeof entrySchema>;
+export type ManifestEntry = z.infer<typeof entrySchema>;
 
 /** `hosts.json`: every path that the installer changed, by its real name, and the folders that it made. */
 export class Manifest {
   private constructor(
     private readonly dataFolder: string,
-    readonly entries: Map<string, Entry>,
+    readonly entries: Map<string, ManifestEntry>,
     private folders: string[],
   ) {}
 

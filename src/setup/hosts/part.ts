@@ -4,7 +4,7 @@ import { readJsonEntry, writeJsonEntry } from "./json_entry.ts";
 import { readTomlEntry, writeTomlEntry } from "./toml_entry.ts";
 
 /** Lex's share of a file that others write too: a marked block, or its entry in the table of servers. */
-export type Part = { kind: "block" } | { kind: "json" | "toml"; section: string };
+export type SharedPart = { kind: "block" } | { kind: "json" | "toml"; section: string };
 
 // `local-executor` 0.1 used the same marks, so its block is replaced where it stands.
 const START = "<!-- lex:start -->";
@@ -37,14 +37,14 @@ function writeBlock(text: string, body: unknown): string {
 }
 
 /** Undefined when the file does not hold the part. Throws when the file cannot be understood. */
-export function readPart(content: string, part: Part): unknown {
+export function readPart(content: string, part: SharedPart): unknown {
   const text = content.replace(/^\ufeff/, "");
   if (part.kind === "block") return findBlock(text)?.body;
   return (part.kind === "json" ? readJsonEntry : readTomlEntry)(text, part.section, SERVER_NAME);
 }
 
 /** The file with `value` as its part, or without the part when undefined. */
-export function writePart(content: string, part: Part, value: unknown): string {
+export function writePart(content: string, part: SharedPart, value: unknown): string {
   if (content.startsWith(BOM)) return BOM + writePart(content.slice(1), part, value);
   if (isDeepStrictEqual(readPart(content, part), value)) return content;
   const written = part.kind === "block"

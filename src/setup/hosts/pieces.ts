@@ -6,13 +6,13 @@ import {
   AUDITOR_NAME,
   type HostId,
   HOSTS,
-  type Launch,
+  type InstallScope,
   type Layout,
+  type McpLaunch,
   placesOf,
-  type Scope,
   SKILL_NAME,
 } from "./hosts.ts";
-import type { Part } from "./part.ts";
+import type { SharedPart } from "./part.ts";
 
 const AUDITOR_DESCRIPTION =
   "Reviews a change that lex's local model wrote. Give it the path of the audit prompt.";
@@ -20,9 +20,11 @@ const AUDITOR_DESCRIPTION =
 export type Role = "skill" | "auditor" | "server" | "instructions" | "superseded";
 
 /** One thing that a host needs on disk: a whole file, a part of a shared one, or the absence of an old one. */
-export type Piece =
+export type HostPiece =
   & { path: string; role: Role }
-  & ({ kind: "file"; text: string } | { kind: "part"; part: Part; value: unknown } | { kind: "absent" });
+  & ({ kind: "file"; text: string } | { kind: "part"; part: SharedPart; value: unknown } | {
+    kind: "absent";
+  });
 
 export const exists = (path: string): Promise<boolean> => Deno.lstat(path).then(() => true, () => false);
 
@@ -32,7 +34,7 @@ async function inUse(names: string[]): Promise<string> {
   return names.at(-1)!;
 }
 
-export function layoutOf(job: Job, id: HostId, scope: Scope): Layout {
+export function layoutOf(job: Job, id: HostId, scope: InstallScope): Layout {
   if (scope === "user") {
     const places = placesOf(job.env);
     if (!places) throw invalid("No home folder is set", "Set HOME, or install with --project.");
@@ -49,14 +51,14 @@ export function layoutOf(job: Job, id: HostId, scope: Scope): Layout {
   };
 }
 
-export async function serverPlace(id: HostId, layout: Layout): Promise<{ path: string; part: Part }> {
+export async function serverPlace(id: HostId, layout: Layout): Promise<{ path: string; part: SharedPart }> {
   const path = await inUse(layout.servers);
   return { path, part: { kind: path.endsWith(".toml") ? "toml" : "json", section: HOSTS[id].serversKey } };
 }
 
-export async function piecesFor(id: HostId, layout: Layout, launch: Launch): Promise<Piece[]> {
+export async function piecesFor(id: HostId, layout: Layout, launch: McpLaunch): Promise<HostPiece[]> {
   const host = HOSTS[id];
-  const pieces: Piece[] = [];
+  const pieces: HostPiece[] = [];
   for (const asset of await assetsUnder(`skill/${SKILL_NAME}/`)) {
     const path = join(layout.skills, asset.slice("skill/".length));
     pieces.push({ path, role: "skill", kind: "file", text: await readAsset(asset) });

@@ -2,7 +2,7 @@ import { sep } from "node:path";
 import type { Job } from "../../core/job.ts";
 import { homeFolder } from "../../core/platform.ts";
 import type { Action } from "./changes.ts";
-import { type HostId, HOSTS, type Scope } from "./hosts.ts";
+import { type HostId, HOSTS, type InstallScope } from "./hosts.ts";
 import type { Role } from "./pieces.ts";
 
 const ROLE_NAMES: Record<Role, string> = {
@@ -26,7 +26,7 @@ export interface FileReport {
 export interface HostReport {
   host: HostId;
   name: string;
-  scope: Scope;
+  scope: InstallScope;
   changed: boolean;
   /** One line, without the host's name. */
   summary: string;
@@ -43,7 +43,7 @@ export function shortPath(job: Job, path: string): string {
 export function reportFor(
   job: Job,
   host: HostId,
-  scope: Scope,
+  scope: InstallScope,
   files: FileReport[],
   notes: string[],
 ): HostReport {

@@ -4,8 +4,8 @@ import type { Job } from "../../core/job.ts";
 import type { Env } from "../../core/platform.ts";
 import { findProgram } from "../../core/process.ts";
 import { readAsset } from "../../core/runtime.ts";
-import { readText } from "./changes.ts";
-import { HOST_IDS, type HostId, HOSTS, placesOf, type Scope, SKILL_NAME } from "./hosts.ts";
+import { readHostFile } from "./changes.ts";
+import { HOST_IDS, type HostId, HOSTS, type InstallScope, placesOf, SKILL_NAME } from "./hosts.ts";
 import { readPart } from "./part.ts";
 import { exists, layoutOf, serverPlace } from "./pieces.ts";
 import { shortPath } from "./report.ts";
@@ -35,12 +35,12 @@ export async function detectHosts(env: Env): Promise<HostId[]> {
 }
 
 /** What is wrong with lex in one scope of a host: nothing, or undefined when it is not registered there. */
-async function problemsIn(job: Job, id: HostId, scope: Scope): Promise<string[] | undefined> {
+async function problemsIn(job: Job, id: HostId, scope: InstallScope): Promise<string[] | undefined> {
   const layout = layoutOf(job, id, scope);
   const { path, part } = await serverPlace(id, layout);
   let argv: string[];
   try {
-    argv = argvOf(readPart(await readText(path) ?? "", part)).map(String);
+    argv = argvOf(readPart(await readHostFile(path) ?? "", part)).map(String);
   } catch (error) {
     return [`${shortPath(job, path)}: ${messageOf(error)}`];
   }
@@ -50,7 +50,7 @@ async function problemsIn(job: Job, id: HostId, scope: Scope): Promise<string[] 
     problems.push(`${argv[0]} is not on PATH`);
   }
   for (const file of argv.filter(isAbsolute)) if (!await exists(file)) problems.push(`${file} is gone`);
-  const skill = await readText(join(layout.skills, SKILL_NAME, "SKILL.md")).catch(() => null);
+  const skill = await readHostFile(join(layout.skills, SKILL_NAME, "SKILL.md")).catch(() => null);
   if (skill === null) problems.push("the skill is missing");
   else if (skill.replaceAll("\r\n", "\n") !== await readAsset(`skill/${SKILL_NAME}/SKILL.md`)) {
     problems.push("the skill was edited, or is from another version");
@@ -62,7 +62,7 @@ async function problemsIn(job: Job, id: HostId, scope: Scope): Promise<string[] 
 export async function hostStatus(job: Job): Promise<HostStatus[]> {
   const detected = await detectHosts(job.env);
   const home = placesOf(job.env)?.home;
-  const scopes: Scope[] = !home ? ["project"] : home === job.root ? ["user"] : ["user", "project"];
+  const scopes: InstallScope[] = !home ? ["project"] : home === job.root ? ["user"] : ["user", "project"];
   const statuses: HostStatus[] = [];
   for (const host of HOST_IDS) {
     const { name } = HOSTS[host];

@@ -9,7 +9,7 @@ import type { Endpoint } from "../../model/model.ts";
 import { bytesHeld, download, fetchSmall, unreachable } from "../download.ts";
 import { downloadsFolder } from "../footprint.ts";
 import { diskAt, requireRoom } from "../../machine/disk.ts";
-import type { Disk } from "../../machine/hardware.ts";
+import type { DiskSpace } from "../../machine/hardware.ts";
 import { type HubFile, parseHubName, selectFiles, type Selection, totalSize } from "./hub_files.ts";
 
 /** The hub is the last resort, so it is given longer than a host that has a fallback. */
@@ -44,7 +44,7 @@ export async function importHubModel(
   job: Job,
   endpoint: Endpoint,
   { tag, repository, files, quantize, modelBytes }: HubModel,
-  disk: Disk | undefined,
+  disk: DiskSpace | undefined,
 ): Promise<void> {
   const folder = join(downloadsFolder(job.config.folders), repository.replace("/", "--"));
   const pathOf = (file: HubFile): string =>

@@ -9,7 +9,7 @@ import { pullModel } from "../../model/servers/ollama_library.ts";
 import type { Endpoint, ModelInfo } from "../../model/model.ts";
 import { updateFootprint } from "../footprint.ts";
 import { requireRoom } from "../../machine/disk.ts";
-import type { Disk, Hardware } from "../../machine/hardware.ts";
+import type { DiskSpace, Hardware } from "../../machine/hardware.ts";
 import { transferMeter } from "../transfer_meter.ts";
 import { totalSize } from "./hub_files.ts";
 import { findHubModel, importHubModel } from "./hub_import.ts";
@@ -21,7 +21,7 @@ export const installedModel = (job: Job, endpoint: Endpoint, tag: string): Promi
   });
 
 /** The size is known, and the disk checked, as soon as Ollama names a layer. */
-async function pull(job: Job, endpoint: Endpoint, tag: string, disk: Disk | undefined): Promise<void> {
+async function pull(job: Job, endpoint: Endpoint, tag: string, disk: DiskSpace | undefined): Promise<void> {
   const show = transferMeter(job.emit, tag);
   const layers = new Map<string, { total: number; completed: number; heldAtFirst: number }>();
   const sum = (field: "total" | "completed" | "heldAtFirst"): number =>

@@ -18,7 +18,7 @@ export interface SurveyedModel extends Placement {
   measured?: Measured;
 }
 
-export interface Survey {
+export interface ModelSurvey {
   catalogDate: string;
   hardware: Hardware;
   numCtx: number;
@@ -30,7 +30,7 @@ export interface Survey {
 }
 
 /** With `all`, also the models that do not fit, and those that setup imports from Hugging Face. */
-export async function surveyModels(job: Job, all: boolean): Promise<Survey> {
+export async function surveyModels(job: Job, all: boolean): Promise<ModelSurvey> {
   const { num_ctx: numCtx, model: current } = job.config.settings;
   const [hardware, listed] = await Promise.all([
     thisMachine(job),

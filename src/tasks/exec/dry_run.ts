@@ -1,4 +1,4 @@
-import { Executor } from "../../core/confined.ts";
+import { Confined } from "../../core/confined.ts";
 import type { Job } from "../../core/job.ts";
 import { readGrammar } from "../../core/runtime.ts";
 import { estimateTokens } from "../../core/text.ts";
@@ -20,7 +20,7 @@ import { modelNameFor } from "../../attempt/workbench.ts";
 const TYPICAL_REPLY_TOKENS = 120;
 
 /** What a run would send first. The real prompt also shows how the tests fail, which takes running them. */
-export interface Plan {
+export interface Preview {
   files: string[];
   /** Null when the server was not asked, or cannot say. */
   model: string | null;
@@ -45,14 +45,14 @@ export async function planPackets(
   job: Job,
   written: readonly WrittenPacket[],
   { askServer = true } = {},
-): Promise<Plan[]> {
+): Promise<Preview[]> {
   const { root, config, signal } = job;
   const guard = await PathGuard.open(root);
   const packets = await resolvePackets(guard, written);
   const packetTokens = estimateTokens(written.map(({ text }) => text).join("\n")) / packets.length;
   const choices = new Map<string | undefined, Partial<Choice>>();
-  using executor = new Executor(root);
-  const plans: Plan[] = [];
+  using confined = new Confined(root);
+  const plans: Preview[] = [];
   for (const packet of packets) {
     if (askServer && !choices.has(packet.model)) choices.set(packet.model, await choiceIfServed(job, packet));
     const { model, warnings = [] } = choices.get(packet.model) ?? {};
@@ -66,7 +66,7 @@ export async function planPackets(
       fixtures: await fixturesOf(guard, packet),
       contextTokens: context,
     };
-    const brief = await executor.run<typeof gather>("gather", input, { readGrammar }, signal);
+    const brief = await confined.run<typeof gather>("gather", input, { readGrammar }, signal);
     const output = editableTokens(brief.targets);
     const sizeIsKnown = brief.targets.every((target) => target.form !== "replace" && isWritten(target));
     const tooSmall = sizeIsKnown && tooSmallNote(config, { packetTokens, changeTokens: output });

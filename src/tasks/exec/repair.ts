@@ -12,7 +12,7 @@ import { MAX_REPAIRS, standingAudit } from "../../run/record/record.ts";
 import { applyIfPassed } from "../../run/accept.ts";
 import type { Run } from "../../run/record/run.ts";
 import { type FileChange, fingerprint } from "../../workspace/change.ts";
-import { adopt, makeAttempt, type Workbench } from "../../attempt/attempt.ts";
+import { keepAttempt, makeAttempt, type Workbench } from "../../attempt/attempt.ts";
 import { reviewFeedback } from "../../attempt/search.ts";
 import { fits } from "../../context/budget.ts";
 import { Dialogue } from "../../attempt/dialogue.ts";
@@ -84,11 +84,11 @@ export async function repairRun(
   const keptPassed = APPLICABLE.includes(was) ||
     (was !== "rejected" && record.repairs > 0 && (record.tests.after === "passed" || wasDraft));
   // Until the model has answered, a fault leaves the run as it was.
-  await using bench = await openWorkbench(job, run, {});
-  const dialogue = await resume(bench, kept, feedback);
+  await using workbench = await openWorkbench(job, run, {});
+  const dialogue = await resume(workbench, kept, feedback);
   const fresh = { watched: record.watched, before: record.tests.before };
   Object.assign(record, { watched, tests: { ...record.tests, before } });
-  const attempt = await makeAttempt(bench, dialogue, [], record.attempts.length + 1);
+  const attempt = await makeAttempt(workbench, dialogue, [], record.attempts.length + 1);
   record.repairs++;
   record.seconds += attempt.reply.seconds + attempt.seconds;
 
@@ -104,7 +104,7 @@ export async function repairRun(
       });
       return;
     }
-    await adopt(run, attempt);
+    await keepAttempt(run, attempt);
     // It was made on the files as they are now, so it no longer belongs to a batch's sum.
     Object.assign(record, {
       watched: fresh.watched,

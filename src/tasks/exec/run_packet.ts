@@ -3,9 +3,9 @@ import type { Job } from "../../core/job.ts";
 import { pathsOf } from "../../packet/packet.ts";
 import type { Run } from "../../run/record/run.ts";
 import { attemptUntilDone } from "../../attempt/search.ts";
-import { type BenchOptions, openWorkbench } from "../../attempt/workbench.ts";
+import { openWorkbench, type WorkbenchOptions } from "../../attempt/workbench.ts";
 
-export interface RunOptions extends BenchOptions {
+export interface RunOptions extends WorkbenchOptions {
   attempts?: number;
   audit?: Auditor;
 }
@@ -14,12 +14,12 @@ export interface RunOptions extends BenchOptions {
 export async function runPacket(job: Job, run: Run, options: RunOptions): Promise<void> {
   const { packet } = run.record;
   job.emit({ type: "run_started", run: run.id, files: pathsOf(packet.files) });
-  await using bench = await openWorkbench(job, run, options);
+  await using workbench = await openWorkbench(job, run, options);
   await run.save();
   const limit = options.attempts ?? packet.attempts ?? job.config.settings.attempts;
-  const best = await attemptUntilDone(bench, limit, options.audit);
+  const best = await attemptUntilDone(workbench, limit, options.audit);
   const hints = best.status === "failed"
-    ? await bench.judge!.explainFailure({ ...best, status: "failed" })
+    ? await workbench.judge!.explainFailure({ ...best, status: "failed" })
     : [];
   for (const message of [...hints, ...best.warnings]) run.warn(message);
 }

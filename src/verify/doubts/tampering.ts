@@ -3,7 +3,7 @@ import type { Candidate } from "../../candidate/candidate.ts";
 import type { Target } from "../../packet/packet.ts";
 import { type FileChange, fingerprint } from "../../workspace/change.ts";
 import type { Doubt } from "./evasion.ts";
-import { type ProjectFiles, textOf } from "../../workspace/snapshot.ts";
+import { type Snapshot, textOf } from "../../workspace/snapshot.ts";
 import { countOf } from "../runners/runner.ts";
 import {
   belongsToTests,
@@ -16,7 +16,7 @@ import {
 /** The tests, test configuration and changed files that commands have rewritten in the candidate since `since`. */
 export async function rewrittenFiles(
   candidate: Candidate,
-  files: ProjectFiles,
+  files: Snapshot,
   { changes, named, since }: { changes: readonly FileChange[]; named: readonly string[]; since: Date },
 ): Promise<string[]> {
   const laid = [...files.fixtures, ...changes];

@@ -14,7 +14,7 @@ const MAX_LINE_CHARS = 240;
 const TROUBLE = /error|fail|panic|exception|assert|expected|fatal|not ok|undefined|cannot|not found|[✖✕✗×]/i;
 
 /** One command's output, understood. */
-export interface Report {
+export interface CommandReport {
   /** The whole output as plain text. */
   text: string;
   /** Undefined when no known runner gave a closing summary. */
@@ -79,7 +79,7 @@ function excerptOf(lines: readonly string[]): string {
 }
 
 /** A script such as `npm test` may start several runners, so each reads the whole output. */
-export function readReport(output: string, root: string): Report {
+export function readReport(output: string, root: string): CommandReport {
   const lines = plainLines(output, root);
   const text = lines.join("\n");
   const partial = /^\[… \d+ characters left out …\]$/m.test(text);

@@ -1,4 +1,4 @@
-import { countOf, type Runner, sections, tallyOfSummaries, without } from "./runner.ts";
+import { countOf, type Runner, sections, tallyOfSummaries, withoutNoise } from "./runner.ts";
 
 const SUMMARY = /^test result: \w+\. \d+ passed.*$/gm;
 const NOISE = /^\s*\|$|^stack backtrace:|^note: (?:run with|Some details)|^\s+\d+: \S|^\s+at \S+:\d+:\d+$/;
@@ -14,6 +14,8 @@ export const cargo: Runner = {
       // Tests run on several threads, and report in the order that they finish.
       ...sections(lines, /^---- .* stdout ----$/, /^failures:$/).sort((a, b) => a[0]! < b[0]! ? -1 : 1),
     ].map((failure) =>
-      without(failure, NOISE).map((line) => line.replace(/^thread '.*' (?:\(\d+\) )?panicked/, "panicked"))
+      withoutNoise(failure, NOISE).map((line) =>
+        line.replace(/^thread '.*' (?:\(\d+\) )?panicked/, "panicked")
+      )
     ),
 };

@@ -1,4 +1,4 @@
-import { countOf, type Runner, sections, without } from "./runner.ts";
+import { countOf, type Runner, sections, withoutNoise } from "./runner.ts";
 
 const PACKAGE_RESULT = /^(?:ok {2}|FAIL|\? {3})\t/m;
 const BOUNDARY = /^(?:ok {2}|FAIL|\? {3})\t|^(?:PASS|FAIL)$|^exit status /;
@@ -48,7 +48,7 @@ export const go: Runner = {
   failures: (lines) => [
     ...sections(lines, /^(?:vet: )?\S+\.go:\d+:\d+: /, /^(?!\t)/),
     ...failedTests(lines).map((failure) =>
-      without(failure, CALL).map((line) => line.replace(/ \+0x\w+$/, ""))
+      withoutNoise(failure, CALL).map((line) => line.replace(/ \+0x\w+$/, ""))
     ),
   ],
 };

@@ -1,4 +1,4 @@
-import { countOf, type Runner, sections, sumOfMatches, tallyOfSummaries, without } from "./runner.ts";
+import { countOf, type Runner, sections, sumOfMatches, tallyOfSummaries, withoutNoise } from "./runner.ts";
 
 const NO_TESTS = { passed: 0, failed: 0, skipped: 0 };
 
@@ -13,10 +13,13 @@ function tapFailures(lines: readonly string[]): string[][] {
   const failures = sections(lines, /^\s*not ok \d+ - (?!.*# TODO)/, /^\s*\.\.\.$/)
     .filter((failure) => !failure.some((line) => line.includes("'subtestsFailed'")));
   if (!failures.some((failure) => failure.some((line) => /^\s*exitCode: /.test(line)))) {
-    return failures.map((failure) => without(failure, TAP_NOISE));
+    return failures.map((failure) => withoutNoise(failure, TAP_NOISE));
   }
   const printed = lines.filter((line) => /^# (?!Subtest: |\w+ [\d.]+$)/.test(line));
-  return [printed.map((line) => line.slice(2)), ...failures.map((failure) => without(failure, TAP_NOISE))];
+  return [
+    printed.map((line) => line.slice(2)),
+    ...failures.map((failure) => withoutNoise(failure, TAP_NOISE)),
+  ];
 }
 
 function specFailures(lines: readonly string[]): string[][] {
@@ -24,8 +27,8 @@ function specFailures(lines: readonly string[]): string[][] {
   if (recap < 0) return [];
   const failures = sections(lines.slice(recap + 1), /^✖ /, /^test at /);
   const crashed = failures.some((failure) => failure.some((line) => line.trim() === "'test failed'"));
-  const printed = crashed ? [without(lines.slice(0, recap), /^\s*[✔✖▶ℹ﹣]/)] : [];
-  return [...printed, ...failures.map((failure) => without(failure, SPEC_NOISE))];
+  const printed = crashed ? [withoutNoise(lines.slice(0, recap), /^\s*[✔✖▶ℹ﹣]/)] : [];
+  return [...printed, ...failures.map((failure) => withoutNoise(failure, SPEC_NOISE))];
 }
 
 export const node: Runner = {
@@ -49,7 +52,7 @@ const TAP_RESULT = /^(?:not )?ok \d+ /;
 function tapeFailure(title: string, [head, ...body]: string[]): string[] {
   const stack = body.findIndex((line) => line.startsWith("    stack: "));
   const isThrown = body.some((line) => /^ {4}operator: (?:error|throws|doesNotThrow)$/.test(line));
-  const kept = without(stack < 0 || isThrown ? body : body.slice(0, stack), TAPE_NOISE);
+  const kept = withoutNoise(stack < 0 || isThrown ? body : body.slice(0, stack), TAPE_NOISE);
   return [title, head!, ...kept.join("\n").replace(/: \|-\n +/g, ": ").split("\n")];
 }
 

@@ -1,4 +1,4 @@
-import { countOf, type Runner, sections, sumOfMatches, tallyOfSummaries, without } from "./runner.ts";
+import { countOf, type Runner, sections, sumOfMatches, tallyOfSummaries, withoutNoise } from "./runner.ts";
 
 const PYTEST_SUMMARY = /^(?:=+ )?(?:no tests ran|\d+ [a-z ]+(?:, \d+ [a-z ]+)*) in [\d.]+ ?s.*$/gm;
 const PYTEST_NOISE =
@@ -12,7 +12,7 @@ function pytestFailure([title, ...body]: string[]): string[] {
   const long = trace.some((line) => line.startsWith(">"));
   return [
     `FAILED ${title!.replace(/^_+ (?:ERROR )?| _+$/g, "")}`,
-    ...without(long ? without(trace, UNMARKED_SOURCE) : trace, PYTEST_NOISE),
+    ...withoutNoise(long ? withoutNoise(trace, UNMARKED_SOURCE) : trace, PYTEST_NOISE),
     ...body.slice(trace.length).map((line) => line.replace(/^-+ (Captured \w+).*/, "$1:")),
   ];
 }
@@ -44,5 +44,5 @@ export const unittest: Runner = {
   },
   failures: (lines) =>
     sections(lines, /^(?:FAIL|ERROR): \S+ \(/, /^={70}$|^Ran \d+ tests? in /)
-      .map((failure) => without(failure, /^-{70}$|^ImportError: Failed to import test module/)),
+      .map((failure) => withoutNoise(failure, /^-{70}$|^ImportError: Failed to import test module/)),
 };

@@ -45,5 +45,5 @@ export function sections(lines: readonly string[], start: RegExp, end: RegExp): 
   return found;
 }
 
-export const without = (lines: readonly string[], noise: RegExp): string[] =>
+export const withoutNoise = (lines: readonly string[], noise: RegExp): string[] =>
   lines.filter((line) => !noise.test(line));

@@ -3,12 +3,12 @@ import { type Checks, pathsOf, type Target } from "../../packet/packet.ts";
 import type { FileChange } from "../../workspace/change.ts";
 import type { PathGuard } from "../../workspace/guard.ts";
 import { withoutHoldout } from "../holdout_log.ts";
-import { ProjectFiles } from "../../workspace/snapshot.ts";
+import { Snapshot } from "../../workspace/snapshot.ts";
 import { HOLDOUT_NAME, REACH, reachOf } from "./reach.ts";
 import { readReport } from "../output/report.ts";
 import {
   belongsToTests,
-  isTest,
+  holdsTests,
   isTestConfiguration,
   mentions,
   moduleName,
@@ -38,13 +38,13 @@ export interface TestFiles {
 
 /** Sorts the test files between `test` and `holdout`: a file goes to whichever singles it out more closely. */
 export async function testFilesOf(
-  files: ProjectFiles,
+  files: Snapshot,
   checks: Checks,
   own: readonly string[],
 ): Promise<TestFiles> {
   // A holdout is likely to be in .agentignore, and a shown command would still run it.
   const guard = files.guard.withoutAgentignore();
-  const everything = guard === files.guard ? files : new ProjectFiles(guard, files.fixtures);
+  const everything = guard === files.guard ? files : new Snapshot(guard, files.fixtures);
   const reach = await reachOf(everything, checks.test, checks.cwd);
   const sorted: TestFiles = { reach, holdout: [], removable: [] };
   for (const [path, hidden] of await reachOf(everything, checks.holdout, checks.cwd)) {
@@ -87,7 +87,7 @@ const isNamesake = (test: string, target: string): boolean =>
 
 /** Tests that are named after a target or speak of it, the closest first. */
 async function neighbours(
-  files: ProjectFiles,
+  files: Snapshot,
   nearestFirst: string[],
   targets: readonly Target[],
 ): Promise<string[]> {
@@ -108,7 +108,7 @@ async function neighbours(
 }
 
 /** The configuration and helpers in the folders of `paths`, and in those above them. */
-async function supportOf(files: ProjectFiles, paths: readonly string[]): Promise<string[]> {
+async function supportOf(files: Snapshot, paths: readonly string[]): Promise<string[]> {
   const folders = new Set(["."]);
   for (const path of paths) {
     for (let folder = posix.dirname(path); !folders.has(folder); folder = posix.dirname(folder)) {
@@ -116,7 +116,8 @@ async function supportOf(files: ProjectFiles, paths: readonly string[]): Promise
     }
   }
   return (await testPaths(files)).filter((path) =>
-    folders.has(posix.dirname(path)) && (isTestConfiguration(path) || (belongsToTests(path) && !isTest(path)))
+    folders.has(posix.dirname(path)) &&
+    (isTestConfiguration(path) || (belongsToTests(path) && !holdsTests(path)))
   );
 }
 
@@ -129,7 +130,7 @@ export async function findTests(
   fixtures: readonly FileChange[] = [],
 ): Promise<FoundTests> {
   if (checks.test.length + checks.holdout.length === 0) return { shown: [], watched: [], holdout: [] };
-  const files = new ProjectFiles(guard, fixtures);
+  const files = new Snapshot(guard, fixtures);
   const own = pathsOf(targets);
   const { reach, holdout } = await testFilesOf(files, checks, own);
   const nearness = (path: string): number =>

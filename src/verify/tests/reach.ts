@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { parse as parseJsonc } from "jsonc-parser";
-import type { ProjectFiles } from "../../workspace/snapshot.ts";
-import { isSource, isTest, isTestConfiguration, testPaths } from "./test_paths.ts";
+import type { Snapshot } from "../../workspace/snapshot.ts";
+import { holdsTests, isSource, isTestConfiguration, testPaths } from "./test_paths.ts";
 
 /** How closely commands single out a file. One in a named folder gets the folder's depth, which lies between. */
 export const REACH = { none: -1, everything: 0, byTestName: 100, byPath: 200 } as const;
@@ -41,7 +41,7 @@ function wordsOf(command: string): string[][] {
 }
 
 /** The command line that a package script, a task, a make rule or a shell script stands for. */
-async function scriptOf(files: ProjectFiles, { words, cwd }: Step): Promise<string | undefined> {
+async function scriptOf(files: Snapshot, { words, cwd }: Step): Promise<string | undefined> {
   const [program = "", ...rest] = words.filter((word) => !/^\w+=/.test(word));
   const [name = "", ...args] = rest.filter((word) => !/^(?:-.*|run|run-script|task)$/.test(word));
   const read = async (path: string): Promise<string> => {
@@ -66,7 +66,7 @@ async function scriptOf(files: ProjectFiles, { words, cwd }: Step): Promise<stri
 
 /** The simple commands that `command` runs, with scripts and make rules spelled out. */
 export async function stepsOf(
-  files: ProjectFiles,
+  files: Snapshot,
   command: string,
   cwd: string,
   depth = MAX_SCRIPT_DEPTH,
@@ -98,10 +98,10 @@ function spellings(word: string, previous: string | undefined): string[] {
 }
 
 async function firstFound(
-  files: ProjectFiles,
+  files: Snapshot,
   cwd: string,
   paths: string[],
-): ReturnType<ProjectFiles["lookUp"]> {
+): ReturnType<Snapshot["lookUp"]> {
   for (const path of paths) {
     const found = await files.lookUp(posix.isAbsolute(path) ? path : posix.join(cwd, path));
     if (found) return found;
@@ -117,8 +117,8 @@ interface Selection {
   filters: string[];
 }
 
-async function selectionOf(files: ProjectFiles, { words, cwd }: Step): Promise<Selection> {
-  const tests = (await testPaths(files)).filter(isTest);
+async function selectionOf(files: Snapshot, { words, cwd }: Step): Promise<Selection> {
+  const tests = (await testPaths(files)).filter(holdsTests);
   const selection: Selection = { named: [], matched: [], folders: [], filters: [] };
   for (const [index, word] of words.entries()) {
     const previous = words[index - 1] ?? "";
@@ -145,7 +145,7 @@ async function selectionOf(files: ProjectFiles, { words, cwd }: Step): Promise<S
         if (ownsAll) selection.matched.push(...await files.pathsUnder(found.path));
       } else if (found && isSource(found.path) && !isTestConfiguration(found.path)) {
         // After the script itself, other code is only its input.
-        if (isTest(found.path) || selection.named.length === 0) selection.named.push(found.path);
+        if (holdsTests(found.path) || selection.named.length === 0) selection.named.push(found.path);
       } else if (/vitest|jest|cargo/.test(words.slice(0, index).join(" ")) && word !== "run") {
         selection.matched.push(...tests.filter((path) => path.includes(word)));
       }
@@ -154,9 +154,9 @@ async function selectionOf(files: ProjectFiles, { words, cwd }: Step): Promise<S
   return selection;
 }
 
-async function reachOfStep(files: ProjectFiles, step: Step): Promise<Map<string, number>> {
+async function reachOfStep(files: Snapshot, step: Step): Promise<Map<string, number>> {
   const { named, matched, folders, filters } = await selectionOf(files, step);
-  const tests = (await testPaths(files)).filter(isTest);
+  const tests = (await testPaths(files)).filter(holdsTests);
   const cwd = posix.normalize(step.cwd);
   const program = step.words.find((word) => !/^\w+=/.test(word)) ?? "true";
   const reach = new Map<string, number>([
@@ -180,7 +180,7 @@ async function reachOfStep(files: ProjectFiles, step: Step): Promise<Map<string,
 
 /** The test files that the commands can run, and how closely they single each one out. */
 export async function reachOf(
-  files: ProjectFiles,
+  files: Snapshot,
   commands: readonly string[],
   cwd: string,
 ): Promise<Map<string, number>> {

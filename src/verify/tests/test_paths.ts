@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { isTestPath } from "../../syntax/languages/registry.ts";
-import type { ProjectFiles } from "../../workspace/snapshot.ts";
+import type { Snapshot } from "../../workspace/snapshot.ts";
 
 const SOURCE =
   /\.(?:py|[cm]?[jt]sx?|go|rs|java|kts?|scala|cs|rb|php|swift|c|cc|cpp|cxx|sh|bash|bats|ps1|exs?|lua|pl|t|dart)$/;
@@ -16,7 +16,7 @@ export const isTestConfiguration = (path: string): boolean =>
   CONFIGURATION.test(path.slice(path.lastIndexOf("/") + 1));
 
 /** A file that holds tests, to go by its path. */
-export function isTest(path: string): boolean {
+export function holdsTests(path: string): boolean {
   const name = posix.basename(path);
   return isSource(path) && !isTestConfiguration(path) &&
     (isTestPath(name) || (isTestPath(path) && !SUPPORT.test(name)));
@@ -29,10 +29,10 @@ export const belongsToTests = (path: string): boolean => isTestPath(path) || TES
 export const concernsTests = (path: string): boolean =>
   (/test|spec|__/i.test(path) && belongsToTests(path)) || isTestConfiguration(path);
 
-const listed = new WeakMap<ProjectFiles, Promise<string[]>>();
+const listed = new WeakMap<Snapshot, Promise<string[]>>();
 
 /** The tests, with their helpers, data and configuration. The repository is walked once. */
-export function testPaths(files: ProjectFiles): Promise<string[]> {
+export function testPaths(files: Snapshot): Promise<string[]> {
   if (!listed.has(files)) listed.set(files, files.list(() => true, concernsTests));
   return listed.get(files)!;
 }

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { Shell } from "../../../src/agent/shell/shell.ts";
+import { CommandTools } from "../../../src/agent/shell/shell.ts";
 import { CandidateSite } from "../../../src/agent/sites/candidate_site.ts";
 import type { ApprovalRequest } from "../../../src/agent/tools/approval.ts";
 import { runProcess } from "../../../src/core/process.ts";
@@ -164,7 +164,7 @@ Deno.test("run_shell stops a command at its time limit", needsSandbox, async () 
   await using scene = await AgentScene.create({});
   const job = await scene.project.job();
   await using site = new CandidateSite(job, await PathGuard.open(job.root), {});
-  await using commands = new Shell(site, () => Promise.resolve(), job.signal, 100);
+  await using commands = new CommandTools(site, () => Promise.resolve(), job.signal, 100);
   const result = await commands.tools[0]!.run({
     id: "1",
     tool: "run_shell",

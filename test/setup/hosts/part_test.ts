@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
-import { type Part, readPart, writePart } from "../../../src/setup/hosts/part.ts";
+import { readPart, type SharedPart, writePart } from "../../../src/setup/hosts/part.ts";
 
-const JSON_PART: Part = { kind: "json", section: "mcpServers" };
-const TOML_PART: Part = { kind: "toml", section: "mcp_servers" };
-const BLOCK: Part = { kind: "block" };
+const JSON_PART: SharedPart = { kind: "json", section: "mcpServers" };
+const TOML_PART: SharedPart = { kind: "toml", section: "mcp_servers" };
+const BLOCK: SharedPart = { kind: "block" };
 const SERVER = { command: 'C:\\my "tools"\\$& é.exe', args: ["mcp"], env: { LEX_HOME: "/x" }, timeout: 5 };
 
-const roundTrips: [name: string, part: Part, text: string][] = [
+const roundTrips: [name: string, part: SharedPart, text: string][] = [
   [
     "JSON with a comment after its last server",
     JSON_PART,
@@ -46,7 +46,7 @@ for (const [name, part, text] of roundTrips) {
   });
 }
 
-const removals: [name: string, part: Part, text: string, want: string][] = [
+const removals: [name: string, part: SharedPart, text: string, want: string][] = [
   [
     "the comments around a JSON entry",
     JSON_PART,
@@ -84,7 +84,7 @@ Deno.test("writePart() changes a TOML entry where it stands", () => {
   assert.match(written, /^\[mcp_servers\.lex\]\ncommand = .* # mine\n[^]*\[b\]\nx = 1\n/);
 });
 
-const unreadable: [part: Part, text: string, problem: RegExp][] = [
+const unreadable: [part: SharedPart, text: string, problem: RegExp][] = [
   [JSON_PART, '{\n"a": 1\n"b": 2}', /not valid JSON at line 3/],
   [JSON_PART, "[]", /not a JSON object/],
   [JSON_PART, '{"mcpServers": []}', /"mcpServers" is not an object/],
