@@ -107,3 +107,9 @@ Deno.test("no name is exported twice, so each has one meaning", () => {
   const twice = [...Map.groupBy(exported, ({ name }) => name).values()].filter((places) => places.length > 1);
   assert.deepEqual(twice, []);
 });
+
+Deno.test("only run/ changes a record", () => {
+  const write = /\brecord(?:\.\w+)+(?: (?:[-+]|\?\?)?= |\+\+|\.push\()|Object\.assign\([\w.]*\brecord\b/;
+  const writers = [...sources].filter(([, text]) => write.test(text)).map(([file]) => file);
+  assert.deepEqual([...new Set(writers.map(folderOf))], ["run"], writers.join());
+});

@@ -24,12 +24,12 @@ import type {
 import { logged } from "./log.ts";
 import { Router } from "../model/choice/route.ts";
 import { Servers } from "./mcp_clients/servers.ts";
-import { TurnEdits } from "./sites/turn_edits.ts";
+import { TurnEdits } from "../run/apply/turn_edits.ts";
 import { WorkingTreeSite } from "./sites/working_tree_site.ts";
 import type { ReplyTask } from "./loop.worker.ts";
 import { type Permit, permitBy } from "./tools/approval.ts";
 import { INTERRUPTED, type Tool } from "./tools/tool.ts";
-import { type Effort, noEffort, outOfTime, recordEffort, runTurn, withDeadline } from "./turn.ts";
+import { type Effort, noEffort, outOfTime, runTurn, withDeadline } from "./turn.ts";
 
 /** Adds a result for each of the last calls that has none: a server refuses a history with such a gap. */
 function answerOpenCalls(messages: Message[]): void {
@@ -161,8 +161,7 @@ class WorkingConversation implements Conversation {
         : { ending: "out_of_time", text: outOfTime(job) };
     } finally {
       answerOpenCalls(messages);
-      if (edits.run) recordEffort(edits.run.record, effort);
-      await edits.run?.save();
+      await edits.end(effort);
       await save();
     }
     const { ending } = outcome;

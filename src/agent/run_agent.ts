@@ -4,10 +4,7 @@ import type { Job } from "../core/job.ts";
 import { clip, withinTokens } from "../core/text.ts";
 import type { Message } from "../model/model.ts";
 import { type Packet, packetWith, pathsOf } from "../packet/packet.ts";
-import { cancellable } from "../run/follow.ts";
-import { rememberRepository } from "../run/record/repositories.ts";
-import { applyIfPassed } from "../run/accept.ts";
-import { Run } from "../run/record/run.ts";
+import type { Run } from "../run/record/run.ts";
 import { hashFiles } from "../workspace/watched.ts";
 import { PathGuard } from "../workspace/guard.ts";
 import { conclude } from "./conclude.ts";
@@ -19,10 +16,13 @@ import { CandidateSite } from "./sites/candidate_site.ts";
 import { TestGate } from "./test_gate.ts";
 import { type Approve, permitBy } from "./tools/approval.ts";
 import type { WriteLimits } from "./tools/files.ts";
-import { noEffort, outOfTime, recordEffort, runTurn, withDeadline } from "./turn.ts";
+import { noEffort, outOfTime, runTurn, withDeadline } from "./turn.ts";
+import { startRun } from "../run/lifecycle.ts";
+import { recordBaseline, recordEffort, recordEnding } from "../run/record/enter.ts";
 
 const MAX_FAILURE_TOKENS = 300;
 const MAX_WATCHED = 1000;
+const MAX_ANSWER_CHARS = 8000;
 
 export interface AgentRequest {
   task: string;
@@ -82,8 +82,7 @@ async function work(
   guard: PathGuard,
   guidance: Guidance,
 ): Promise<void> {
-  const { record } = run;
-  const { packet } = record;
+  const { packet } = run.record;
   const job = withDeadline(given);
   const effort = noEffort();
   const messages: Message[] = [];
@@ -91,6 +90,7 @@ async function work(
   await using stack = new AsyncDisposableStack();
   const site = stack.use(new CandidateSite(job, guard, limits));
   let gate: TestGate | undefined;
+  let answer: string | undefined;
   try {
     const servers = stack.use(await Servers.open(job));
     servers.allow(guidance.profile?.mcp_servers);
@@ -104,8 +104,11 @@ async function work(
     gate = stack.use(await TestGate.open(job, guard, packet));
     if (gate) {
       limits.never = gate.watched;
-      record.tests.before = gate.baseline.result;
-      record.watched = await hashFiles(job.root, gate.watched.slice(0, MAX_WATCHED));
+      recordBaseline(
+        run,
+        gate.baseline.result,
+        await hashFiles(job.root, gate.watched.slice(0, MAX_WATCHED)),
+      );
       gate.baseline.warnings.forEach((warning) => run.warn(warning));
       await run.write("test.log", gate.baseline.log);
     }
@@ -130,20 +133,19 @@ async function work(
       },
     });
     await conclude(run, outcome, await site.changes(), gate);
+    if (outcome.ending === "finished") answer = clip(outcome.text, MAX_ANSWER_CHARS);
   } catch (error) {
     const failure = toLexError(error);
     await run.propose(await site.changes());
-    if (given.signal.aborted) Object.assign(record, { status: "cancelled", message: "Cancelled." });
-    else if (job.signal.aborted) Object.assign(record, { status: "failed", message: `${outOfTime(job)}.` });
-    else Object.assign(record, { status: failure.status, message: explain(failure) });
+    if (given.signal.aborted) recordEnding(run, { status: "cancelled", message: "Cancelled." });
+    else if (job.signal.aborted) recordEnding(run, { status: "failed", message: `${outOfTime(job)}.` });
+    else recordEnding(run, { status: failure.status, message: explain(failure) });
   }
   if (site.refused.size > 0) {
     run.warn(`Left out, as not the agent's to change: ${clip([...site.refused].join(", "), 200)}`);
   }
-  if (packet.files.length === 0) packet.files = record.files.map(({ path }) => ({ path }));
-  recordEffort(record, effort, gate?.seconds);
+  recordEffort(run, { ...effort, testSeconds: gate?.seconds ?? 0 }, answer);
   await run.write("attempt-1/messages.json", JSON.stringify(messages, null, 2) + "\n");
-  await run.save();
 }
 
 /** Runs one task in a candidate. Bad input throws; from then on, whatever happens is the run's status. */
@@ -151,22 +153,17 @@ export async function runAgent(given: Job, request: AgentRequest): Promise<Run> 
   const guard = await PathGuard.open(given.root);
   const packet = await packetOf(guard, request);
   const guidance = await gatherGuidance(given, request);
-  const run = await Run.create(given.root, { kind: "agent", packet });
-  using _lock = await run.hold();
-  using held = cancellable(given, run);
-  await run.write("packet.md", `${packet.goal}\n`);
-  await run.save();
-  await rememberRepository(given.config.folders, given.root);
-  const job = logged({
-    ...held,
-    emit(event) {
-      if (event.type === "warning") run.warn(event.message);
-      given.emit(event);
-    },
-  }, run.id);
-  request.onStart?.(run);
-  job.emit({ type: "run_started", run: run.id, files: pathsOf(packet.files) });
-  await work(job, run, request, guard, guidance);
-  if (request.apply) await applyIfPassed(job, run);
-  return run;
+  const { apply, onStart } = request;
+  const spec = { kind: "agent", packet, text: `${packet.goal}\n`, apply, onStart } as const;
+  return await startRun(given, spec, (held, run) => {
+    const job = logged({
+      ...held,
+      emit(event) {
+        if (event.type === "warning") run.warn(event.message);
+        held.emit(event);
+      },
+    }, run.id);
+    job.emit({ type: "run_started", run: run.id, files: pathsOf(packet.files) });
+    return work(job, run, request, guard, guidance);
+  });
 }

@@ -5,7 +5,6 @@ import { plural } from "../core/text.ts";
 import { hasCode } from "../model/errors.ts";
 import type { Message, Model, Usage } from "../model/model.ts";
 import { takeTurn } from "../model/turn.ts";
-import type { RunRecord } from "../run/record/record.ts";
 import { CommandTools } from "./shell/shell.ts";
 import type { Site } from "./shell/site.ts";
 import { type Guidance, guidanceWithin, skillTools } from "./guidance/guidance.ts";
@@ -57,18 +56,6 @@ export const noEffort = (): Effort => ({
   tokens: { prompt: 0, output: 0 },
   modelSeconds: 0,
 });
-
-/** The whole of a task is one attempt. */
-export function recordEffort(
-  record: RunRecord,
-  { model, tokens, modelSeconds }: Effort,
-  testSeconds = 0,
-): void {
-  record.model = model;
-  record.seconds = (Date.now() - Date.parse(record.startedAt)) / 1000;
-  record.attempts = model ? [{ model, status: record.status, tokens, modelSeconds, testSeconds }] : [];
-  record.best = record.files.length > 0 && model ? 1 : undefined;
-}
 
 /** `job`, with a signal that also aborts when `max_seconds` have passed. */
 export const withDeadline = (job: Job): Job => ({

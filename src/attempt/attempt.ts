@@ -15,6 +15,8 @@ import type draft from "./draft.worker.ts";
 import type { Draft, Proposal } from "./draft.worker.ts";
 import type { Brief } from "../context/gather.worker.ts";
 import { transcriptOf } from "../context/prompt.ts";
+import { recordAttempt } from "../run/record/enter.ts";
+import { STATUS } from "../run/status.ts";
 
 /** What one run's attempts share. */
 export interface Workbench {
@@ -25,6 +27,8 @@ export interface Workbench {
   brief: Brief;
   /** Absent when there is nothing to run. */
   judge?: Judge;
+  /** How the tests stood before any change. */
+  before: TestResult;
   /** Which of the server's turns to take. */
   slot: number;
 }
@@ -44,7 +48,8 @@ export interface Judged {
 }
 
 export interface Attempt extends Judged {
-  number: number;
+  /** Its number, counted from 1. */
+  attempt: number;
   reply: Reply;
   /** Tells whether two attempts came to the same thing. */
   signature: string;
@@ -73,7 +78,7 @@ async function judgeEdit(edit: Proposal, judge: Judge | undefined): Promise<Judg
     };
   }
   const verdict = await judge.verify(changes);
-  const tests = verdict.status === "drafted" ? "not_run" : verdict.status === "failed" ? "failed" : "passed";
+  const { tests } = STATUS[verdict.status];
   // A model that is not told that part of its reply was dropped sends that part again.
   return { ...verdict, feedback: [...warnings, verdict.feedback].join("\n"), warnings, tests };
 }
@@ -106,36 +111,15 @@ export async function makeAttempt(
   const { job, run, model } = workbench;
   const number = run.record.attempts.length + 1;
   const { reply, edit } = await ask(workbench, dialogue, number, last);
-  const entry = {
-    model: model.name,
-    status: "cancelled" as Status,
-    tokens: reply.tokens,
-    modelSeconds: reply.seconds,
-    testSeconds: 0,
-  };
-  run.record.attempts.push(entry);
+  recordAttempt(run, number, { model: model.name, tokens: reply.tokens, modelSeconds: reply.seconds });
   await run.write(join(`attempt-${number}`, "reply.md"), reply.content);
   if (edit.kind === "no_code") job.emit({ type: "reply_unusable", problem: edit.problem });
 
   const signature = signatureOf(edit);
   const twin = earlier.find((attempt) => attempt.signature === signature);
   const judged = twin ? { ...twin, seconds: 0 } : await judgeEdit(edit, workbench.judge);
-  Object.assign(entry, { status: judged.status, testSeconds: judged.seconds });
+  recordAttempt(run, number, { status: judged.status, testSeconds: judged.seconds });
   if (judged.log) await run.write(join(`attempt-${number}`, "test.log"), judged.log);
   await run.save();
-  return { ...judged, number, reply, signature };
-}
-
-/** Makes an attempt the run's result. The caller saves the record. */
-export async function keepAttempt(run: Run, attempt: Attempt): Promise<void> {
-  await run.propose(attempt.changes);
-  await run.write("test.log", attempt.log);
-  const { model } = run.record.attempts[attempt.number - 1]!;
-  Object.assign(run.record, {
-    status: attempt.status,
-    message: attempt.message,
-    best: attempt.number,
-    model,
-  });
-  run.record.tests.after = attempt.tests;
+  return { ...judged, attempt: number, reply, signature };
 }

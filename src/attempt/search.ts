@@ -1,36 +1,35 @@
 import type { Auditor } from "../core/config/review_settings.ts";
 import { explain, LexError } from "../core/errors.ts";
-import type { Status } from "../core/status.ts";
 import { hasCode } from "../model/errors.ts";
-import { APPLICABLE } from "../run/apply/apply.ts";
-import { type Attempt, keepAttempt, makeAttempt, type Workbench } from "./attempt.ts";
+import { type Attempt, makeAttempt, type Workbench } from "./attempt.ts";
 import { Dialogue } from "./dialogue.ts";
 import { lastAttemptModel } from "./last_attempt.ts";
+import { recordAttempt, recordEnding, recordVerdict } from "../run/record/enter.ts";
+import { mayApply, STATUS } from "../run/status.ts";
 
-const WORST_FIRST: Status[] = ["no_code", "unchanged", "cannot", "failed", "rejected"];
 const MAX_FRUITLESS_CORRECTIONS = 2;
 
-/** Any other status ends the loop, and so is the best. */
-const rank = ({ status }: Attempt): number => (WORST_FIRST.indexOf(status) + 1) || Infinity;
+const rank = ({ status }: Attempt): number => STATUS[status].rank ?? Infinity;
 
 /** Of two equals, the later has had more feedback. */
 function better(a: Attempt, b: Attempt): Attempt {
   return rank(a) > rank(b) || (rank(a) === rank(b) && a.failures < b.failures) ? a : b;
 }
 
-const deservesAnother = ({ status }: Attempt): boolean => status !== "cannot" && WORST_FIRST.includes(status);
+const deservesAnother = (attempt: Attempt): boolean =>
+  attempt.status !== "cannot" && rank(attempt) < Infinity;
 
 export const reviewFeedback = (issues: string): string => `A reviewer asks for these changes:\n${issues}`;
 
 /** An attempt that passed, after the auditor has had its say. */
 async function audited({ job, run }: Workbench, attempt: Attempt, auditor: Auditor): Promise<Attempt> {
-  if (!APPLICABLE.includes(attempt.status)) return attempt;
+  if (!mayApply(attempt.status)) return attempt;
   const { auditFeedback, auditRuns } = await import("../run/audit/audit.ts");
-  await keepAttempt(run, attempt);
+  await recordVerdict(run, attempt);
   const audit = await auditRuns(job, [run], auditor);
   if (audit.accepted) return attempt;
-  Object.assign(run.record, { status: "running", message: "" });
-  run.record.attempts.at(-1)!.status = "rejected";
+  recordEnding(run, { status: "running", message: "" });
+  recordAttempt(run, attempt.attempt, { status: "rejected" });
   await run.save();
   return {
     ...attempt,
@@ -77,7 +76,7 @@ export async function attemptUntilDone(given: Workbench, limit: number, auditor?
         continue;
       }
       const best = made.length > 0 ? made.reduce(better) : undefined;
-      if (best) await keepAttempt(run, best);
+      if (best) await recordVerdict(run, best);
       const mayGoOn = error instanceof LexError &&
         (error.status === "server_error" || hasCode(error, "context_overflow"));
       if (!best || !mayGoOn) throw error;
@@ -90,6 +89,6 @@ export async function attemptUntilDone(given: Workbench, limit: number, auditor?
     if (!deservesAnother(attempt)) break;
   }
   const best = made.reduce(better);
-  await keepAttempt(run, best);
+  await recordVerdict(run, best);
   return best;
 }

@@ -11,6 +11,7 @@ import { PathGuard } from "../workspace/guard.ts";
 import type { Workbench } from "./attempt.ts";
 import type gather from "../context/gather.worker.ts";
 import type prepare from "./warm_up.worker.ts";
+import { recordModel } from "../run/record/enter.ts";
 
 export interface WorkbenchOptions {
   /** False skips every command. */
@@ -37,7 +38,7 @@ export async function openWorkbench(
   const { packet } = run.record;
   const { checks, files: targets } = packet;
   const choice = await chooseModel(job, modelNameFor(job, run.record.model || packet.model));
-  run.record.model = choice.model.name;
+  recordModel(run, choice.model.name);
 
   await using held = new AsyncDisposableStack();
   const confined = held.use(new Confined(root, choice.model.endpoint.url));
@@ -58,17 +59,26 @@ export async function openWorkbench(
   }
   const baseline = judge && !judge.needsReview ? await judge.baseline() : undefined;
   if (baseline?.log) await run.write("before.log", baseline.log);
-  run.record.tests.before = baseline?.result ?? "not_run";
+  const before = baseline?.result ?? "not_run";
 
   const { model, warnings } = await loading;
-  run.record.model = model.name;
+  recordModel(run, model.name);
   const input = { root, packet, fixtures, baseline, contextTokens: model.contextTokens };
   await prepared;
   const brief = await confined.run<typeof gather>("gather", input, { readGrammar }, signal);
-  run.record.watched = brief.watched;
   for (const message of [...warnings, ...baseline?.warnings ?? [], ...brief.warnings]) run.warn(message);
 
   const owned = held.move();
   const slot = options.slot ?? 0;
-  return { job, run, model, confined, brief, judge, slot, [Symbol.asyncDispose]: () => owned.disposeAsync() };
+  return {
+    job,
+    run,
+    model,
+    confined,
+    brief,
+    judge,
+    before,
+    slot,
+    [Symbol.asyncDispose]: () => owned.disposeAsync(),
+  };
 }

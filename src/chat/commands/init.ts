@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { TurnEdits } from "../../agent/sites/turn_edits.ts";
+import { TurnEdits } from "../../run/apply/turn_edits.ts";
 import { invalid, LexError } from "../../core/errors.ts";
 import { ifExists } from "../../core/files.ts";
 import { clip, decodeDocument, fenced } from "../../core/text.ts";

@@ -1,7 +1,7 @@
 import { invalid, LexError } from "../../core/errors.ts";
 import { ifExists } from "../../core/files.ts";
 import type { Job } from "../../core/job.ts";
-import { EXIT_CODES, type Status } from "../../core/status.ts";
+import { EXIT_CODES } from "../../core/status.ts";
 import { pathsOf } from "../../packet/packet.ts";
 import { type FileChange, fingerprint } from "../../workspace/change.ts";
 import { overlappingMembers } from "../record/batch_members.ts";
@@ -11,8 +11,7 @@ import { type RunRecord, standingAudit } from "../record/record.ts";
 import { restoreFor } from "./restore.ts";
 import type { Run } from "../record/run.ts";
 import { driftMessage, transact, writeOf } from "./transaction.ts";
-
-export const APPLICABLE: readonly Status[] = ["verified", "drafted", "unproven"];
+import { mayApply } from "../status.ts";
 
 /** A transaction, and the run's record as it leaves it. */
 export interface ApplyPlan {
@@ -77,10 +76,10 @@ export async function applicableChanges(run: Run): Promise<FileChange[]> {
   // Passing the tests again does not answer an auditor who rejected this very change.
   const status = standingAudit(run.record)?.accepted === false ? "rejected" : run.record.status;
   const fix = wayOn({ ...run.record, status });
-  if (!APPLICABLE.includes(status) && EXIT_CODES[status] !== 0) {
+  if (!mayApply(status) && EXIT_CODES[status] !== 0) {
     throw new LexError(status, `Run ${id} cannot be applied: its status is ${status}`, fix);
   }
-  if (!APPLICABLE.includes(status) || files.length === 0) {
+  if (!mayApply(status) || files.length === 0) {
     throw invalid(`Run ${id} has no change to apply`, fix);
   }
   if (outcome?.outcome === "rejected") {

@@ -4,13 +4,13 @@ import { invalid, LexError } from "../../core/errors.ts";
 import type { Job } from "../../core/job.ts";
 import { estimateTokens } from "../../core/text.ts";
 import type { Usage } from "../../model/model.ts";
-import { APPLICABLE } from "../apply/apply.ts";
 import { statusBeforeAudit, takenMembers } from "../record/batch_members.ts";
 import { type AuditRecord, changeDigest, type RunRecord, SEVERITIES } from "../record/record.ts";
 import type { Run } from "../record/run.ts";
 import { askAuditor } from "./ask_auditor.ts";
 import { parseAnswer } from "./parse_answer.ts";
 import { auditPrompt } from "./prompt.ts";
+import { mayApply } from "../status.ts";
 
 interface Exchange {
   auditor: string;
@@ -35,7 +35,7 @@ function enter(record: RunRecord, audit: AuditRecord): void {
   if (audit.unreadable) return;
   if (audit.accepted) {
     if (record.status === "rejected") Object.assign(record, { status, message: "" });
-  } else if ([...APPLICABLE, "needs_review"].includes(status)) {
+  } else if (mayApply(status) || status === "needs_review") {
     Object.assign(record, { status: "rejected", message: auditFeedback(audit) });
   }
 }

@@ -10,17 +10,7 @@ import type { Run } from "../record/run.ts";
 import { listRuns } from "../record/store.ts";
 import { appendLines, readLines } from "./json_lines.ts";
 import { readLedger } from "./ledger.ts";
-
-/** No test ever passed judgement on the model's work. */
-const UNJUDGED: readonly Status[] = [
-  "running",
-  "cancelled",
-  "invalid",
-  "server_error",
-  "drafted",
-  "answered",
-  "needs_review",
-];
+import { STATUS } from "../status.ts";
 
 const amount = z.number().nonnegative();
 
@@ -97,7 +87,7 @@ async function tallyOf(run: Run): Promise<RunCost> {
     startedAt,
     batch: kind === "batch",
     model,
-    judged: attempts.length > 0 && hasTests(packet.checks) && (passed || !UNJUDGED.includes(status)),
+    judged: attempts.length > 0 && hasTests(packet.checks) && (passed || STATUS[status].judged),
     passedFirst: passes[0] || (passed && attempts.length === 1),
     passed,
     accepted,

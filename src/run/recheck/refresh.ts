@@ -5,6 +5,7 @@ import { proposalOf } from "./corrections.ts";
 import { rebase } from "./rebase.ts";
 import { verifyRun } from "./reverify.ts";
 import { driftEnding, end, keepChanges, needsReview, testAgain, watchedNow } from "./test_again.ts";
+import { mayApply } from "../status.ts";
 
 /**
  * Brings a run up to date before it is applied. Afterwards its status says whether it may be: when a file that
@@ -12,9 +13,7 @@ import { driftEnding, end, keepChanges, needsReview, testAgain, watchedNow } fro
  */
 export async function refreshRun(job: Job, run: Run): Promise<void> {
   const { status, applied, files, packet, watched } = run.record;
-  if (applied || files.length === 0 || !["verified", "unproven", "drafted", "drifted"].includes(status)) {
-    return;
-  }
+  if (applied || files.length === 0 || !(mayApply(status) || status === "drifted")) return;
   const guard = await PathGuard.open(job.root);
   const { changes, corrected } = await proposalOf(guard, run);
   if (corrected) return;

@@ -19,6 +19,7 @@ import {
   recordWith,
   testAgain,
 } from "./test_again.ts";
+import { mayApply } from "../status.ts";
 
 /** Tests an applied change where it lies, against the files as they were. */
 async function verifyApplied(
@@ -48,7 +49,7 @@ async function verifyApplied(
 /** A batch's members that waited for review have now been tested with it. */
 async function settleMembers(batch: Run): Promise<void> {
   const { status, tests } = batch.record;
-  if (!["verified", "drafted", "unproven"].includes(status)) return;
+  if (!mayApply(status)) return;
   for (const member of await takenMembers(batch)) {
     if (member.record.status !== "needs_review") continue;
     if (hasNoTests(member)) await end(member, { status: "drafted", message: "" });

@@ -12,8 +12,8 @@ import { fixturesOf } from "../../verify/fixtures.ts";
 import { type Case, Judge } from "../../verify/judge.ts";
 import type { Verdict } from "../../verify/verdict.ts";
 import { hashFiles } from "../../workspace/watched.ts";
-
-type Ending = Pick<RunRecord, "status" | "message">;
+import { type Ending, STATUS } from "../status.ts";
+import { recordEnding } from "../record/enter.ts";
 
 /** The record as it would be with `changes` for its proposal, as far as the digest of a change goes. */
 export const recordWith = (record: RunRecord, changes: readonly FileChange[]): RunRecord => ({
@@ -86,7 +86,7 @@ export async function judged(
   });
   const { tests } = run.record;
   if (tests.before === "not_run") tests.before = baseline?.result ?? "failed";
-  if (verdict.status !== "drafted") tests.after = verdict.status === "failed" ? "failed" : "passed";
+  if (verdict.status !== "drafted") tests.after = STATUS[verdict.status].tests;
   await run.write("test.log", verdict.log);
   const hints = verdict.status === "failed" ? await judge.explainFailure(verdict) : [];
   return { ...verdict, message: [verdict.message, ...hints].join("\n") };
@@ -137,7 +137,7 @@ export async function testAgain(
   };
 }
 
-export async function end(run: Run, { status, message }: Ending): Promise<void> {
-  Object.assign(run.record, { status, message });
+export async function end(run: Run, ending: Ending): Promise<void> {
+  recordEnding(run, ending);
   await run.save();
 }

@@ -2,9 +2,8 @@ import type { Status } from "../../core/status.ts";
 import type { RunRecord } from "./record.ts";
 import type { Run } from "./run.ts";
 import { membersOf } from "./store.ts";
-
-/** The runs whose changes go into a batch's. An unproven one is held back, to be applied by itself. */
-export const TAKEN: readonly Status[] = ["verified", "drafted", "needs_review"];
+import { STATUS } from "../status.ts";
+import type { Packet } from "../../packet/packet.ts";
 
 /** The status that a run had before any auditor rejected it. */
 export const statusBeforeAudit = ({ status, audits }: RunRecord): Status =>
@@ -14,7 +13,7 @@ export const statusBeforeAudit = ({ status, audits }: RunRecord): Status =>
 export async function overlappingMembers(batch: Run): Promise<Run[]> {
   const paths = new Set(batch.record.files.map(({ path }) => path));
   return (await membersOf(batch)).filter(({ record }) =>
-    TAKEN.includes(statusBeforeAudit(record)) && record.files.length > 0 &&
+    STATUS[statusBeforeAudit(record)].joinsBatch && record.files.length > 0 &&
     record.files.every(({ path }) => paths.has(path))
   );
 }
@@ -22,3 +21,11 @@ export async function overlappingMembers(batch: Run): Promise<Run[]> {
 /** The members whose changes make up the batch's, and so share its fate. A repair takes a run out of its batch. */
 export const takenMembers = async (batch: Run): Promise<Run[]> =>
   (await overlappingMembers(batch)).filter(({ record }) => record.batch === batch.id);
+
+/** Makes the sum of its members' changes a batch's own task, resting on all that their verdicts rest on. */
+export function recordSum({ record }: Run, packet: Packet, members: readonly RunRecord[]): void {
+  const changed = new Set(members.flatMap(({ files }) => files.map(({ path }) => path)));
+  const watched = members.flatMap((member) => Object.entries(member.watched));
+  record.packet = packet;
+  record.watched = Object.fromEntries(watched.filter(([path]) => !changed.has(path)));
+}

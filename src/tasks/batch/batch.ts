@@ -1,9 +1,8 @@
 import type { Job } from "../../core/job.ts";
-import { EXIT_CODES } from "../../core/status.ts";
+import { EXIT_CODES, type Status } from "../../core/status.ts";
 import { hasTests, type Packet, pathsOf } from "../../packet/packet.ts";
-import { APPLICABLE } from "../../run/apply/apply.ts";
-import { TAKEN } from "../../run/record/batch_members.ts";
-import { Run } from "../../run/record/run.ts";
+import { recordSum } from "../../run/record/batch_members.ts";
+import type { Run } from "../../run/record/run.ts";
 import { fixturesOf } from "../../verify/fixtures.ts";
 import { Judge } from "../../verify/judge.ts";
 import { combine, type FileChange } from "../../workspace/change.ts";
@@ -11,7 +10,9 @@ import { PathGuard } from "../../workspace/guard.ts";
 import { combinedPacket } from "./batch_packet.ts";
 import { DoneBefore } from "./done_before.ts";
 import { type RunOptions, runPacket } from "../exec/run_packet.ts";
-import { workOn } from "../../run/lifecycle.ts";
+import { startRun } from "../../run/lifecycle.ts";
+import { recordBaseline, recordEnding, recordModel, recordVerdict } from "../../run/record/enter.ts";
+import { mayApply, STATUS } from "../../run/status.ts";
 
 export interface BatchOptions extends RunOptions {
   jobs?: number;
@@ -58,27 +59,19 @@ class Batch {
   }
 
   async #runMember(packet: Packet, index: number, slot: number): Promise<void> {
-    const member = await Run.create(this.job.root, { kind: "packet", packet, batch: this.run.id });
-    using _held = await member.hold();
-    await member.save();
-    this.members[index] = member;
-    this.run.record.members = this.members.flatMap(({ id }) => [id]);
-    await this.run.save();
-    await workOn(this.job, member, async (job) => {
+    const spec = { kind: "packet", packet, memberOf: { batch: this.run, index } } as const;
+    const member = await startRun(this.job, spec, async (job, member) => {
       const earlier = this.changes;
       const done = await this.done.find(packet, earlier);
       if (!done) return await runPacket(job, member, { ...this.options, audit: undefined, earlier, slot });
-      const { status, model, tests, watched } = done.run.record;
-      await member.propose(done.changes);
-      Object.assign(member.record, {
-        status,
-        model,
-        tests,
-        watched,
-        message: `Done before, by run ${done.run.id}.`,
-      });
+      const { id, status, model, tests, watched } = done.run.record;
+      const message = `Done before, by run ${id}.`;
+      recordModel(member, model);
+      recordBaseline(member, tests.before, watched);
+      await recordVerdict(member, { status, message, changes: done.changes, log: "", tests: tests.after });
     });
-    if (!TAKEN.includes(member.record.status)) return;
+    this.members[index] = member;
+    if (!STATUS[member.record.status].joinsBatch) return;
     const changes = await member.changes();
     this.changes = combine(this.changes, changes);
   }
@@ -86,38 +79,31 @@ class Batch {
   /** Makes the sum of the changes the batch's own, and judges it. */
   async conclude(): Promise<void> {
     const { job, run, changes } = this;
+    const end = (status: Status): void => recordEnding(run, { status, message: "" });
     const records = this.members.map(({ record }) => record);
-    const taken = records.filter(({ status }) => TAKEN.includes(status));
+    const taken = records.filter(({ status }) => STATUS[status].joinsBatch);
     const changed = taken.filter(({ files }) => files.length > 0);
     const { goal, each } = run.record.packet;
     const packet = { ...combinedPacket(taken.map((record) => record.packet)), goal, each };
-    const watched = changed.flatMap((record) => Object.entries(record.watched))
-      .filter(([path]) => !changes.some((change) => change.path === path));
     await run.propose(changes);
-    run.record.model = records.find(({ model }) => model)?.model ?? "";
+    recordModel(run, records.find(({ model }) => model)?.model ?? "");
     if (changed.length === 0) {
-      run.record.status = (records.find(({ status }) => EXIT_CODES[status] !== 0) ?? records[0]!).status;
-      return;
+      return end((records.find(({ status }) => EXIT_CODES[status] !== 0) ?? records[0]!).status);
     }
-    Object.assign(run.record, { packet, watched: Object.fromEntries(watched) });
+    recordSum(run, packet, changed);
     if (this.options.verify === false || !hasTests(packet.checks)) {
-      run.record.status = changed.some(({ status }) => status === "needs_review")
-        ? "needs_review"
-        : "drafted";
-      return;
+      return end(changed.some(({ status }) => status === "needs_review") ? "needs_review" : "drafted");
     }
     const fixtures = await fixturesOf(await PathGuard.open(job.root), packet);
     await using judge = await Judge.open(job, { checks: packet.checks, targets: packet.files, fixtures });
-    if (judge.needsReview) return void (run.record.status = "needs_review");
-    run.record.tests.before = (await judge.baseline()).result;
+    if (judge.needsReview) return end("needs_review");
+    recordBaseline(run, (await judge.baseline()).result, run.record.watched);
     const verdict = await judge.verify(changes);
-    await run.write("test.log", verdict.log);
-    const untested = changed.some((record) =>
-      record.status === "drafted" && record.packet.testAfter.length === 0
+    await recordVerdict(run, { ...verdict, changes });
+    const untested = changed.some(({ status, packet }) =>
+      status === "drafted" && packet.testAfter.length === 0
     );
-    run.record.status = verdict.status === "verified" && untested ? "drafted" : verdict.status;
-    run.record.message = verdict.message;
-    run.record.tests.after = verdict.status === "failed" ? "failed" : "passed";
+    if (verdict.status === "verified" && untested) recordEnding(run, { ...verdict, status: "drafted" });
   }
 }
 
@@ -131,7 +117,7 @@ export async function runBatch(
   const batch = new Batch(job, run, options, await DoneBefore.open(job.root));
   await batch.runAll(packets);
   await batch.conclude();
-  if (options.audit && run.record.files.length > 0 && APPLICABLE.includes(run.record.status)) {
+  if (options.audit && run.record.files.length > 0 && mayApply(run.record.status)) {
     await (await import("../../run/audit/audit.ts")).auditRuns(job, [run], options.audit);
   }
 }

@@ -5,20 +5,19 @@ import { type Packet, packetWith } from "../../packet/packet.ts";
 import { chargePlanner } from "../../run/cost/ledger.ts";
 import { tooSmallNote } from "../../run/cost/worth.ts";
 import { asRead, presentRun } from "../../run/receipt/present.ts";
-import { rememberRepository } from "../../run/record/repositories.ts";
-import { Run } from "../../run/record/run.ts";
+import type { Run } from "../../run/record/run.ts";
 import { PathGuard } from "../../workspace/guard.ts";
 import type { BatchOptions } from "../batch/batch.ts";
 import { isBatch, resolvePackets, type WrittenPacket } from "./resolve_packet.ts";
 import { runPacket } from "./run_packet.ts";
-import { workOn } from "../../run/lifecycle.ts";
+import { type RunSpec, startRun } from "../../run/lifecycle.ts";
+import { recordEnding } from "../../run/record/enter.ts";
+import { STATUS } from "../../run/status.ts";
 
-export interface ExecOptions extends Pick<BatchOptions, "verify" | "audit" | "attempts" | "jobs"> {
-  apply?: boolean;
+export interface ExecOptions
+  extends Pick<BatchOptions, "verify" | "audit" | "attempts" | "jobs">, Pick<RunSpec, "apply" | "onStart"> {
   /** The planner reads the receipt as JSON, which costs it more. */
   json?: boolean;
-  /** Called once the run has an id and a record. */
-  onStart?(run: Run): void;
 }
 
 /** Alone, a packet's `test_after` is simply more tests. */
@@ -27,10 +26,14 @@ const standingAlone = ({ checks, testAfter, ...packet }: Packet): Packet => (
 );
 
 async function noteIfTooSmall(job: Job, run: Run, written: string): Promise<void> {
-  if (!["verified", "drafted"].includes(run.record.status) || run.record.files.length === 0) return;
+  const { status, message, files } = run.record;
+  if (STATUS[status].applies !== "always" || files.length === 0) return;
   const added = addedLines(await run.read("change.patch") ?? "");
   const sizes = { packetTokens: estimateTokens(written), changeTokens: estimateTokens(added.join("\n")) };
-  run.record.message = [run.record.message, tooSmallNote(job.config, sizes)].filter(Boolean).join(" ");
+  recordEnding(run, {
+    status,
+    message: [message, tooSmallNote(job.config, sizes)].filter(Boolean).join(" "),
+  });
 }
 
 /**
@@ -46,25 +49,17 @@ export async function execPackets(
   if (options.audit) await (await import("../../run/audit/ask_auditor.ts")).findAuditor(job, options.audit);
   const each = written.length === 1 ? written[0]!.packet.each : undefined;
   const goal = written.map(({ packet }) => packet.goal).join("\n\n");
-  const run = await Run.create(job.root, {
-    kind: isBatch(written) ? "batch" : "packet",
-    packet: isBatch(written) ? packetWith({ goal, each }) : standingAlone(packets[0]!),
-  });
   const text = written.map(({ text }) => text).join("\n");
-  using _held = await run.hold();
-  await run.write("packet.md", text);
-  await run.save();
-  await rememberRepository(job.config.folders, job.root);
-  options.onStart?.(run);
-
-  await workOn(job, run, async (job) => {
+  const spec: RunSpec = isBatch(written)
+    ? { ...options, text, kind: "batch", packet: packetWith({ goal, each }) }
+    : { ...options, text, kind: "packet", packet: standingAlone(packets[0]!) };
+  const run = await startRun(job, spec, async (job, run) => {
     if (isBatch(written)) await (await import("../batch/batch.ts")).runBatch(job, run, packets, options);
     else await runPacket(job, run, options);
     await noteIfTooSmall(job, run, text);
     if (options.audit && run.record.status === "needs_review") {
       run.warn(`Not audited yet: after it is verified, run \`lex audit ${run.id}\`.`);
     }
-    if (options.apply) await (await import("../../run/accept.ts")).applyIfPassed(job, run);
   });
   await chargePlanner(run, { written: text, read: asRead(await presentRun(run), options.json ?? false) });
   return run;

@@ -4,20 +4,20 @@ import type { Job } from "../../core/job.ts";
 import { fenced } from "../../core/text.ts";
 import { unifiedPatch } from "../../text/patch.ts";
 import { MAX_PACKET_BYTES } from "../../packet/keys.ts";
-import { APPLICABLE, correctedPaths, storedChanges } from "../../run/apply/apply.ts";
+import { correctedPaths, storedChanges } from "../../run/apply/apply.ts";
 import { chargePlanner } from "../../run/cost/ledger.ts";
 import { cancellable } from "../../run/follow.ts";
 import { asRead, presentRun } from "../../run/receipt/present.ts";
-import { MAX_REPAIRS, standingAudit } from "../../run/record/record.ts";
-import { applyIfPassed } from "../../run/accept.ts";
+import { MAX_REPAIRS } from "../../run/record/record.ts";
 import type { Run } from "../../run/record/run.ts";
 import { type FileChange, fingerprint } from "../../workspace/change.ts";
-import { keepAttempt, makeAttempt, type Workbench } from "../../attempt/attempt.ts";
+import { makeAttempt, type Workbench } from "../../attempt/attempt.ts";
 import { reviewFeedback } from "../../attempt/search.ts";
 import { fits } from "../../context/budget.ts";
 import { Dialogue } from "../../attempt/dialogue.ts";
 import { workOn } from "../../run/lifecycle.ts";
 import { openWorkbench } from "../../attempt/workbench.ts";
+import { recordRepair } from "../../run/record/repair.ts";
 
 function refuseUnrepairable({ id, record }: Run, feedback: string): void {
   if (feedback.trim() === "") throw invalid("The feedback is empty", "Say what should be different.");
@@ -76,51 +76,14 @@ export async function repairRun(
 ): Promise<void> {
   refuseUnrepairable(run, feedback);
   using job = cancellable(given, run);
-  const { record } = run;
   const kept = await storedChanges(run);
-  const { status: was, watched, tests: { before } } = record;
-  // A failed repair gives the run its status, so the kept attempt is asked as well.
-  const wasDraft = record.attempts[(record.best ?? 0) - 1]?.status === "drafted";
-  const keptPassed = APPLICABLE.includes(was) ||
-    (was !== "rejected" && record.repairs > 0 && (record.tests.after === "passed" || wasDraft));
   // Until the model has answered, a fault leaves the run as it was.
   await using workbench = await openWorkbench(job, run, {});
   const dialogue = await resume(workbench, kept, feedback);
-  const fresh = { watched: record.watched, before: record.tests.before };
-  Object.assign(record, { watched, tests: { ...record.tests, before } });
-  const attempt = await makeAttempt(workbench, dialogue, [], record.attempts.length + 1);
-  record.repairs++;
-  record.seconds += attempt.reply.seconds + attempt.seconds;
-
-  await workOn(job, run, async (job) => {
-    if (
-      kept.length > 0 &&
-      (attempt.changes.length === 0 || (attempt.status === "failed" && keptPassed))
-    ) {
-      const way = keptPassed ? `; \`lex verify ${run.id}\` goes on with it` : "";
-      Object.assign(record, {
-        status: attempt.status,
-        message: `${attempt.message}\nThe earlier change is kept${way}.`,
-      });
-      return;
-    }
-    await keepAttempt(run, attempt);
-    // It was made on the files as they are now, so it no longer belongs to a batch's sum.
-    Object.assign(record, {
-      watched: fresh.watched,
-      corrected: undefined,
-      outcome: undefined,
-      batch: undefined,
-    });
-    record.tests.before = fresh.before;
+  const attempt = await makeAttempt(workbench, dialogue, [], run.record.attempts.length + 1);
+  await workOn(job, run, { apply }, async () => {
+    if (!await recordRepair(run, attempt, workbench.before, workbench.brief.watched)) return;
     for (const message of attempt.warnings) run.warn(message);
-    if (standingAudit(record)?.accepted === false) {
-      Object.assign(record, {
-        status: "rejected",
-        message: "The reply is the change that the auditor rejected.",
-      });
-    }
-    if (apply) await applyIfPassed(job, run);
   });
   await chargePlanner(run, { written: feedback, read: asRead(await presentRun(run), json) });
 }

@@ -4,6 +4,7 @@ import { pathsOf } from "../../packet/packet.ts";
 import type { Run } from "../../run/record/run.ts";
 import { attemptUntilDone } from "../../attempt/search.ts";
 import { openWorkbench, type WorkbenchOptions } from "../../attempt/workbench.ts";
+import { recordBaseline } from "../../run/record/enter.ts";
 
 export interface RunOptions extends WorkbenchOptions {
   attempts?: number;
@@ -15,6 +16,7 @@ export async function runPacket(job: Job, run: Run, options: RunOptions): Promis
   const { packet } = run.record;
   job.emit({ type: "run_started", run: run.id, files: pathsOf(packet.files) });
   await using workbench = await openWorkbench(job, run, options);
+  recordBaseline(run, workbench.before, workbench.brief.watched);
   await run.save();
   const limit = options.attempts ?? packet.attempts ?? job.config.settings.attempts;
   const best = await attemptUntilDone(workbench, limit, options.audit);

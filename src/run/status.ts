@@ -1,0 +1,43 @@
+import type { Status } from "../core/status.ts";
+import type { TestResult } from "../verify/verdict.ts";
+
+/** How a run ends: its status, with the cause or whatever there is to say about a success. */
+export interface Ending {
+  status: Status;
+  message: string;
+}
+
+interface Meaning {
+  /** `always` by `--apply` as well; `on_request` only by `lex apply`. */
+  applies: "always" | "on_request" | "never";
+  /** Whether a member's change goes into its batch's. */
+  joinsBatch: boolean;
+  /** Orders the attempts that fell short, worst first. One with no rank ends the search. */
+  rank?: number;
+  /** Whether it says how well the model did, and so counts in a pass rate. */
+  judged: boolean;
+  /** What the tests said of the change. */
+  tests: TestResult;
+}
+
+const PLAIN: Meaning = { applies: "never", joinsBatch: false, judged: false, tests: "not_run" };
+
+export const STATUS: Record<Status, Meaning> = {
+  verified: { applies: "always", joinsBatch: true, judged: true, tests: "passed" },
+  drafted: { ...PLAIN, applies: "always", joinsBatch: true },
+  unproven: { ...PLAIN, applies: "on_request", judged: true, tests: "passed" },
+  needs_review: { ...PLAIN, joinsBatch: true },
+  no_code: { ...PLAIN, rank: 1, judged: true },
+  unchanged: { ...PLAIN, rank: 2, judged: true },
+  cannot: { ...PLAIN, rank: 3, judged: true },
+  failed: { ...PLAIN, rank: 4, judged: true, tests: "failed" },
+  rejected: { ...PLAIN, rank: 5, judged: true },
+  drifted: { ...PLAIN, judged: true },
+  answered: PLAIN,
+  running: PLAIN,
+  invalid: PLAIN,
+  server_error: PLAIN,
+  cancelled: PLAIN,
+};
+
+export const mayApply = (status: Status): boolean => STATUS[status].applies !== "never";
