@@ -113,3 +113,9 @@ Deno.test("only run/ changes a record", () => {
   const writers = [...sources].filter(([, text]) => write.test(text)).map(([file]) => file);
   assert.deepEqual([...new Set(writers.map(folderOf))], ["run"], writers.join());
 });
+
+Deno.test("only model/servers/ asks which kind a server is", () => {
+  const asks = /\.api\b|\{[^{}]*\bapi\b[^{}:]*\} ?[=:]|\bapi [!=]==/;
+  const askers = [...sources].filter(([, text]) => asks.test(text)).map(([file]) => posix.dirname(file));
+  assert.deepEqual([...new Set(askers)], ["model/servers"]);
+});

@@ -1,7 +1,7 @@
 import { invalid } from "../../src/core/errors.ts";
 import { chooseModel } from "../../src/model/choice/choose.ts";
 import type { Model } from "../../src/model/model.ts";
-import { loadModel } from "../../src/model/servers/ollama.ts";
+import { loadModel } from "../../src/model/chat.ts";
 import { Project } from "../../test/support/project.ts";
 import type { Results } from "../results.ts";
 import type { SetName } from "../sets/choose.ts";
@@ -26,7 +26,7 @@ export interface Sitting {
 /** The model as lex's default settings would have it, whatever the user's own are. */
 export async function modelAt(server: string, name?: string): Promise<Model> {
   await using project = await Project.create();
-  const { model } = await chooseModel(await project.job({ server }), name);
+  const { model } = await chooseModel(await project.job({ server }), { model: name });
   return model;
 }
 

@@ -3,9 +3,10 @@ import { invalid } from "../core/errors.ts";
 import type { ServerState } from "../core/events/agent.ts";
 import { Confined } from "../core/confined.ts";
 import type { Job } from "../core/job.ts";
+import { chooseModel } from "../model/choice/choose.ts";
 import { findEndpoint } from "../model/servers/endpoint.ts";
 import { hasCode } from "../model/errors.ts";
-import { canChat, listModels } from "../model/servers/registry.ts";
+import { chatModels } from "../model/servers/registry.ts";
 import type { Message, Model, ModelInfo } from "../model/model.ts";
 import { takeTurn } from "../model/turn.ts";
 import { PathGuard } from "../workspace/guard.ts";
@@ -22,7 +23,6 @@ import type {
   Turn,
 } from "./conversation.ts";
 import { logged } from "./log.ts";
-import { Router } from "../model/choice/route.ts";
 import { Servers } from "./mcp_clients/servers.ts";
 import { TurnEdits } from "../run/apply/turn_edits.ts";
 import { WorkingTreeSite } from "./sites/working_tree_site.ts";
@@ -76,7 +76,6 @@ const asTool = (extra: ExtraTool, permit: Permit, signal: AbortSignal): Tool => 
 });
 
 class WorkingConversation implements Conversation {
-  readonly #router = new Router();
   readonly #closing = new AbortController();
   #state: ConversationState;
   #turn: Promise<Turn> | undefined;
@@ -141,7 +140,7 @@ class WorkingConversation implements Conversation {
       this.mcp.allow(guidance.profile?.mcp_servers);
       outcome = await runTurn(job, {
         need,
-        routes: await this.#router.routes(job, need),
+        choice: await chooseModel(job, need),
         messages,
         onMessage: save,
         guidance,
@@ -149,7 +148,6 @@ class WorkingConversation implements Conversation {
         limits: {},
         site,
         servers: this.mcp,
-        router: this.#router,
         permit,
         tools: (this.options.tools ?? []).map((extra) => asTool(extra, permit, job.signal)),
         effort,
@@ -216,7 +214,7 @@ class WorkingConversation implements Conversation {
   }
 
   async listModels(): Promise<ModelInfo[]> {
-    return (await listModels(await findEndpoint(this.job), this.job.signal)).filter(canChat);
+    return await chatModels(await findEndpoint(this.job), this.job.signal);
   }
 
   listProfiles(): Promise<Described[]> {
@@ -236,7 +234,7 @@ class WorkingConversation implements Conversation {
   }
 
   async #modelFor(pinned: string | undefined): Promise<Model> {
-    return (await this.#router.routes(this.job, { mode: this.#state.mode, task: "", pinned }))[0]!.model;
+    return (await chooseModel(this.job, { mode: this.#state.mode, pinned })).model;
   }
 
   async #change(fields: Partial<ConversationState>): Promise<void> {

@@ -10,7 +10,7 @@ import { PathGuard } from "../workspace/guard.ts";
 import { conclude } from "./conclude.ts";
 import { gatherGuidance, type Guidance } from "./guidance/guidance.ts";
 import { logged } from "./log.ts";
-import { Router } from "../model/choice/route.ts";
+import { chooseModel } from "../model/choice/choose.ts";
 import { Servers } from "./mcp_clients/servers.ts";
 import { CandidateSite } from "./sites/candidate_site.ts";
 import { TestGate } from "./test_gate.ts";
@@ -94,13 +94,12 @@ async function work(
   try {
     const servers = stack.use(await Servers.open(job));
     servers.allow(guidance.profile?.mcp_servers);
-    const router = new Router();
     const need = {
       mode: request.mode ?? "build",
       task: packet.goal,
       pinned: packet.model ?? guidance.profile?.model,
     };
-    const routes = await router.routes(job, need);
+    const choice = await chooseModel(job, need);
     gate = stack.use(await TestGate.open(job, guard, packet));
     if (gate) {
       limits.never = gate.watched;
@@ -115,14 +114,13 @@ async function work(
     messages.push({ role: "user", content: briefing(packet, gate) });
     const outcome = await runTurn(job, {
       need,
-      routes,
+      choice,
       messages,
       guidance,
       notes: [],
       limits,
       site,
       servers,
-      router,
       permit: permitBy(request.approve, ["write", "command"], job.signal),
       tools: [],
       effort,

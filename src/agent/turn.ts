@@ -1,15 +1,16 @@
+import type { Mode } from "../core/config/agent_settings.ts";
 import { invalid } from "../core/errors.ts";
 import { Confined } from "../core/confined.ts";
 import type { Job } from "../core/job.ts";
 import { plural } from "../core/text.ts";
-import { hasCode } from "../model/errors.ts";
+import type { Choice } from "../model/choice/choose.ts";
+import { makeRoom } from "../model/choice/room.ts";
 import type { Message, Model, Usage } from "../model/model.ts";
 import { takeTurn } from "../model/turn.ts";
 import { CommandTools } from "./shell/shell.ts";
 import type { Site } from "./shell/site.ts";
 import { type Guidance, guidanceWithin, skillTools } from "./guidance/guidance.ts";
 import type { LoopHost, LoopOutcome } from "./loop/host.ts";
-import type { Need, Route, Router } from "../model/choice/route.ts";
 import type { Servers } from "./mcp_clients/servers.ts";
 import type { LoopTask } from "./loop.worker.ts";
 import type { Permit } from "./tools/approval.ts";
@@ -25,8 +26,8 @@ export interface Effort {
 }
 
 export interface TurnPlan {
-  need: Need;
-  routes: Route[];
+  need: { mode: Mode; task: string; previous?: string };
+  choice: Choice;
   /** Ends in the task. The turn's messages are added to it. */
   messages: Message[];
   onMessage?(): Promise<void>;
@@ -36,7 +37,6 @@ export interface TurnPlan {
   limits: WriteLimits;
   site: Site;
   servers: Servers;
-  router: Router;
   permit: Permit;
   tools: Tool[];
   effort: Effort;
@@ -95,7 +95,7 @@ function lend(job: Job, plan: TurnPlan, shell: CommandTools, model: Model): Loop
     },
     async takeServer() {
       server = await takeTurn(job, model.endpoint);
-      if (!madeRoom) await plan.router.makeRoom(job, model, plan.need.previous);
+      if (!madeRoom) await makeRoom(job, model, plan.need.previous);
       madeRoom = true;
     },
     releaseServer,
@@ -143,20 +143,18 @@ async function runWith(job: Job, plan: TurnPlan, shell: CommandTools, model: Mod
 
 /** Runs the confined loop for one task, going on with the next model when one will not load. */
 export async function runTurn(job: Job, plan: TurnPlan): Promise<TurnOutcome> {
-  const { routes } = plan;
   await plan.servers.ready(job.signal);
   await using shell = new CommandTools(plan.site, plan.permit, job.signal);
-  for (let index = 0;; index++) {
-    const { model, reason } = routes[index]!;
+  for (let { choice } = plan;;) {
+    const { model, reason, warnings } = choice;
+    for (const message of warnings) job.emit({ type: "warning", message });
     plan.effort.model = model.name;
     job.emit({ type: "model_chosen", model: model.name, reason });
     try {
       return { ...await runWith(job, plan, shell, model), unfetched: shell.objection !== undefined };
     } catch (error) {
-      const next = routes[index + 1];
-      if (!next || !hasCode(error, "model_missing", "model_unloadable")) throw error;
+      choice = await choice.instead(error);
       plan.effort.steps--;
-      job.emit({ type: "warning", message: `${model.name} will not load, so ${next.model.name} is used.` });
     }
   }
 }

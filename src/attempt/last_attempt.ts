@@ -2,7 +2,7 @@ import { explain, invalid, LexError } from "../core/errors.ts";
 import { sameModel } from "../model/choice/catalog.ts";
 import { modelNamed } from "../model/choice/choose.ts";
 import type { Model } from "../model/model.ts";
-import { loadModel } from "../model/servers/ollama.ts";
+import { loadModel } from "../model/chat.ts";
 import { takeTurn } from "../model/turn.ts";
 import type { Workbench } from "./attempt.ts";
 import { fits } from "../context/budget.ts";

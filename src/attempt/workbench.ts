@@ -21,13 +21,6 @@ export interface WorkbenchOptions {
   slot?: number;
 }
 
-/** The model of the flag, else of the environment, else of the packet, else of the configuration. */
-export function modelNameFor({ config }: Job, fromPacket: string | undefined): string | undefined {
-  return ["flag", "LEX_MODEL"].includes(config.sources.model)
-    ? config.settings.model
-    : fromPacket ?? config.settings.model;
-}
-
 /** Gets ready for a run's attempts: the tests run once while the model loads, and then the prompt is built. */
 export async function openWorkbench(
   job: Job,
@@ -37,13 +30,13 @@ export async function openWorkbench(
   const { root, signal } = job;
   const { packet } = run.record;
   const { checks, files: targets } = packet;
-  const choice = await chooseModel(job, modelNameFor(job, run.record.model || packet.model));
+  const choice = await chooseModel(job, { model: run.record.model || packet.model });
   recordModel(run, choice.model.name);
 
   await using held = new AsyncDisposableStack();
   const confined = held.use(new Confined(root, choice.model.endpoint.url));
   const abandon = held.adopt(new AbortController(), (controller) => controller.abort());
-  const loading = loadChoice({ ...job, signal: AbortSignal.any([signal, abandon.signal]) }, choice);
+  const loading = loadChoice(choice, AbortSignal.any([signal, abandon.signal]));
   loading.catch(() => {});
   // Whatever fails here fails again in `gather`, which reports it.
   const needs = { root, paths: pathsOf(targets), hasTests: hasTests(checks) };

@@ -1,5 +1,7 @@
+import { LexError } from "../core/errors.ts";
 import { estimateTokens } from "../core/text.ts";
-import { streamCut } from "./errors.ts";
+import { serverError } from "./errors.ts";
+import { streamCut } from "./servers/failures.ts";
 import { apiOf } from "./servers/registry.ts";
 import type { ChatRequest, Message, Model, Reply, ToolCall, Usage } from "./model.ts";
 import { repeatingTail, withoutCounting } from "./repetition.ts";
@@ -73,4 +75,14 @@ export async function chat(model: Model, request: ChatRequest, signal?: AbortSig
     return reply("loop");
   }
   throw streamCut(model.endpoint);
+}
+
+/** Brings the model into memory, on a server that loads models when asked. */
+export async function loadModel(model: Model, signal?: AbortSignal): Promise<void> {
+  using watchdog = new Watchdog(model.endpoint, model.timeoutSeconds, signal);
+  await apiOf(model.endpoint).load?.(model, watchdog.signal).catch((error) => {
+    if (!(error instanceof LexError) || error.code !== undefined) throw error;
+    const message = `${model.name} will not load. ${error.message}`;
+    throw serverError("model_unloadable", message, "Choose another with `lex models`.");
+  });
 }

@@ -1,6 +1,7 @@
 /** Where the model server is. Plain data, so that it can cross into the Worker. */
 export interface Endpoint {
-  api: "ollama" | "openai";
+  /** A key of the registry of servers. */
+  api: string;
   /** With no final slash; for `openai`, without `/v1`. */
   url: string;
   /** Never written to a record, a log or a test's environment. */
@@ -102,9 +103,37 @@ export interface ReplyPart {
   tokens?: Usage;
 }
 
-/** What lex needs from a kind of server. */
+export interface LoadedModel {
+  name: string;
+  sizeBytes: number;
+  gpuBytes: number;
+}
+
+export interface PullStatus {
+  status?: string;
+  digest?: string;
+  total?: number;
+  completed?: number;
+}
+
+/** A kind of server. Callers ask whether an optional member is there, never which kind it is. */
 export interface Api {
   listModels(endpoint: Endpoint, signal?: AbortSignal): Promise<ModelInfo[]>;
   describeModel(endpoint: Endpoint, name: string, signal?: AbortSignal): Promise<ModelInfo>;
   streamChat(model: Model, request: ChatRequest, signal: AbortSignal): AsyncGenerator<ReplyPart>;
+  /** Set when the server does not say which models can think, and lets any be asked to. */
+  anyModelMayThink?: true;
+  /**
+   * Its name and version, or undefined when another kind answers. Throws `server_down` when nothing does.
+   * It also tells a slow server from a dead one, so one that takes a single request at a time must go without.
+   */
+  identify?(endpoint: Endpoint, signal: AbortSignal, timeoutMs?: number): Promise<string | undefined>;
+  /** Without it, the server is taken to have its models in memory already. */
+  load?(model: Model, signal: AbortSignal): Promise<unknown>;
+  unload?(endpoint: Endpoint, name: string, signal?: AbortSignal): Promise<unknown>;
+  loaded?(endpoint: Endpoint, signal: AbortSignal): Promise<LoadedModel[]>;
+  embed?(endpoint: Endpoint, name: string, texts: string[], signal: AbortSignal): Promise<number[][]>;
+  pull?(endpoint: Endpoint, name: string, library: string, signal: AbortSignal): AsyncGenerator<PullStatus>;
+  /** Why this server may run a model badly. `info` is given once it is installed. */
+  cautions?(endpoint: Endpoint, tag: string, signal: AbortSignal, info?: ModelInfo): Promise<string[]>;
 }

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { hasCode, serverError, serverName } from "./errors.ts";
-import { getJson } from "./servers/http.ts";
+import { hasCode, serverError } from "./errors.ts";
+import { serverName } from "./servers/failures.ts";
+import { apiOf } from "./servers/registry.ts";
 import type { Endpoint } from "./model.ts";
 
 const MAX_PROBE_INTERVAL_MS = 15_000;
@@ -8,7 +9,7 @@ const MISSED_PROBES_WHEN_DEAD = 2;
 
 /**
  * Ends a request that has gone silent. A CPU may read a prompt for minutes without a word, so silence alone
- * is put up with for `timeoutSeconds`; an Ollama that no longer answers a second request is given up on sooner.
+ * is put up with for `timeoutSeconds`; a server that no longer answers a second request is given up on sooner.
  */
 export class Watchdog implements Disposable {
   readonly signal: AbortSignal;
@@ -49,11 +50,9 @@ export class Watchdog implements Disposable {
   }
 
   async #answers(): Promise<boolean> {
-    // Some other servers take one request at a time, so a probe would prove nothing.
-    if (this.endpoint.api !== "ollama") return true;
     const patienceMs = Math.min(MAX_PROBE_INTERVAL_MS, this.timeoutSeconds * 1000);
-    return await getJson(this.endpoint, "/api/version", this.signal, patienceMs)
-      .then(() => true, (error) => !hasCode(error, "server_down"));
+    const probe = apiOf(this.endpoint).identify?.(this.endpoint, this.signal, patienceMs);
+    return await probe?.then(() => true, (error) => !hasCode(error, "server_down")) ?? true;
   }
 
   /** Also closes the request, which is what stops the model. */

@@ -26,7 +26,10 @@ export function notReady(thrown: unknown): Readiness {
 export async function readiness(job: Job): Promise<Readiness> {
   try {
     const { model: { name, endpoint: { url } }, warnings } = await chooseModel(job);
-    return { state: "READY", line: [`READY: ${name} at ${url}`, ...warnings].join(". "), model: name, url };
+    const routed = Object.entries(job.config.settings.routes).filter(([, tags]) => tags.length > 0)
+      .map(([mode, tags]) => `In ${mode} mode, the agent and the chat try ${tags.join(", ")} first.`);
+    const notes = [...warnings, ...routed].join(" ");
+    return { state: "READY", line: `READY: ${name} at ${url}${notes && `. ${notes}`}`, model: name, url };
   } catch (error) {
     return notReady(error);
   }

@@ -31,7 +31,7 @@ async function ollamaStep(
   hardware: Hardware,
   options: SetupOptions,
 ): Promise<Finding | Finding[]> {
-  if (endpoint.api === "openai") {
+  if (job.config.settings.server !== undefined) {
     return finding("ollama", "skipped", `the server at ${endpoint.url} stands in for it`);
   }
   const step = options.skipOllama

@@ -115,8 +115,8 @@ Deno.test("lex doctor goes on past a dead server, and lex uninstall does not act
 });
 
 Deno.test("doctor reports a spill, and a claim that did not hold", () => {
-  const spill = (size_vram: number, hasGpu: boolean) =>
-    spillFinding({ name: "m", size: 100, size_vram }, hasGpu);
+  const spill = (gpuBytes: number, hasGpu: boolean) =>
+    spillFinding({ name: "m", sizeBytes: 100, gpuBytes }, hasGpu);
   assert.deepEqual([spill(100, true), spill(0, false), spill(0, true)].map(({ state }) => state), [
     "ok",
     "ok",

@@ -156,7 +156,7 @@ Deno.test("chooseModel()", async (t) => {
   ];
   const choose = async (flags = {}) => {
     const job = await project.job(flags);
-    return await loadChoice(job, await chooseModel(job));
+    return await loadChoice(await chooseModel(job), job.signal);
   };
   await t.step(
     "takes the largest local one that can chat",

@@ -4,7 +4,7 @@ import { clip, estimateTokens } from "../../core/text.ts";
 import { chat } from "../../model/chat.ts";
 import { hasCode } from "../../model/errors.ts";
 import type { ChatRequest, Model, Reply, ToolCall, ToolSpec } from "../../model/model.ts";
-import { unloadModel } from "../../model/servers/ollama.ts";
+import { unloadModel } from "../../model/servers/registry.ts";
 import { answerSoFar, asPlainMessages, describeTools, FINISH, replySchema } from "./described_tools.ts";
 import { type History, messageTokens } from "./history.ts";
 import type { LoopHost } from "./host.ts";

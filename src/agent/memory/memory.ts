@@ -4,9 +4,8 @@ import { clip } from "../../core/text.ts";
 import { installedName } from "../../model/choice/catalog.ts";
 import { refuseCloudName } from "../../model/choice/choose.ts";
 import { findEndpoint } from "../../model/servers/endpoint.ts";
-import { describeModel } from "../../model/servers/registry.ts";
+import { apiOf, describeModel } from "../../model/servers/registry.ts";
 import type { Endpoint } from "../../model/model.ts";
-import { embed } from "../../model/servers/ollama.ts";
 import type { Fact } from "../../store/facts.ts";
 import type { Store } from "../../store/store.ts";
 import type { Conversation } from "../conversation.ts";
@@ -97,12 +96,12 @@ export class Memory {
       }
       this.#endpoint = endpoint;
     }
-    return await embed(
-      this.#endpoint,
-      installedName(model),
-      texts.map((text) => clip(text, MAX_EMBEDDED_CHARS)),
-      signal,
-    );
+    const { embed } = apiOf(this.#endpoint);
+    if (!embed) {
+      throw invalid("lex cannot get embeddings from this server", "Use Ollama, or unset recall_model.");
+    }
+    const clipped = texts.map((text) => clip(text, MAX_EMBEDDED_CHARS));
+    return await embed(this.#endpoint, installedName(model), clipped, signal);
   }
 
   #warn(error: unknown, signal: AbortSignal): undefined {

@@ -1,4 +1,5 @@
-import { loadModel, unloadModel } from "../../model/servers/ollama.ts";
+import { loadModel } from "../../model/chat.ts";
+import { unloadModel } from "../../model/servers/registry.ts";
 import type { MenuChoice } from "../session/front.ts";
 import type { ChatSession } from "../session/session.ts";
 import { type Command, firstWord, pick } from "./command.ts";

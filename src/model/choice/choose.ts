@@ -1,15 +1,22 @@
 import { invalid, type LexError } from "../../core/errors.ts";
 import type { Job } from "../../core/job.ts";
-import { byPreference } from "./catalog.ts";
-import { findEndpoint, runsHere } from "../servers/endpoint.ts";
-import { hasCode, serverError, serverName } from "../errors.ts";
-import { canChat, describeModel, listModels } from "../servers/registry.ts";
+import { loadModel } from "../chat.ts";
+import { hasCode, serverError } from "../errors.ts";
 import type { Endpoint, Model, ModelInfo } from "../model.ts";
-import { isCloudName, loadModel } from "../servers/ollama.ts";
+import { findEndpoint } from "../servers/endpoint.ts";
+import { serverName } from "../servers/failures.ts";
+import { isCloudName } from "../servers/ollama.ts";
+import { apiOf, canChat, describeModel } from "../servers/registry.ts";
+import { sameModel } from "./catalog.ts";
+import { type Contender, contenders, type Need, wishesOf } from "./order.ts";
 
 export interface Choice {
   model: Model;
+  reason: string;
+  /** One for each model that was passed over on the way here. */
   warnings: string[];
+  /** The next choice, if `error` says that this model is missing or will not load. With none left, throws it. */
+  instead(error: unknown): Promise<Choice>;
 }
 
 const cloudRefused = (name: string): LexError =>
@@ -27,7 +34,7 @@ export function modelFrom(
 ): Model {
   if (info.cloud) throw cloudRefused(info.name);
   if (!canChat(info)) throw invalid(`${info.name} cannot chat`, "Choose a model from `lex models`.");
-  const mayThink = endpoint.api === "openai" || info.capabilities.includes("thinking");
+  const mayThink = apiOf(endpoint).anyModelMayThink ?? info.capabilities.includes("thinking");
   // gpt-oss always thinks, and takes only a level.
   const levelOnly = typeof settings.think === "boolean" && /gpt-oss/i.test(info.name);
   return {
@@ -48,56 +55,42 @@ export async function modelNamed(job: Job, endpoint: Endpoint, name: string): Pr
   return modelFrom(job, endpoint, await describeModel(endpoint, name, job.signal));
 }
 
-async function bestInstalled(job: Job, endpoint: Endpoint): Promise<string> {
-  const usable = (await listModels(endpoint, job.signal)).filter(canChat);
-  const memoryBytes = runsHere(endpoint) ? Deno.systemMemoryInfo().total : Infinity;
-  const best = byPreference(usable, ({ sizeBytes }) => sizeBytes < memoryBytes)[0];
-  if (best) return best.name;
-  throw serverError(
-    "model_missing",
-    `${serverName(endpoint)} has no local model that can chat`,
-    "Run `lex setup`.",
-  );
-}
-
-/** Turns to `fallback_model` when `error` says that the main one is missing or will not load. */
-async function fallBack(
-  job: Job,
-  endpoint: Endpoint,
-  main: string | undefined,
-  error: unknown,
-): Promise<Choice> {
-  const fallback = job.config.settings.fallback_model;
-  if (!fallback || fallback === main || !hasCode(error, "model_missing", "model_unloadable")) throw error;
-  const model = await modelNamed(job, endpoint, fallback).catch((second) => {
-    throw hasCode(second, "model_missing") ? error : second;
-  });
-  const why = error.code === "model_missing" ? "is not installed" : "will not load";
-  return { model, warnings: [`${main} ${why}, so the fallback model ${fallback} was used.`] };
-}
-
-/** The model `tag`, else the configured one, else the best installed. */
-export async function chooseModel(job: Job, tag = job.config.settings.model): Promise<Choice> {
-  if (tag) refuseCloudName(tag);
+/** The one chooser: every command that uses or names a model gets it here. */
+export async function chooseModel(job: Job, need: Need = {}): Promise<Choice> {
+  wishesOf(job, need).forEach(refuseCloudName);
   const endpoint = await findEndpoint(job);
-  try {
-    return {
-      model: await modelNamed(job, endpoint, tag ?? await bestInstalled(job, endpoint)),
-      warnings: [],
+  const queue = contenders(job, endpoint, need);
+  const tried: string[] = [];
+
+  async function next(passed: Contender[], cause?: LexError): Promise<Choice> {
+    const { done, value } = await queue.next();
+    if (done) {
+      const message = `${serverName(endpoint)} has no local model that can chat`;
+      throw cause ?? serverError("model_missing", message, "Run `lex setup`.");
+    }
+    const { name, reason, obstacle } = value;
+    if (tried.some((tag) => sameModel(tag, name))) return next(passed, cause);
+    if (obstacle) return next([...passed, value], cause);
+    tried.push(name);
+    const passOver = async (error: unknown, earlier: Contender[] = [], first?: LexError): Promise<Choice> => {
+      if (!hasCode(error, "model_missing", "model_unloadable")) throw error;
+      const obstacle = error.code === "model_missing" ? "is not installed" : "will not load";
+      return await next([...earlier, { ...value, obstacle }], first ?? error);
     };
-  } catch (error) {
-    return await fallBack(job, endpoint, tag, error);
+    const used = name === job.config.settings.fallback_model ? `the fallback model ${name}` : name;
+    const warnings = passed.filter((other) => !sameModel(other.name, name))
+      .map((other) => `${other.name} ${other.obstacle}, so ${used} is used.`);
+    return await modelNamed(job, endpoint, name).then(
+      (model) => ({ model, reason, warnings, instead: (error) => passOver(error) }),
+      (error) => passOver(error, passed, cause),
+    );
   }
+  return await next([]);
 }
 
-/** Loads the chosen model, or the fallback when that fails, and returns the one that is now in memory. */
-export async function loadChoice(job: Job, choice: Choice): Promise<Choice> {
-  try {
-    await loadModel(choice.model, job.signal);
-    return choice;
-  } catch (error) {
-    const second = await fallBack(job, choice.model.endpoint, choice.model.name, error);
-    await loadModel(second.model, job.signal);
-    return second;
-  }
-}
+/** Loads the chosen model, or the next when that fails, and returns the one that is now in memory. */
+export const loadChoice = (choice: Choice, signal: AbortSignal): Promise<Choice> =>
+  loadModel(choice.model, signal).then(
+    () => choice,
+    async (error) => loadChoice(await choice.instead(error), signal),
+  );

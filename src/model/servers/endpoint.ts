@@ -3,7 +3,7 @@ import { userConfigPath } from "../../core/config/load.ts";
 import { invalid } from "../../core/errors.ts";
 import type { Job } from "../../core/job.ts";
 import { hasCode } from "../errors.ts";
-import { getJsonIfServed } from "./http.ts";
+import { apiOf, APIS } from "./registry.ts";
 import type { Endpoint } from "../model.ts";
 
 /** The server that the configuration names, if lex may use it. Dials nothing. */
@@ -42,13 +42,15 @@ export function configuredEndpoint({ config, env }: Pick<Job, "config" | "env">)
 /** The configured server, known to answer. An Ollama that lex manages is started again if it is down. */
 export async function findEndpoint(job: Job): Promise<Endpoint> {
   const endpoint = configuredEndpoint(job);
-  if (endpoint.api === "openai") {
-    // Only Ollama's own API can forbid cutting the prompt, and can tell a cloud model from a local one.
-    const answer = await getJsonIfServed<{ version?: string }>(endpoint, "/api/version", job.signal);
-    return typeof answer?.version === "string" ? { ...endpoint, api: "ollama" } : endpoint;
+  if (job.config.settings.server !== undefined) {
+    // A server's own API does more: only Ollama's can forbid cutting the prompt, and tell a cloud model from a local one.
+    for (const [api, { identify }] of Object.entries(APIS)) {
+      if (await identify?.(endpoint, job.signal)) return { ...endpoint, api };
+    }
+    return endpoint;
   }
   try {
-    await getJsonIfServed(endpoint, "/api/version", job.signal);
+    await apiOf(endpoint).identify?.(endpoint, job.signal);
   } catch (error) {
     if (!hasCode(error, "server_down")) throw error;
     const { reviveServer } = await import("./managed_server.ts");

@@ -1,5 +1,6 @@
 import { LexError } from "../../core/errors.ts";
-import { nonsense, reportedError, serverDown, serverError, serverName, streamCut } from "../errors.ts";
+import { serverError } from "../errors.ts";
+import { nonsense, reportedError, serverDown, serverName, streamCut } from "./failures.ts";
 import type { Endpoint } from "../model.ts";
 
 /** For one JSON answer, and for one line of a stream. */
@@ -124,9 +125,10 @@ export async function getJsonIfServed<T>(
   endpoint: Endpoint,
   path: string,
   signal?: AbortSignal,
+  timeoutMs?: number,
 ): Promise<T | undefined> {
   try {
-    return await getJson<T>(endpoint, path, signal);
+    return await getJson<T>(endpoint, path, signal, timeoutMs);
   } catch (error) {
     if (error instanceof LexError && error.code !== "server_down") return undefined;
     throw error;

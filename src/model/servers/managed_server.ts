@@ -10,6 +10,7 @@ import { homeFolder } from "../../core/platform.ts";
 import { killTree, runProcess, startDetached } from "../../core/process.ts";
 import { clip } from "../../core/text.ts";
 import type { Endpoint } from "../model.ts";
+import { versionAt } from "./ollama.ts";
 
 const ANSWER_MS = 5000;
 const START_MS = 120_000;
@@ -36,19 +37,8 @@ export async function managedServer(folders: Folders): Promise<ManagedServer | u
 }
 
 /** The version of the Ollama at `url`, or undefined when none answers. */
-export async function ollamaVersion(url: string, signal: AbortSignal): Promise<string | undefined> {
-  try {
-    const response = await fetch(`${url}/api/version`, {
-      signal: AbortSignal.any([signal, AbortSignal.timeout(ANSWER_MS)]),
-      redirect: "error",
-    });
-    const { version } = await response.json();
-    return typeof version === "string" ? version : undefined;
-  } catch {
-    signal.throwIfAborted();
-    return undefined;
-  }
-}
+export const ollamaVersion = (url: string, signal: AbortSignal): Promise<string | undefined> =>
+  versionAt({ api: "ollama", url }, signal, ANSWER_MS).catch(() => void signal.throwIfAborted());
 
 /** Whether an Ollama started here could answer at `url`. */
 export function canServeAt(url: string): boolean {
@@ -131,7 +121,7 @@ export async function startServer(job: Job, program: string, url: string): Promi
 /** Starts the Ollama that setup manages, if that is the dead one. Says whether it now answers. */
 export async function reviveServer(job: Job, endpoint: Endpoint): Promise<boolean> {
   const server = await managedServer(job.config.folders);
-  if (endpoint.api !== "ollama" || server?.url !== endpoint.url) return false;
+  if (server?.url !== endpoint.url) return false;
   if (!await ifExists(Deno.stat(server.program))) return false;
   job.emit({ type: "setup_step", message: `Starting Ollama at ${server.url}` });
   await startServer(job, server.program, server.url);

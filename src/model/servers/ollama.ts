@@ -1,10 +1,14 @@
 import { isRecord } from "../../core/json.ts";
-import { hasCode, nonsense, serverError } from "../errors.ts";
-import { getJson, jsonLines, postJson, send } from "./http.ts";
+import { catalogEntry, installedName } from "../choice/catalog.ts";
+import { hasCode } from "../errors.ts";
+import { nonsense } from "./failures.ts";
+import { getJson, getJsonIfServed, jsonLines, postJson, send } from "./http.ts";
 import type { Api, ChatRequest, Endpoint, Message, Model, ModelInfo, ReplyPart } from "../model.ts";
-import { Watchdog } from "../watchdog.ts";
 
 const EMBED_TIMEOUT_MS = 300_000;
+/** What Ollama silently leaves an import with when it recognises no template. From 0.30 it runs the model's own. */
+const BARE_TEMPLATE = "{{ .Prompt }}";
+const JINJA_OLLAMA = "0.30.0";
 
 interface Described {
   remote_host?: string;
@@ -123,6 +127,40 @@ async function* streamChat(
   }
 }
 
+export async function versionAt(
+  endpoint: Endpoint,
+  signal: AbortSignal,
+  timeoutMs?: number,
+): Promise<string | undefined> {
+  const answer = await getJsonIfServed<{ version?: unknown }>(endpoint, "/api/version", signal, timeoutMs);
+  return typeof answer?.version === "string" ? answer.version : undefined;
+}
+
+/** A build from source calls itself 0.0.0, and is taken to be new. */
+export function isOlder(version: string | undefined, required: string | undefined): boolean {
+  const release = version?.replace(/^v|-.*$/g, "");
+  if (!release || !required || release === "0.0.0") return false;
+  return release.localeCompare(required, "en", { numeric: true }) < 0;
+}
+
+async function cautions(
+  endpoint: Endpoint,
+  tag: string,
+  signal: AbortSignal,
+  info?: ModelInfo,
+): Promise<string[]> {
+  type Shown = { requires?: string; template?: string };
+  const shown = info && await postJson<Shown>(endpoint, "/api/show", { model: info.name }, signal);
+  const required = shown?.requires ?? catalogEntry(tag)?.minOllama;
+  const version = await versionAt(endpoint, signal);
+  const isBare = shown?.template?.trim() === BARE_TEMPLATE && installedName(tag).startsWith("hf.co/");
+  return [
+    isOlder(version, required) && `${tag} needs Ollama ${required} or later, and ${version} is too old.`,
+    isBare && isOlder(version, JINJA_OLLAMA) &&
+    `Ollama ${version} knows no chat template for ${tag}, so its replies may be poor.`,
+  ].filter(Boolean).map((caution) => `${caution} Upgrade Ollama.`);
+}
+
 export const ollama: Api = {
   async listModels(endpoint, signal) {
     const described = (await tags(endpoint, signal)).map((tag) =>
@@ -141,45 +179,27 @@ export const ollama: Api = {
     return await describe(endpoint, { ...listed, name }, signal);
   },
   streamChat,
+  identify: (...given) => versionAt(...given).then((version) => version && `Ollama ${version}`),
+  load(model, signal) {
+    const body = { ...loadSettings(model), messages: [], stream: false };
+    return postJson(model.endpoint, "/api/chat", body, signal, 2 ** 31 - 1);
+  },
+  unload: (endpoint, model, signal) =>
+    postJson(endpoint, "/api/chat", { model, messages: [], keep_alive: 0, stream: false }, signal),
+  async loaded(endpoint, signal) {
+    type Running = { models?: { name: string; size: number; size_vram?: number }[] };
+    const models = (await getJsonIfServed<Running>(endpoint, "/api/ps", signal))?.models ?? [];
+    return models.map(({ name, size, size_vram = 0 }) => ({ name, sizeBytes: size, gpuBytes: size_vram }));
+  },
+  async embed(endpoint, model, input, signal) {
+    type Embedded = { embeddings?: number[][] };
+    const body = { model, input, truncate: true };
+    const answer = await postJson<Embedded>(endpoint, "/api/embed", body, signal, EMBED_TIMEOUT_MS);
+    if (answer.embeddings?.length !== input.length) throw nonsense(endpoint, JSON.stringify(answer));
+    return answer.embeddings;
+  },
+  async *pull(...given) {
+    yield* (await import("./ollama_library.ts")).pullModel(...given);
+  },
+  cautions,
 };
-
-/** Brings the model into memory. Other servers have theirs loaded already. */
-export async function loadModel(model: Model, signal?: AbortSignal): Promise<void> {
-  if (model.endpoint.api !== "ollama") return;
-  using watchdog = new Watchdog(model.endpoint, model.timeoutSeconds, signal);
-  const body = { ...loadSettings(model), messages: [], stream: false };
-  try {
-    await postJson(model.endpoint, "/api/chat", body, watchdog.signal, 2 ** 31 - 1);
-  } catch (error) {
-    const unsorted = error instanceof Error && "code" in error && error.code === undefined;
-    if (!unsorted) throw error;
-    throw serverError(
-      "model_unloadable",
-      `${model.name} will not load. ${error.message}`,
-      "Choose another with `lex models`.",
-    );
-  }
-}
-
-export async function unloadModel(endpoint: Endpoint, name: string, signal?: AbortSignal): Promise<void> {
-  if (endpoint.api !== "ollama") return;
-  await postJson(endpoint, "/api/chat", { model: name, messages: [], keep_alive: 0, stream: false }, signal);
-}
-
-export async function embed(
-  endpoint: Endpoint,
-  name: string,
-  texts: string[],
-  signal?: AbortSignal,
-): Promise<number[][]> {
-  const body = { model: name, input: texts, truncate: true };
-  const answer = await postJson<{ embeddings?: number[][] }>(
-    endpoint,
-    "/api/embed",
-    body,
-    signal,
-    EMBED_TIMEOUT_MS,
-  );
-  if (answer.embeddings?.length !== texts.length) throw nonsense(endpoint, JSON.stringify(answer));
-  return answer.embeddings;
-}

@@ -1,8 +1,9 @@
 import { OLLAMA_LIBRARY } from "../../core/config/setup_settings.ts";
 import { invalid, LexError } from "../../core/errors.ts";
-import { serverDown, serverError, serverName, streamCut } from "../errors.ts";
+import { serverError } from "../errors.ts";
+import { serverDown, serverName, streamCut } from "./failures.ts";
 import { jsonLines, send } from "./http.ts";
-import type { Endpoint } from "../model.ts";
+import type { Endpoint, PullStatus } from "../model.ts";
 
 // How models get into Ollama, and out again.
 
@@ -12,13 +13,6 @@ const MANIFEST_MS = 20_000;
 const SILENCE_MS = 15 * 60_000;
 
 export const LIBRARY_UNREACHABLE = "library_unreachable";
-
-export interface PullStatus {
-  status?: string;
-  digest?: string;
-  total?: number;
-  completed?: number;
-}
 
 const unreachable = (name: string, cause: string): LexError =>
   new LexError(

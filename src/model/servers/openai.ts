@@ -1,6 +1,6 @@
 import { createParser } from "eventsource-parser";
 import { parseJson } from "../../core/json.ts";
-import { modelMissing, nonsense } from "../errors.ts";
+import { modelMissing, nonsense } from "./failures.ts";
 import { getJson, getJsonIfServed, parseServerJson, send, textChunks } from "./http.ts";
 import type { Api, ChatRequest, Endpoint, Message, Model, ModelInfo, ReplyPart, ToolCall } from "../model.ts";
 import { isCloudName } from "./ollama.ts";
@@ -132,6 +132,7 @@ async function* streamChat(
 
 /** llama-server, LM Studio, vLLM and others that speak OpenAI's chat API. */
 export const openai: Api = {
+  anyModelMayThink: true,
   listModels,
   async describeModel(endpoint, name, signal) {
     const info = (await listModels(endpoint, signal)).find((model) => model.name === name);

@@ -3,7 +3,10 @@ import type { Api, Endpoint, ModelInfo } from "../model.ts";
 import { ollama } from "./ollama.ts";
 import { openai } from "./openai.ts";
 
-export const apiOf = (endpoint: Endpoint): Api => ({ ollama, openai })[endpoint.api];
+/** Every kind of server. The `server` setting names the first that identifies it, or else `openai`. */
+export const APIS: Record<string, Api> = { ollama, openai };
+
+export const apiOf = (endpoint: Endpoint): Api => APIS[endpoint.api]!;
 
 export const listModels = (endpoint: Endpoint, signal?: AbortSignal): Promise<ModelInfo[]> =>
   apiOf(endpoint).listModels(endpoint, signal);
@@ -12,4 +15,10 @@ export const listModels = (endpoint: Endpoint, signal?: AbortSignal): Promise<Mo
 export const describeModel = (endpoint: Endpoint, name: string, signal?: AbortSignal): Promise<ModelInfo> =>
   apiOf(endpoint).describeModel(endpoint, installedName(name), signal);
 
+export const unloadModel = async (endpoint: Endpoint, name: string, signal?: AbortSignal): Promise<unknown> =>
+  await apiOf(endpoint).unload?.(endpoint, name, signal);
+
 export const canChat = (info: ModelInfo): boolean => !info.cloud && info.capabilities.includes("completion");
+
+export const chatModels = async (endpoint: Endpoint, signal?: AbortSignal): Promise<ModelInfo[]> =>
+  (await listModels(endpoint, signal)).filter(canChat);

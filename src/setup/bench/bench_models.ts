@@ -66,7 +66,7 @@ export async function benchModels(given: Job, tags: readonly string[]): Promise<
   const job = { ...given, config: { ...given.config, settings } };
   const choices = await Array.fromAsync(
     tags.length > 0 ? new Set(tags) : [undefined],
-    (tag) => chooseModel(job, tag),
+    (pinned) => chooseModel(job, { pinned }),
   );
   return await Array.fromAsync(choices, ({ model }) => benchModel(job, model));
 }

@@ -5,10 +5,8 @@ import { formatBytes, formatMemory } from "../../core/units.ts";
 import { sameModel } from "../../model/choice/catalog.ts";
 import { chooseModel } from "../../model/choice/choose.ts";
 import { findEndpoint } from "../../model/servers/endpoint.ts";
-import { getJsonIfServed } from "../../model/servers/http.ts";
-import { describeModel } from "../../model/servers/registry.ts";
-import { ollamaVersion } from "../../model/servers/managed_server.ts";
-import type { Model } from "../../model/model.ts";
+import { apiOf, describeModel } from "../../model/servers/registry.ts";
+import type { LoadedModel, Model } from "../../model/model.ts";
 import { failure, type Finding, finding } from "../finding.ts";
 import { describeHardware, type Hardware } from "../../machine/hardware.ts";
 import { hostStatus } from "../hosts/install.ts";
@@ -21,15 +19,9 @@ import { checkEmbedded } from "./embedded.ts";
 /** Less than one small model takes. */
 const LOW_DISK_BYTES = 5e9;
 
-export interface LoadedModel {
-  name: string;
-  size: number;
-  size_vram?: number;
-}
-
 export function spillFinding(loaded: LoadedModel | undefined, hasGpu: boolean): Finding {
   if (!loaded) return finding("spill", "skipped", "the model is not loaded; `lex doctor --smoke` loads it");
-  const { size, size_vram: onGpu = 0 } = loaded;
+  const { sizeBytes: size, gpuBytes: onGpu } = loaded;
   if (onGpu >= size) return finding("spill", "ok", `none: all ${formatMemory(size)} is on the GPU`);
   if (onGpu === 0 && !hasGpu) {
     return finding("spill", "ok", `none: ${formatMemory(size)} in RAM, with no GPU to use`);
@@ -56,9 +48,9 @@ async function checkConfiguration({ config }: Job): Promise<Finding[]> {
 }
 
 async function checkServer(job: Job): Promise<Finding> {
-  const { api, url } = await findEndpoint(job);
-  const version = api === "ollama" && await ollamaVersion(url, job.signal);
-  return finding("server", "ok", `${version ? `Ollama ${version}` : "a server"} at ${url}`);
+  const endpoint = await findEndpoint(job);
+  const identity = await apiOf(endpoint).identify?.(endpoint, job.signal);
+  return finding("server", "ok", `${identity ?? "a server"} at ${endpoint.url}`);
 }
 
 async function describeChoice(
@@ -78,9 +70,9 @@ async function describeChoice(
 }
 
 async function checkSpill(job: Job, hardware: Hardware, { endpoint, name }: Model): Promise<Finding> {
-  if (endpoint.api !== "ollama") return finding("spill", "skipped", "only Ollama reports it");
-  const running = await getJsonIfServed<{ models?: LoadedModel[] }>(endpoint, "/api/ps", job.signal);
-  return spillFinding(running?.models?.find((loaded) => sameModel(loaded.name, name)), usesGpu(hardware));
+  const running = await apiOf(endpoint).loaded?.(endpoint, job.signal);
+  if (!running) return finding("spill", "skipped", "this server does not report it");
+  return spillFinding(running.find((loaded) => sameModel(loaded.name, name)), usesGpu(hardware));
 }
 
 function checkDisk({ disk }: Hardware): Finding {

@@ -1,7 +1,6 @@
 import type { Job } from "../../core/job.ts";
-import { chat } from "../../model/chat.ts";
+import { chat, loadModel } from "../../model/chat.ts";
 import type { Model } from "../../model/model.ts";
-import { loadModel } from "../../model/servers/ollama.ts";
 import { takeTurn } from "../../model/turn.ts";
 
 const SAMPLE_TOKENS = 48;

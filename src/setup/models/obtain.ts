@@ -4,8 +4,7 @@ import { formatBytes } from "../../core/units.ts";
 import { catalogEntry, installedName, isHuggingFace } from "../../model/choice/catalog.ts";
 import { runsHere } from "../../model/servers/endpoint.ts";
 import { hasCode } from "../../model/errors.ts";
-import { describeModel } from "../../model/servers/registry.ts";
-import { pullModel } from "../../model/servers/ollama_library.ts";
+import { apiOf, describeModel } from "../../model/servers/registry.ts";
 import type { Endpoint, ModelInfo } from "../../model/model.ts";
 import { updateFootprint } from "../footprint.ts";
 import { requireRoom } from "../../machine/disk.ts";
@@ -16,7 +15,7 @@ import { findHubModel, importHubModel } from "./hub_import.ts";
 
 export const installedModel = (job: Job, endpoint: Endpoint, tag: string): Promise<ModelInfo | undefined> =>
   describeModel(endpoint, tag, job.signal).catch((error) => {
-    if (hasCode(error, "model_missing") && endpoint.api === "ollama") return undefined;
+    if (hasCode(error, "model_missing") && apiOf(endpoint).pull) return undefined;
     throw error;
   });
 
@@ -26,8 +25,8 @@ async function pull(job: Job, endpoint: Endpoint, tag: string, disk: DiskSpace |
   const layers = new Map<string, { total: number; completed: number; heldAtFirst: number }>();
   const sum = (field: "total" | "completed" | "heldAtFirst"): number =>
     layers.values().reduce((bytes, layer) => bytes + layer[field], 0);
-  const lines = pullModel(endpoint, tag, job.config.settings.ollama_library_url, job.signal);
-  for await (const { digest, total, completed = 0 } of lines) {
+  const lines = apiOf(endpoint).pull?.(endpoint, tag, job.config.settings.ollama_library_url, job.signal);
+  for await (const { digest, total, completed = 0 } of lines ?? []) {
     if (!digest || !total) continue;
     const known = layers.get(digest);
     layers.set(digest, { total, completed, heldAtFirst: known?.heldAtFirst ?? completed });

@@ -1,7 +1,7 @@
 import type { Job } from "../../core/job.ts";
 import { CATALOG_DATE, catalogEntry, isHuggingFace, sameModel } from "../../model/choice/catalog.ts";
 import { configuredEndpoint } from "../../model/servers/endpoint.ts";
-import { canChat, listModels } from "../../model/servers/registry.ts";
+import { chatModels } from "../../model/servers/registry.ts";
 import { type Measured, readMeasured } from "../../model/choice/measured.ts";
 import type { Hardware } from "../../machine/hardware.ts";
 import { thisMachine } from "../machine.ts";
@@ -34,9 +34,9 @@ export async function surveyModels(job: Job, all: boolean): Promise<ModelSurvey>
   const { num_ctx: numCtx, model: current } = job.config.settings;
   const [hardware, listed] = await Promise.all([
     thisMachine(job),
-    listModels(configuredEndpoint(job), job.signal).catch(() => job.signal.throwIfAborted()),
+    chatModels(configuredEndpoint(job), job.signal).catch(() => job.signal.throwIfAborted()),
   ]);
-  const installed = listed?.filter(canChat) ?? [];
+  const installed = listed ?? [];
   const ranked = rankModels(hardware, numCtx);
   const others = installed.filter(({ name }) => !catalogEntry(name)).map(
     ({ name, sizeBytes, contextTokens }) => {

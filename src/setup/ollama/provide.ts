@@ -1,7 +1,7 @@
 import { LexError, messageOf } from "../../core/errors.ts";
 import type { Job } from "../../core/job.ts";
 import { formatBytes } from "../../core/units.ts";
-import { serverDown } from "../../model/errors.ts";
+import { serverDown } from "../../model/servers/failures.ts";
 import { canServeAt, ollamaVersion, startServer } from "../../model/servers/managed_server.ts";
 import type { Endpoint } from "../../model/model.ts";
 import type { Asker } from "../asker.ts";

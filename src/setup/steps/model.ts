@@ -4,8 +4,9 @@ import { formatBytes } from "../../core/units.ts";
 import { byPreference, catalogEntry, sameModel } from "../../model/choice/catalog.ts";
 import { chooseModel } from "../../model/choice/choose.ts";
 import { runsHere } from "../../model/servers/endpoint.ts";
-import { hasCode, serverDown, serverError } from "../../model/errors.ts";
-import { canChat, listModels } from "../../model/servers/registry.ts";
+import { hasCode, serverError } from "../../model/errors.ts";
+import { serverDown } from "../../model/servers/failures.ts";
+import { apiOf, chatModels } from "../../model/servers/registry.ts";
 import { LIBRARY_UNREACHABLE } from "../../model/servers/ollama_library.ts";
 import { ollamaVersion } from "../../model/servers/managed_server.ts";
 import type { Endpoint, ModelInfo } from "../../model/model.ts";
@@ -15,7 +16,7 @@ import { remember } from "../footprint.ts";
 import { hasRoom } from "../../machine/disk.ts";
 import type { Hardware } from "../../machine/hardware.ts";
 import { type Adopted, adoptModel } from "../models/adopt.ts";
-import { isOlder } from "../models/warnings.ts";
+import { isOlder } from "../../model/servers/ollama.ts";
 import { overriddenWarning } from "../overriding.ts";
 import { FIT_WORDS, place, type Ranked, rankModels, shapeOf, whyFirst } from "../../model/choice/fit.ts";
 import type { SetupOptions } from "./options.ts";
@@ -130,9 +131,7 @@ async function survey(
   const fits = ({ name, sizeBytes }: ModelInfo): boolean =>
     !runsHere(endpoint) ||
     place(shapeOf(name, sizeBytes), hardware, job.config.settings.num_ctx).fit !== "too_big";
-  const installed = version
-    ? byPreference((await listModels(endpoint, job.signal)).filter(canChat), fits)
-    : [];
+  const installed = version ? byPreference(await chatModels(endpoint, job.signal), fits) : [];
   return { job, endpoint, hardware, options, version, installed, fits };
 }
 
@@ -146,9 +145,10 @@ export async function modelStep(
   const configured = job.config.settings.model;
   const scene = await survey(job, endpoint, hardware, options);
   let named = options.model ?? configured;
-  if (endpoint.api === "openai") named = (await chooseModel(job, named)).model.name;
+  const canPull = apiOf(endpoint).pull !== undefined;
+  if (!canPull) named = (await chooseModel(job, { pinned: options.model })).model.name;
   else if (options.skipPull) named ??= scene.installed[0]?.name;
-  const present = endpoint.api === "openai" || (named !== undefined && isInstalled(scene, named));
+  const present = !canPull || (named !== undefined && isInstalled(scene, named));
 
   if (options.skipPull && !present) {
     if (options.model && !options.dryRun) await remember(job, "model", options.model);
@@ -163,7 +163,7 @@ export async function modelStep(
       findings: [finding("model", "planned", present || isInstalled(scene, tag) ? `use ${tag}` : pull)],
     };
   }
-  if (endpoint.api === "ollama" && !scene.version) throw serverDown(endpoint);
+  if (canPull && !scene.version) throw serverDown(endpoint);
 
   const adopted = await settle(scene, named);
   const warnings = [...adopted.warnings];

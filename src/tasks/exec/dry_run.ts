@@ -14,7 +14,6 @@ import { editableTokens, isWritten } from "../../context/budget.ts";
 import type gather from "../../context/gather.worker.ts";
 import { transcriptOf } from "../../context/prompt.ts";
 import { resolvePackets, type WrittenPacket } from "./resolve_packet.ts";
-import { modelNameFor } from "../../attempt/workbench.ts";
 
 /** About one function: what a reply is taken to be when the code that it replaces is smaller. */
 const TYPICAL_REPLY_TOKENS = 120;
@@ -33,7 +32,7 @@ export interface Preview {
 
 async function choiceIfServed(job: Job, packet: Packet): Promise<Partial<Choice>> {
   try {
-    return await chooseModel(job, modelNameFor(job, packet.model));
+    return await chooseModel(job, { model: packet.model });
   } catch (error) {
     if (!hasCode(error, "server_down", "model_missing")) throw error;
     return { warnings: [`${error.message}, so the size is held against num_ctx alone.`] };

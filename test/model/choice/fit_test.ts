@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { GIB } from "../../../src/core/units.ts";
 import { byPreference, CATALOG, catalogEntry } from "../../../src/model/choice/catalog.ts";
 import type { Gpu, Hardware } from "../../../src/machine/hardware.ts";
-import { isOlder } from "../../../src/setup/models/warnings.ts";
+import { isOlder } from "../../../src/model/servers/ollama.ts";
 import { archivesFor } from "../../../src/setup/ollama/archives.ts";
 import { place, rankModels, whyFirst } from "../../../src/model/choice/fit.ts";
 
