@@ -1,15 +1,20 @@
 // deno task test [--suite live|hosts] [PATH...] [--filter TEXT]
-import { fileURLToPath } from "node:url";
+import { availableParallelism } from "node:os";
+import { join } from "node:path";
 import { write } from "../src/cli/output.ts";
 import { runAttached } from "../src/core/process.ts";
-import { withTestTools } from "./test_tools.ts";
+import { provide } from "../test/support/tools/provide.ts";
+import { SHORT_LIVED } from "../test/support/v8_flags.ts";
+import { buildApp } from "./release/app.ts";
+import { ROOT } from "./release/project.ts";
 
 const SEPARATE_SUITES = ["live", "hosts"];
+/** Tests also wait, for time limits and for downloads, so more files run at once than there are cores. */
+const JOBS = availableParallelism() + 2;
 
 const [suite, args] = Deno.args[0] === "--suite"
   ? [Deno.args[1]!, Deno.args.slice(2)]
   : ["default", Deno.args];
-const cwd = fileURLToPath(new URL("..", import.meta.url));
 const namesPaths = args.some((arg) => arg.startsWith("test"));
 const selection = suite === "default"
   ? [
@@ -21,25 +26,22 @@ const selection = suite === "default"
   ? []
   : [`test/${suite}`];
 
-async function runSuite(): Promise<number> {
-  const env = await withTestTools(suite, Deno.env.toObject());
-  // Commands that load only on demand must find their packages with no network, under the tests' own home folders.
-  if (await runAttached([Deno.execPath(), "install", "--quiet", "--frozen"], { env, cwd }) !== 0) return 1;
-  using live = suite === "live" ? await (await import("../test/support/live.ts")).startLive() : undefined;
-  const report = await Deno.makeTempFile({ suffix: ".xml" });
-  const argv = [
-    Deno.execPath(),
-    "test",
-    "--allow-all",
-    "--no-check",
-    `--junit-path=${report}`,
-    ...selection,
-    ...args,
-  ];
-  const code = await runAttached(argv, { env: { ...env, ...live?.env }, cwd });
+async function runSuite(scratch: string): Promise<number> {
+  // The tests start lex some hundreds of times, and the app starts sooner than the source. Building it also fetches
+  // every package, which commands that load on demand must find with no network.
+  const [app, report] = [join(scratch, "app"), join(scratch, "report.xml")];
+  await Promise.all([buildApp(app), provide("python3")]);
+  Deno.env.set("LEX_TEST_APP", app);
+  using live = suite === "live" && !namesPaths
+    ? await (await import("../test/support/live.ts")).startLive()
+    : undefined;
+  const flags = ["--allow-all", "--no-check", SHORT_LIVED, `--junit-path=${report}`];
+  const code = await runAttached([Deno.execPath(), "test", ...flags, ...selection, ...args], {
+    env: { DENO_JOBS: `${JOBS}`, ...Deno.env.toObject(), ...live?.env },
+    cwd: ROOT,
+  });
 
   const cases = (await Deno.readTextFile(report)).split("<testcase ").slice(1);
-  await Deno.remove(report);
   const count = (mark: RegExp): number => cases.filter((text) => mark.test(text)).length;
   const [failed, skipped] = [count(/<(failure|error)\b/), count(/<skipped\b/)];
   // A file that cannot load fails the run without being a test case.
@@ -48,4 +50,5 @@ async function runSuite(): Promise<number> {
   return code;
 }
 
-Deno.exit(await runSuite());
+const scratch = await Deno.realPath(await Deno.makeTempDir({ prefix: "lex-suite-" }));
+Deno.exit(await runSuite(scratch).finally(() => Deno.remove(scratch, { recursive: true })));

@@ -63,14 +63,12 @@ const crate = {
   "src/main.rs": main("original"),
 };
 const cargo = await needs("cargo");
-const rustupHome = Deno.env.get("RUSTUP_HOME") ?? `${Deno.env.get("HOME")}/.rustup`;
 
 testKinds("keeps Cargo's build warm, and builds again when a file goes back", {
   files: crate,
   kinds: CANDIDATE_KINDS.slice(0, 2),
   ...cargo,
 }, async (project, open) => {
-  project.env.RUSTUP_HOME = rustupHome;
   await put(project.path("target/debug/say"), "#!/bin/sh\necho stale\n", 0o755);
   const say = "cargo build -q && target/debug/say";
   {

@@ -1,12 +1,11 @@
-import { findProgram } from "../../src/core/process.ts";
+import { provide } from "./tools/provide.ts";
 
 /**
- * Options for `Deno.test` that skip it, visibly, where one of these outside programs is missing.
- * In CI nothing is skipped: the test runs, and fails.
+ * Options for `Deno.test` that skip it, visibly, where one of these outside programs neither works nor can be
+ * installed. In CI nothing is skipped: the test runs, and fails.
  */
 export async function needs(...programs: string[]): Promise<{ ignore: boolean }> {
-  const found = await Promise.all(programs.map((program) => findProgram(program, Deno.env.toObject())));
-  return skipUnless(found.every(Boolean));
+  return skipUnless((await Promise.all(programs.map(provide))).every(Boolean));
 }
 
 export const skipUnless = (available: boolean): { ignore: boolean } => ({

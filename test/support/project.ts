@@ -5,9 +5,18 @@ import type { LexEvent } from "../../src/core/events/event.ts";
 import { startProcess } from "../../src/core/process.ts";
 import { selfArgv } from "../../src/core/runtime.ts";
 import { openJob } from "../../src/run/open_job.ts";
+import { toolEnvironment } from "./tools/environment.ts";
+import { SHORT_LIVED } from "./v8_flags.ts";
 
-/** The program under test: the binary named by LEX_BIN, else the source. */
-export const LEX_ARGV = Deno.env.get("LEX_BIN") ? [Deno.env.get("LEX_BIN")!] : selfArgv();
+function lexArgv(): string[] {
+  const [binary, app] = ["LEX_BIN", "LEX_TEST_APP"].map((name) => Deno.env.get(name));
+  if (binary) return [binary];
+  if (!app) return selfArgv();
+  return [...selfArgv().slice(0, -1).with(-1, join(app, "deno.json")), SHORT_LIVED, join(app, "src/main.js")];
+}
+
+/** The program under test: the binary named by LEX_BIN, else the app that the test command built, else the source. */
+export const LEX_ARGV = lexArgv();
 
 /** Never Ollama's usual port: a test must not reach a server that it did not start. */
 const NO_SERVER = "127.0.0.1:1";
@@ -19,18 +28,7 @@ const denoDir = Deno.env.get("DENO_DIR") ??
     ),
   )
     .denoDir;
-
-const INHERITED = [
-  "PATH",
-  "LANG",
-  "TMPDIR",
-  "SystemRoot",
-  "ComSpec",
-  "PATHEXT",
-  "TEMP",
-  "PYENV_ROOT",
-  "PYENV_VERSION",
-];
+Deno.env.set("DENO_DIR", denoDir);
 
 export type Files = Record<string, string | Uint8Array>;
 
@@ -49,9 +47,7 @@ export class Project implements AsyncDisposable {
     this.home = join(folder, "home");
     this.lexHome = join(folder, "lex");
     this.env = {
-      ...Object.fromEntries(INHERITED.map((name) => [name, Deno.env.get(name)])),
-      HOME: this.home,
-      USERPROFILE: this.home,
+      ...toolEnvironment(this.home),
       LEX_HOME: this.lexHome,
       OLLAMA_HOST: NO_SERVER,
       LEX_OLLAMA_DOWNLOAD_URL: `http://${NO_SERVER}`,

@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
 import type { Checks } from "../../src/packet/packet.ts";
 import { withoutHoldout } from "../../src/verify/holdout_log.ts";
+import { warmGoCache } from "../support/go_cache.ts";
 import { needs } from "../support/needs.ts";
 import { type Files, Project } from "../support/project.ts";
-import { CALC, changesTo, findRust, judgeFor, RIGHT, UNITTEST, unittestFile, WRONG } from "./support.ts";
+import { CALC, changesTo, judgeFor, RIGHT, UNITTEST, unittestFile, WRONG } from "./support.ts";
 
 const python = await needs("python3");
 const text = (bytes: Uint8Array | null) => new TextDecoder().decode(bytes!);
@@ -203,7 +204,7 @@ const suites: [name: string, program: string, files: Files, target: string, test
 for (const [name, program, files, target, test, attempts] of suites) {
   Deno.test(`Judge.verify() with ${name}`, await needs(program), async (context) => {
     await using project = await Project.create(files);
-    findRust(project);
+    if (program === "go") await warmGoCache(project);
     const untouched = await project.snapshot();
     await using judge = await judgeFor(project, [target], { test });
     await judge.baseline();

@@ -1,5 +1,3 @@
-import { homedir } from "node:os";
-import { join } from "node:path";
 import { probeSandbox } from "../../src/candidate/probe.ts";
 import { parseTarget } from "../../src/packet/target.ts";
 import { type Checks, packetWith } from "../../src/packet/packet.ts";
@@ -55,9 +53,4 @@ export async function judgeFor(
 ) {
   const packet = packetOf(files, checks);
   return await Judge.open(await jobFor(project), { checks: packet.checks, targets: packet.files, fixtures });
-}
-
-/** rustup looks for its toolchains under the home folder, and a project's is empty. */
-export function findRust(project: Project) {
-  project.env.RUSTUP_HOME = Deno.env.get("RUSTUP_HOME") ?? join(homedir(), ".rustup");
 }

@@ -1,9 +1,8 @@
 import assert from "node:assert/strict";
-import { join } from "node:path";
 import { onHost } from "../../candidate/fixtures.ts";
 import { needs } from "../../support/needs.ts";
 import { Project } from "../../support/project.ts";
-import { exec, holdsInEveryKind, ONLINE, type Shape } from "./shape.ts";
+import { exec, holdsInEveryKind, type Shape } from "./shape.ts";
 
 const prices = (operator: string, expected = 12) =>
   `pub fn total(price: i32, tax: i32) -> i32 {
@@ -34,7 +33,6 @@ Deno.test(
       "cart/Cargo.toml": `${crate("cart")}test = false\n[dependencies]\nprices = { path = "../prices" }\n`,
       "cart/src/lib.rs": "pub use prices::total;\n",
     });
-    project.env.RUSTUP_HOME = ONLINE.RUSTUP_HOME ?? join(ONLINE.HOME!, ".rustup");
     await onHost(project, "cargo build --offline && ! cargo test --offline");
     const shape: Shape = {
       project,

@@ -1,39 +1,20 @@
-import { join } from "node:path";
-import { inspect } from "../../../src/candidate/plain_files.ts";
-import { runProcess } from "../../../src/core/process.ts";
 import { onHost } from "../../candidate/fixtures.ts";
-import { skipUnless } from "../../support/needs.ts";
+import { needs, skipUnless } from "../../support/needs.ts";
 import { Project } from "../../support/project.ts";
-import { holdsInEveryKind, ONLINE, TOOLS } from "./shape.ts";
+import { installed, online } from "../../support/tools/install.ts";
+import { holdsInEveryKind } from "./shape.ts";
 
 const PACKAGES = ["pytest==8.3.5", "setuptools==75.3.2"];
-const WHEELS = join(TOOLS, `wheels-${PACKAGES.join("-").replaceAll("==", "")}`);
-
-async function haveWheels() {
-  const { stdout } = await runProcess(["python3", "-m", "pip", "--help"], { env: ONLINE });
-  if (!stdout.includes("--python")) return false;
-  if (inspect(WHEELS)) return true;
-  const download = [
-    "python3",
-    "-m",
-    "pip",
-    "download",
-    "-q",
-    "--no-cache-dir",
-    "-d",
-    `${WHEELS}.part`,
-    ...PACKAGES,
-  ];
-  if ((await runProcess(download, { env: ONLINE })).code !== 0) return false;
-  await Deno.rename(`${WHEELS}.part`, WHEELS);
-  return true;
-}
+const WHEELS = (await needs("python3", "pip3")).ignore ? undefined : await installed(
+  `wheels ${PACKAGES.join(" ")}`,
+  (folder) => online(["pip3", "download", "-q", "--no-cache-dir", "-d", folder, ...PACKAGES]),
+);
 
 const total = (operator: string) => `def total(price, tax):\n    return price ${operator} tax\n`;
 
 Deno.test(
   "Python with a src layout, a virtualenv, an editable install and pytest",
-  skipUnless(await haveWheels()),
+  skipUnless(WHEELS !== undefined),
   async (t) => {
     await using project = await Project.create({
       "pyproject.toml":
@@ -44,8 +25,7 @@ Deno.test(
       "tests/test_prices.py":
         "from shop.prices import total\n\ndef test_total():\n    assert total(10, 2) == 12\n",
     });
-    const install =
-      `python3 -m pip --python .venv/bin/python install -q --no-compile --no-index -f "$WHEELS"`;
+    const install = `pip3 --python .venv/bin/python install -q --no-compile --no-index -f "$WHEELS"`;
     // The user's own run leaves bytecode of the old code behind.
     await onHost(
       project,

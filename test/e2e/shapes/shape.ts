@@ -9,12 +9,6 @@ import { CANDIDATE_KINDS, needsSandbox } from "../../support/sandbox.ts";
 import { ScriptedServer } from "../../support/scripted_server.ts";
 import { CONFINED_KINDS, type Kind } from "../../candidate/fixtures.ts";
 
-/** Where packages from a registry are kept between runs of the suite. */
-export const TOOLS = join(import.meta.dirname!, "../../../.tools");
-
-/** The environment for installing from a registry: the developer's own, with its mirrors and certificates. */
-export const ONLINE = Deno.env.toObject();
-
 export interface Shape {
   project: Project;
   /** The file to change, and the command that tests it. */

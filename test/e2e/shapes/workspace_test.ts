@@ -1,12 +1,10 @@
 import { join } from "node:path";
-import { inspect } from "../../../src/candidate/plain_files.ts";
-import { runProcess } from "../../../src/core/process.ts";
 import { onHost, put } from "../../candidate/fixtures.ts";
-import { skipUnless } from "../../support/needs.ts";
+import { needs, skipUnless } from "../../support/needs.ts";
 import { Project } from "../../support/project.ts";
-import { holdsInEveryKind, ONLINE, TOOLS } from "./shape.ts";
+import { installed, NPM_INSTALL, online } from "../../support/tools/install.ts";
+import { holdsInEveryKind } from "./shape.ts";
 
-const INSTALLED = join(TOOLS, "vitest-3.2.4-workspace");
 const MANIFESTS = {
   "package.json": JSON.stringify({
     private: true,
@@ -28,30 +26,19 @@ const MANIFESTS = {
   }),
 };
 
-async function haveVitest() {
-  if (inspect(INSTALLED)) return true;
-  const cwd = `${INSTALLED}.part`;
-  for (const [path, text] of Object.entries(MANIFESTS)) await put(join(cwd, path), text);
-  const install = [
-    "npm",
-    "install",
-    "--ignore-scripts",
-    "--no-audit",
-    "--no-fund",
-    "--cache",
-    join(TOOLS, "npm-cache"),
-  ];
-  if ((await runProcess(install, { cwd, env: ONLINE })).code !== 0) return false;
-  await Deno.rename(cwd, INSTALLED);
-  return true;
-}
+const INSTALLED = (await needs("npm")).ignore
+  ? undefined
+  : await installed("vitest 3.2.4 workspace", async (folder) => {
+    for (const [path, text] of Object.entries(MANIFESTS)) await put(join(folder, path), text);
+    await online(NPM_INSTALL, folder);
+  });
 
 const total = (operator: string) =>
   `export function total(price: number, tax: number): number {\n  return price ${operator} tax;\n}\n`;
 
 Deno.test(
   "an npm workspace in TypeScript, changed in one package and tested in another",
-  skipUnless(await haveVitest()),
+  skipUnless(INSTALLED !== undefined),
   async (t) => {
     await using project = await Project.create({
       ...MANIFESTS,

@@ -7,7 +7,7 @@ import { readReport } from "../../../src/verify/output/report.ts";
 import { needs } from "../../support/needs.ts";
 import { type Files, Project } from "../../support/project.ts";
 import { needsBubblewrap } from "../../support/sandbox.ts";
-import { CALC, captured, changesTo, findRust, judgeFor, UNITTEST, unittestFile, WRONG } from "../support.ts";
+import { CALC, captured, changesTo, judgeFor, UNITTEST, unittestFile, WRONG } from "../support.ts";
 
 const python = await needs("python3");
 const confined = { ignore: python.ignore || needsBubblewrap.ignore };
@@ -213,6 +213,5 @@ Deno.test("Judge.baseline() stops for a download", {
       '[package]\nname = "calc"\nversion = "0.1.0"\nedition = "2021"\n\n[dependencies]\nitoa = "1"\n',
     "src/lib.rs": "",
   });
-  findRust(project);
   assert.match(await obstacle(project, "cargo test", "src/lib.rs"), /tries to download/);
 });
