@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { ifExists, writeAtomically } from "../../src/core/files.ts";
 import { runProcess, startProcess } from "../../src/core/process.ts";
 import { installedName, sameModel } from "../../src/model/choice/catalog.ts";
-import { postJson } from "../../src/model/servers/http.ts";
+import { askJson } from "../../src/model/servers/http.ts";
 import { listModels } from "../../src/model/servers/registry.ts";
 import { deleteModel } from "../../src/model/servers/ollama_library.ts";
 import { freeAddress } from "../support/free_port.ts";
@@ -31,7 +31,7 @@ async function tinyWeights() {
     env: await withNetwork(project),
   });
   assert.equal(setup.code, 0, setup.output);
-  const { modelfile } = await postJson<{ modelfile: string }>(endpoint, "/api/show", { model });
+  const { modelfile } = await askJson<{ modelfile: string }>(endpoint, "/api/show", { model });
   await writeAtomically(WEIGHTS, await Deno.readFile(/^FROM (.+)$/m.exec(modelfile)![1]));
   if (!wasThere) await deleteModel(endpoint, model, new AbortController().signal);
   return WEIGHTS;

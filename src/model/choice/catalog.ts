@@ -26,10 +26,8 @@ export const isHuggingFace = (tag: string): boolean => /^hf:/i.test(tag);
 /** The name that Ollama knows a model by. An import is named as Ollama's own pulls from Hugging Face are. */
 export const installedName = (tag: string): string => tag.replace(/^hf:/i, "hf.co/");
 
-export function sameModel(a: string, b: string): boolean {
-  const plain = (tag: string): string => installedName(tag).toLowerCase().replace(/:latest$/, "");
-  return plain(a) === plain(b);
-}
+export const plainTag = (tag: string): string => installedName(tag).toLowerCase().replace(/:latest$/, "");
+export const sameModel = (a: string, b: string): boolean => plainTag(a) === plainTag(b);
 
 export const catalogEntry = (name: string): CatalogEntry | undefined =>
   CATALOG.find(({ tag }) => sameModel(tag, name));

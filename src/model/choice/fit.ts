@@ -1,5 +1,6 @@
 import { formatMemory, GIB } from "../../core/units.ts";
 import { CATALOG, type CatalogEntry, catalogEntry, isHuggingFace } from "./catalog.ts";
+import type { ModelInfo } from "../model.ts";
 import type { Gpu, Hardware } from "../../machine/hardware.ts";
 
 /** Below this many tokens a second, a typical task takes minutes. */
@@ -38,12 +39,14 @@ export interface Placement {
 export type Ranked = CatalogEntry & Placement;
 
 /** The catalog's figures for a model, or typical ones for its size. */
-export const shapeOf = (name: string, sizeBytes: number): ModelSize =>
+export const shapeOf = (
+  { name, sizeBytes, contextTokens = Infinity }: Pick<ModelInfo, "name" | "sizeBytes" | "contextTokens">,
+): ModelSize =>
   catalogEntry(name) ?? {
     sizeGb: sizeBytes / 1e9,
     totalB: 1,
     activeB: 1,
-    contextTokens: Infinity,
+    contextTokens,
     kvKibPerToken: Math.min(TYPICAL_KV_KIB_PER_TOKEN, 32 * sizeBytes / 1e9),
   };
 

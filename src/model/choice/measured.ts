@@ -3,7 +3,7 @@ import { z } from "zod";
 import type { Folders } from "../../core/config/folders.ts";
 import { writeAtomically } from "../../core/files.ts";
 import { hashOf } from "../../workspace/change.ts";
-import { installedName } from "./catalog.ts";
+import { plainTag } from "./catalog.ts";
 import type { Endpoint, Usage } from "../model.ts";
 
 const VERSION = 1;
@@ -20,10 +20,8 @@ const MEASURED = z.object({
 /** What `lex bench` found for one model on one server. */
 export type Measured = z.infer<typeof MEASURED>;
 
-function pathOf(folders: Folders, { url }: Endpoint, name: string): string {
-  const tag = installedName(name).toLowerCase().replace(/:latest$/, "");
-  return join(folders.cache, "measured", `${hashOf(`${url} ${tag}`).slice(0, 16)}.json`);
-}
+const pathOf = (folders: Folders, { url }: Endpoint, name: string): string =>
+  join(folders.cache, "measured", `${hashOf(`${url} ${plainTag(name)}`).slice(0, 16)}.json`);
 
 export const saveMeasured = (
   folders: Folders,

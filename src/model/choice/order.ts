@@ -71,8 +71,7 @@ async function takeStock(job: Job, endpoint: Endpoint, { mode, previous }: Need)
   return {
     installed,
     loaded: installed.length > 1 && mode === "ask" ? await loadedNames(job, endpoint, previous) : [],
-    placeOf: ({ name, sizeBytes }) =>
-      hardware && place(shapeOf(name, sizeBytes), hardware, job.config.settings.num_ctx),
+    placeOf: (info) => hardware && place(shapeOf(info), hardware, job.config.settings.num_ctx),
   };
 }
 

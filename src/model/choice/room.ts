@@ -5,7 +5,7 @@ import type { Endpoint, Model } from "../model.ts";
 import { runsHere } from "../servers/endpoint.ts";
 import { apiOf, chatModels, unloadModel } from "../servers/registry.ts";
 import { sameModel } from "./catalog.ts";
-import { type ModelSize, place, shapeOf } from "./fit.ts";
+import { place, shapeOf } from "./fit.ts";
 
 /** Detection starts programs, which is too slow for every turn of a chat. */
 const detected = new WeakMap<Job["env"], Promise<Hardware>>();
@@ -31,15 +31,14 @@ export async function makeRoom(job: Job, { endpoint, name }: Model, previous?: s
   const hardware = others.length > 0 && await hardwareOf(job, endpoint);
   if (!hardware) return;
   const installed = await chatModels(endpoint, job.signal);
-  const shape = (tag: string): ModelSize =>
-    shapeOf(tag, installed.find((info) => sameModel(info.name, tag))?.sizeBytes ?? 0);
+  const shape = shapeOf(installed.find((info) => sameModel(info.name, name)) ?? { name, sizeBytes: 0 });
   const { num_ctx } = job.config.settings;
-  const alone = place(shape(name), hardware, num_ctx).fit;
-  for (const { name: other } of installed.filter((info) => others.some((tag) => sameModel(info.name, tag)))) {
-    const sizeGb = shape(name).sizeGb + place(shape(other), hardware, num_ctx).needBytes / 1e9;
-    const together = place({ ...shape(name), sizeGb }, hardware, num_ctx).fit;
+  const alone = place(shape, hardware, num_ctx).fit;
+  for (const other of installed.filter((info) => others.some((tag) => sameModel(info.name, tag)))) {
+    const sizeGb = shape.sizeGb + place(shapeOf(other), hardware, num_ctx).needBytes / 1e9;
+    const together = place({ ...shape, sizeGb }, hardware, num_ctx).fit;
     if (together !== alone || !["gpu", "cpu"].includes(together)) {
-      await unloadModel(endpoint, other, job.signal);
+      await unloadModel(endpoint, other.name, job.signal);
     }
   }
 }

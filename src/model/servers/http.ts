@@ -1,4 +1,5 @@
 import { LexError } from "../../core/errors.ts";
+import { parseJson } from "../../core/json.ts";
 import { serverError } from "../errors.ts";
 import { nonsense, reportedError, serverDown, serverName, streamCut } from "./failures.ts";
 import type { Endpoint } from "../model.ts";
@@ -6,12 +7,6 @@ import type { Endpoint } from "../model.ts";
 /** For one JSON answer, and for one line of a stream. */
 const MAX_RECORD_CHARS = 16 * 1024 * 1024;
 const QUERY_TIMEOUT_MS = 30_000;
-
-export interface SendOptions {
-  /** Sent as JSON, by POST. */
-  body?: Record<string, unknown>;
-  signal?: AbortSignal;
-}
 
 /** A response's text as it arrives. A broken connection is a cut stream, and an abort throws its reason. */
 export async function* textChunks(
@@ -40,37 +35,20 @@ async function boundedText(endpoint: Endpoint, response: Response, signal?: Abor
 
 /** One JSON object from the server; one that holds `error` throws it. */
 export function parseServerJson<T>(endpoint: Endpoint, text: string, httpStatus?: number, model?: string): T {
-  let record: unknown;
-  try {
-    record = JSON.parse(text);
-  } catch {
-    throw nonsense(endpoint, text);
-  }
+  const record = parseJson(text);
   if (typeof record !== "object" || record === null) throw nonsense(endpoint, text);
   if ("error" in record && record.error) throw reportedError(endpoint, record.error, httpStatus, model);
   return record as T;
 }
 
 /** One request. Redirects are not followed, since they could lead a prompt off this machine. */
-export async function send(
-  endpoint: Endpoint,
-  path: string,
-  { body, signal }: SendOptions = {},
-): Promise<Response> {
-  const headers = new Headers(body && { "content-type": "application/json" });
+export async function dial(endpoint: Endpoint, path: string, request: RequestInit): Promise<Response> {
+  const headers = new Headers(typeof request.body === "string" ? { "content-type": "application/json" } : {});
   if (endpoint.token) headers.set("authorization", `Bearer ${endpoint.token}`);
-  const method = body ? "POST" : "GET";
-  let response: Response;
   try {
-    response = await fetch(endpoint.url + path, {
-      method,
-      headers,
-      body: JSON.stringify(body),
-      signal,
-      redirect: "manual",
-    });
+    return await fetch(endpoint.url + path, { ...request, headers, redirect: "manual" });
   } catch (error) {
-    signal?.throwIfAborted();
+    request.signal?.throwIfAborted();
     if (error instanceof Deno.errors.NotCapable) throw error;
     const cause = `${(error as Error).message} ${(error as Error).cause}`;
     if (/certificate/i.test(cause)) {
@@ -79,6 +57,20 @@ export async function send(
     }
     throw serverDown(endpoint, /refused/i.test(cause) ? "is not running" : "cannot be reached, or hung up");
   }
+}
+
+/** Posts `body` as JSON, or with none gets the path. An answer that is no success throws. */
+export async function send(
+  endpoint: Endpoint,
+  path: string,
+  body?: Record<string, unknown>,
+  signal?: AbortSignal,
+): Promise<Response> {
+  const response = await dial(endpoint, path, {
+    method: body ? "POST" : "GET",
+    body: JSON.stringify(body),
+    signal,
+  });
   if (response.ok) return response;
   const text = await boundedText(endpoint, response, signal);
   const model = typeof body?.model === "string" ? body.model : undefined;
@@ -86,41 +78,26 @@ export async function send(
   throw reportedError(endpoint, `HTTP ${response.status} ${text}`.trim(), response.status, model);
 }
 
-async function query<T>(
+/** As `send`, for an answer that is one JSON object. */
+export async function askJson<T>(
   endpoint: Endpoint,
   path: string,
-  options: SendOptions,
-  timeoutMs: number,
+  body?: Record<string, unknown>,
+  cancel?: AbortSignal,
+  timeoutMs = QUERY_TIMEOUT_MS,
 ): Promise<T> {
   const deadline = new AbortController();
   const timer = setTimeout(() => deadline.abort(serverDown(endpoint, "does not answer")), timeoutMs);
-  const signal = AbortSignal.any([deadline.signal, ...options.signal ? [options.signal] : []]);
+  const signal = AbortSignal.any([deadline.signal, ...cancel ? [cancel] : []]);
   try {
-    return parseServerJson<T>(
-      endpoint,
-      await boundedText(endpoint, await send(endpoint, path, { ...options, signal }), signal),
-    );
+    const response = await send(endpoint, path, body, signal);
+    return parseServerJson<T>(endpoint, await boundedText(endpoint, response, signal));
   } finally {
     clearTimeout(timer);
   }
 }
 
-export const getJson = <T>(
-  endpoint: Endpoint,
-  path: string,
-  signal?: AbortSignal,
-  timeoutMs = QUERY_TIMEOUT_MS,
-): Promise<T> => query(endpoint, path, { signal }, timeoutMs);
-
-export const postJson = <T>(
-  endpoint: Endpoint,
-  path: string,
-  body: Record<string, unknown>,
-  signal?: AbortSignal,
-  timeoutMs = QUERY_TIMEOUT_MS,
-): Promise<T> => query(endpoint, path, { body, signal }, timeoutMs);
-
-/** As `getJson`, for a path that only some servers have. */
+/** Gets a path that only some servers have. */
 export async function getJsonIfServed<T>(
   endpoint: Endpoint,
   path: string,
@@ -128,7 +105,7 @@ export async function getJsonIfServed<T>(
   timeoutMs?: number,
 ): Promise<T | undefined> {
   try {
-    return await getJson<T>(endpoint, path, signal, timeoutMs);
+    return await askJson<T>(endpoint, path, undefined, signal, timeoutMs);
   } catch (error) {
     if (error instanceof LexError && error.code !== "server_down") return undefined;
     throw error;

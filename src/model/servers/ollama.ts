@@ -1,8 +1,8 @@
 import { isRecord } from "../../core/json.ts";
-import { catalogEntry, installedName } from "../choice/catalog.ts";
+import { catalogEntry, installedName, sameModel } from "../choice/catalog.ts";
 import { hasCode } from "../errors.ts";
 import { nonsense } from "./failures.ts";
-import { getJson, getJsonIfServed, jsonLines, postJson, send } from "./http.ts";
+import { askJson, getJsonIfServed, jsonLines, send } from "./http.ts";
 import type { Api, ChatRequest, Endpoint, Message, Model, ModelInfo, ReplyPart } from "../model.ts";
 
 const EMBED_TIMEOUT_MS = 300_000;
@@ -36,7 +36,7 @@ interface ChatRecord {
 export const isCloudName = (name: string): boolean => /[:-]cloud$/i.test(name.trim());
 
 async function tags(endpoint: Endpoint, signal?: AbortSignal): Promise<Tag[]> {
-  const answer = await getJson<{ models?: Tag[] | null }>(endpoint, "/api/tags", signal);
+  const answer = await askJson<{ models?: Tag[] | null }>(endpoint, "/api/tags", undefined, signal);
   if (answer.models !== null && !Array.isArray(answer.models)) {
     throw nonsense(endpoint, JSON.stringify(answer));
   }
@@ -53,7 +53,7 @@ async function describe(endpoint: Endpoint, tag: Tag, signal?: AbortSignal): Pro
   // Ollama would ask the cloud about a cloud model.
   if (isCloudName(tag.name) || remote(tag)) return { ...listed, cloud: true };
   type Shown = Described & { model_info?: Record<string, unknown> };
-  const shown = await postJson<Shown>(endpoint, "/api/show", { model: tag.name }, signal);
+  const shown = await askJson<Shown>(endpoint, "/api/show", { model: tag.name }, signal);
   const context = shown.model_info?.[`${shown.model_info["general.architecture"]}.context_length`];
   return {
     ...listed,
@@ -116,7 +116,7 @@ async function* streamChat(
   request: ChatRequest,
   signal: AbortSignal,
 ): AsyncGenerator<ReplyPart> {
-  const response = await send(model.endpoint, "/api/chat", { body: chatBody(model, request), signal });
+  const response = await send(model.endpoint, "/api/chat", chatBody(model, request), signal);
   for await (const record of jsonLines<ChatRecord>(model.endpoint, response, signal)) {
     const { content, thinking, tool_calls: calls } = record.message ?? {};
     if (typeof (content ?? "") !== "string") throw nonsense(model.endpoint, JSON.stringify(record));
@@ -150,7 +150,7 @@ async function cautions(
   info?: ModelInfo,
 ): Promise<string[]> {
   type Shown = { requires?: string; template?: string };
-  const shown = info && await postJson<Shown>(endpoint, "/api/show", { model: info.name }, signal);
+  const shown = info && await askJson<Shown>(endpoint, "/api/show", { model: info.name }, signal);
   const required = shown?.requires ?? catalogEntry(tag)?.minOllama;
   const version = await versionAt(endpoint, signal);
   const isBare = shown?.template?.trim() === BARE_TEMPLATE && installedName(tag).startsWith("hf.co/");
@@ -174,18 +174,17 @@ export const ollama: Api = {
     return await Promise.all(described);
   },
   async describeModel(endpoint, name, signal) {
-    const spellings = [name.toLowerCase(), `${name.toLowerCase()}:latest`];
-    const listed = (await tags(endpoint, signal)).find((tag) => spellings.includes(tag.name.toLowerCase()));
+    const listed = (await tags(endpoint, signal)).find((tag) => sameModel(tag.name, name));
     return await describe(endpoint, { ...listed, name }, signal);
   },
   streamChat,
   identify: (...given) => versionAt(...given).then((version) => version && `Ollama ${version}`),
   load(model, signal) {
     const body = { ...loadSettings(model), messages: [], stream: false };
-    return postJson(model.endpoint, "/api/chat", body, signal, 2 ** 31 - 1);
+    return askJson(model.endpoint, "/api/chat", body, signal, 2 ** 31 - 1);
   },
   unload: (endpoint, model, signal) =>
-    postJson(endpoint, "/api/chat", { model, messages: [], keep_alive: 0, stream: false }, signal),
+    askJson(endpoint, "/api/chat", { model, messages: [], keep_alive: 0, stream: false }, signal),
   async loaded(endpoint, signal) {
     type Running = { models?: { name: string; size: number; size_vram?: number }[] };
     const models = (await getJsonIfServed<Running>(endpoint, "/api/ps", signal))?.models ?? [];
@@ -194,7 +193,7 @@ export const ollama: Api = {
   async embed(endpoint, model, input, signal) {
     type Embedded = { embeddings?: number[][] };
     const body = { model, input, truncate: true };
-    const answer = await postJson<Embedded>(endpoint, "/api/embed", body, signal, EMBED_TIMEOUT_MS);
+    const answer = await askJson<Embedded>(endpoint, "/api/embed", body, signal, EMBED_TIMEOUT_MS);
     if (answer.embeddings?.length !== input.length) throw nonsense(endpoint, JSON.stringify(answer));
     return answer.embeddings;
   },

@@ -1,8 +1,8 @@
 import { OLLAMA_LIBRARY } from "../../core/config/setup_settings.ts";
 import { invalid, LexError } from "../../core/errors.ts";
 import { serverError } from "../errors.ts";
-import { serverDown, serverName, streamCut } from "./failures.ts";
-import { jsonLines, send } from "./http.ts";
+import { serverName, streamCut } from "./failures.ts";
+import { dial, jsonLines, send } from "./http.ts";
 import type { Endpoint, PullStatus } from "../model.ts";
 
 // How models get into Ollama, and out again.
@@ -60,7 +60,7 @@ async function* untilSuccess(
   signal: AbortSignal,
 ): AsyncGenerator<PullStatus> {
   for await (
-    const line of jsonLines<PullStatus>(endpoint, await send(endpoint, path, { body, signal }), signal)
+    const line of jsonLines<PullStatus>(endpoint, await send(endpoint, path, body, signal), signal)
   ) {
     if (line.status === "success") return;
     yield line;
@@ -98,19 +98,14 @@ export async function* pullModel(
     ended.abort();
   }
   if (source === name) return;
-  await (await send(endpoint, "/api/copy", { body: { source, destination: name }, signal })).body?.cancel();
+  await (await send(endpoint, "/api/copy", { source, destination: name }, signal)).body?.cancel();
   await deleteModel(endpoint, source, signal);
 }
 
 async function statusOf(endpoint: Endpoint, path: string, request: RequestInit): Promise<number> {
-  try {
-    const response = await fetch(endpoint.url + path, { ...request, redirect: "manual" });
-    await response.body?.cancel();
-    return response.status;
-  } catch {
-    request.signal?.throwIfAborted();
-    throw serverDown(endpoint, "cannot be reached, or hung up");
-  }
+  const response = await dial(endpoint, path, request);
+  await response.body?.cancel();
+  return response.status;
 }
 
 function expectOk(endpoint: Endpoint, status: number, action: string): void {

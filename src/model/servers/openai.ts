@@ -1,7 +1,7 @@
 import { createParser } from "eventsource-parser";
 import { parseJson } from "../../core/json.ts";
 import { modelMissing, nonsense } from "./failures.ts";
-import { getJson, getJsonIfServed, parseServerJson, send, textChunks } from "./http.ts";
+import { askJson, getJsonIfServed, parseServerJson, send, textChunks } from "./http.ts";
 import type { Api, ChatRequest, Endpoint, Message, Model, ModelInfo, ReplyPart, ToolCall } from "../model.ts";
 import { isCloudName } from "./ollama.ts";
 
@@ -22,7 +22,7 @@ interface Chunk {
 
 async function listModels(endpoint: Endpoint, signal?: AbortSignal): Promise<ModelInfo[]> {
   type Listed = { id: string; max_model_len?: number; meta?: { size?: number } };
-  const answer = await getJson<{ data?: Listed[] }>(endpoint, "/v1/models", signal);
+  const answer = await askJson<{ data?: Listed[] }>(endpoint, "/v1/models", undefined, signal);
   if (!Array.isArray(answer.data)) throw nonsense(endpoint, JSON.stringify(answer));
   return answer.data.map(({ id, max_model_len, meta }) => ({
     name: id,
@@ -99,10 +99,7 @@ async function* streamChat(
   request: ChatRequest,
   signal: AbortSignal,
 ): AsyncGenerator<ReplyPart> {
-  const response = await send(model.endpoint, "/v1/chat/completions", {
-    body: chatBody(model, request),
-    signal,
-  });
+  const response = await send(model.endpoint, "/v1/chat/completions", chatBody(model, request), signal);
   const calls = new Map<number, { id: string; name: string; text: string }>();
   const closing: ReplyPart = {};
   for await (const { choices, usage } of chunks(model.endpoint, response, signal)) {

@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { cp } from "node:fs/promises";
 import { ifExists, writeAtomically } from "../../core/files.ts";
 import { hashOf } from "../../workspace/change.ts";
@@ -22,12 +23,8 @@ export async function readHostFile(path: string): Promise<string | null> {
   if (!info) return null;
   if (!info.isFile) throw new Error("not a plain file");
   const bytes = await Deno.readFile(path);
-  try {
-    if (!bytes.includes(0)) return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes);
-  } catch {
-    // Reported below.
-  }
-  throw new Error("not UTF-8 text");
+  if (bytes.includes(0) || !isUtf8(bytes)) throw new Error("not UTF-8 text");
+  return new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes);
 }
 
 /** The permissions to keep. An atomic write would get past a read-only file, so that is refused here. */

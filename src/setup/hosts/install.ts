@@ -62,13 +62,8 @@ async function settle(
   }
 }
 
-async function openManifest(job: Job, dryRun: boolean): Promise<{ manifest: Manifest } & Disposable> {
-  using stack = new DisposableStack();
-  if (!dryRun) stack.use(await lock(join(job.config.folders.cache, "locks", "hosts"), job.signal));
-  const manifest = await Manifest.load(job.config.folders);
-  const held = stack.move();
-  return { manifest, [Symbol.dispose]: () => held.dispose() };
-}
+const lockHosts = (job: Job): Promise<Disposable> =>
+  lock(join(job.config.folders.cache, "locks", "hosts"), job.signal);
 
 async function notesFor(job: Job, host: HostId, scope: InstallScope, onPath: boolean): Promise<string[]> {
   if (scope === "project") {
@@ -90,7 +85,8 @@ export async function installHosts(
   { hosts, scope, dryRun = false }: { hosts: readonly HostId[]; scope: InstallScope; dryRun?: boolean },
 ): Promise<HostReport[]> {
   if (hosts.length === 0) return [];
-  using opened = await openManifest(job, dryRun);
+  using _lock = dryRun ? undefined : await lockHosts(job);
+  const manifest = await Manifest.load(job.config.folders);
   const launch = await launchFor(job, scope);
   const onPath = scope === "user" || await nameOnPath(job) !== undefined;
   const guard = scope === "project" ? await PathGuard.open(job.root) : undefined;
@@ -109,14 +105,14 @@ export async function installHosts(
   for (const [path, { piece, hosts, error }] of wanted) {
     job.signal.throwIfAborted();
     // Through a link, the old skill's folder may be the new one's.
-    const inUse = [...wanted.keys(), ...opened.manifest.entries.keys()].some((other) =>
+    const inUse = [...wanted.keys(), ...manifest.entries.keys()].some((other) =>
       other.startsWith(path + sep)
     );
     if (piece.kind === "absent" && (inUse || error)) continue;
     const file = await settle(
       { path, role: piece.role },
       dryRun,
-      () => error ? Promise.reject(error) : planInstall(opened.manifest, piece, { hosts, scope }),
+      () => error ? Promise.reject(error) : planInstall(manifest, piece, { hosts, scope }),
     );
     if (file) { for (const host of hosts) files.get(host)!.push(file); }
   }
@@ -129,8 +125,8 @@ export async function installHosts(
 
 /** Takes back all that `installHosts` did, in every scope and repository. */
 export async function uninstallHosts(job: Job, { dryRun = false } = {}): Promise<HostReport[]> {
-  using opened = await openManifest(job, dryRun);
-  const { manifest } = opened;
+  using _lock = dryRun ? undefined : await lockHosts(job);
+  const manifest = await Manifest.load(job.config.folders);
   const entries = [...manifest.entries];
   const files = new Map<string, FileReport>();
   for (const [path, entry] of entries) {

@@ -38,16 +38,8 @@ export async function surveyModels(job: Job, all: boolean): Promise<ModelSurvey>
   ]);
   const installed = listed ?? [];
   const ranked = rankModels(hardware, numCtx);
-  const others = installed.filter(({ name }) => !catalogEntry(name)).map(
-    ({ name, sizeBytes, contextTokens }) => {
-      const shape = shapeOf(name, sizeBytes);
-      return {
-        tag: name,
-        sizeGb: shape.sizeGb,
-        ...place(shape, hardware, Math.min(numCtx, contextTokens ?? numCtx)),
-      };
-    },
-  );
+  const others = installed.filter(({ name }) => !catalogEntry(name))
+    .map((info) => ({ tag: info.name, ...shapeOf(info), ...place(shapeOf(info), hardware, numCtx) }));
   const models = [...ranked, ...rankModels(hardware, numCtx, "hugging_face"), ...others]
     .map(({ tag, sizeGb, needBytes, fit, tokensPerSecond }): SurveyedModel => ({
       tag,

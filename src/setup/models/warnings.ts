@@ -14,9 +14,11 @@ export async function modelWarnings(
   tag: string,
   info?: ModelInfo,
 ): Promise<string[]> {
-  const numCtx = Math.min(job.config.settings.num_ctx, info?.contextTokens ?? Infinity);
   const tight = usesThisMemory(endpoint) && (info || catalogEntry(tag)) &&
-    fitWarning(tag, place(shapeOf(tag, info?.sizeBytes ?? 0), hardware, numCtx));
+    fitWarning(
+      tag,
+      place(shapeOf(info ?? { name: tag, sizeBytes: 0 }), hardware, job.config.settings.num_ctx),
+    );
   return [
     ...tight ? [tight] : [],
     ...await apiOf(endpoint).cautions?.(endpoint, tag, job.signal, info) ?? [],

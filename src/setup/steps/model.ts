@@ -128,9 +128,9 @@ async function survey(
   options: SetupOptions,
 ): Promise<Scene> {
   const version = await ollamaVersion(endpoint.url, job.signal);
-  const fits = ({ name, sizeBytes }: ModelInfo): boolean =>
+  const fits = (info: ModelInfo): boolean =>
     !runsHere(endpoint) ||
-    place(shapeOf(name, sizeBytes), hardware, job.config.settings.num_ctx).fit !== "too_big";
+    place(shapeOf(info), hardware, job.config.settings.num_ctx).fit !== "too_big";
   const installed = version ? byPreference(await chatModels(endpoint, job.signal), fits) : [];
   return { job, endpoint, hardware, options, version, installed, fits };
 }
