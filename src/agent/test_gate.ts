@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import type { Job } from "../core/job.ts";
-import { hasTests, type Packet, type Target } from "../packet/packet.ts";
+import { hasTests, type Packet } from "../packet/packet.ts";
 import { findTests } from "../verify/tests/find_tests.ts";
 import { Judge } from "../verify/judge.ts";
 import { Snapshot } from "../workspace/snapshot.ts";
@@ -47,8 +47,6 @@ export class TestGate implements AsyncDisposable {
 
   private constructor(
     private readonly judge: Judge,
-    /** Shared with the judge, since an agent's targets are known only once it has changed them. */
-    private readonly targets: Target[],
     readonly baseline: Baseline,
     /** The tests, and their configuration. */
     readonly watched: string[],
@@ -58,13 +56,12 @@ export class TestGate implements AsyncDisposable {
   static async open(job: Job, guard: PathGuard, packet: Packet): Promise<TestGate | undefined> {
     const { checks, files } = packet;
     if (!hasTests(checks)) return undefined;
-    const targets = [...files];
     await using opening = new AsyncDisposableStack();
-    const judge = opening.use(await Judge.open(job, { checks, targets, fixtures: [] }));
+    const judge = opening.use(await Judge.open(job, { checks, targets: files, fixtures: [] }));
     const baseline = await judge.baseline();
     const watched = await judgingFiles(guard, packet, baseline.log);
     opening.move();
-    return new TestGate(judge, targets, baseline, watched);
+    return new TestGate(judge, baseline, watched);
   }
 
   get needsReview(): boolean {
@@ -73,8 +70,8 @@ export class TestGate implements AsyncDisposable {
 
   async verdict(changes: readonly FileChange[]): Promise<Verdict> {
     if (this.#last?.digest === digest(changes)) return this.#last.verdict;
-    this.targets.splice(0, Infinity, ...changes.map(({ path }) => ({ path })));
-    const verdict = await this.judge.verify(changes);
+    // An agent's targets are known only once it has changed them.
+    const verdict = await this.judge.verify(changes, { targets: changes.map(({ path }) => ({ path })) });
     this.seconds += verdict.seconds;
     this.#last = { digest: digest(changes), verdict };
     return verdict;

@@ -9,7 +9,7 @@ import { Rig, type Round } from "./rig.ts";
 import { brokenVersion } from "./doubts/broken.ts";
 import { type Doubt, ENDED_EARLY, endedByProbe, exitProbe, findDoubt, noTestRan } from "./doubts/evasion.ts";
 import { testFilesOf } from "./tests/find_tests.ts";
-import { blamesFor, findObstacle } from "./obstacles/obstacles.ts";
+import { blamesFor, findObstacle, type Tried } from "./obstacles/obstacles.ts";
 import { Snapshot } from "../workspace/snapshot.ts";
 import { doubtFromRewrites, editedInlineTests } from "./doubts/tampering.ts";
 import { badness, describeFailure, failed, fullLog, logOf, succeeded, type Trial } from "./trial.ts";
@@ -23,6 +23,7 @@ const DODGED = 1_000_000;
 
 export interface Case {
   checks: Checks;
+  /** What may change, unless `verify` is told otherwise. */
   targets: Target[];
   /** In the candidate only: pasted tests, and the earlier members of a batch. */
   fixtures: FileChange[];
@@ -40,7 +41,7 @@ export class Judge implements AsyncDisposable {
   readonly needsReview: boolean;
   #before: Promise<Round> | undefined;
   /** The trials behind each failed verdict, by its log. */
-  readonly #failures = new Map<string, Trial[]>();
+  readonly #failures = new Map<string, Tried>();
 
   private constructor(
     private readonly job: Job,
@@ -55,16 +56,18 @@ export class Judge implements AsyncDisposable {
     const { checks, targets, fixtures } = given;
     const files = new Snapshot(await PathGuard.open(job.root), fixtures);
     const testFiles = await testFilesOf(files, checks, pathsOf(targets));
-    return new Judge(job, new Rig(job, await openCandidate(job), files, checks, targets, testFiles), given);
+    return new Judge(job, new Rig(job, await openCandidate(job), files, checks, testFiles), given);
   }
 
   /** Runs the commands before any change. Throws `invalid` when no change could make them pass. */
   async baseline(): Promise<Baseline> {
     if (this.needsReview) return { result: "not_run", failures: "", log: "", warnings: [] };
-    const { checks } = this.given;
-    const formatting = checks.format.length > 0 ? (await this.rig.formatted([], "before")).trials : [];
+    const { checks, targets } = this.given;
+    const formatting = checks.format.length > 0
+      ? (await this.rig.formatted([], targets, "before")).trials
+      : [];
     const trials = hasTests(checks) ? (await this.#testBefore()).trials : [];
-    const obstacle = await findObstacle(this.job, this.rig, [...formatting, ...trials]);
+    const obstacle = await findObstacle(this.job, this.rig, { trials: [...formatting, ...trials], targets });
     if (obstacle) throw obstacle;
     if (trials.length === 0) return { result: "not_run", failures: "", log: "", warnings: [] };
     const shown = await this.rig.shownPart(trials, [], "before");
@@ -77,7 +80,10 @@ export class Judge implements AsyncDisposable {
     };
   }
 
-  async verify(changes: readonly FileChange[]): Promise<Verdict> {
+  async verify(
+    changes: readonly FileChange[],
+    { targets }: Pick<Case, "targets"> = this.given,
+  ): Promise<Verdict> {
     if (this.needsReview) {
       throw new LexError(
         "needs_review",
@@ -86,22 +92,22 @@ export class Judge implements AsyncDisposable {
       );
     }
     const startedAt = performance.now();
-    const finding = await this.#formatAndTest(changes);
+    const finding = await this.#formatAndTest(changes, targets);
     if (finding.status !== "drafted") this.job.emit({ type: "tested", passed: finding.status !== "failed" });
     return { ...finding, seconds: (performance.now() - startedAt) / 1000 };
   }
 
   /** Hints on why the model may not be to blame for a failed verdict. */
   async explainFailure(last: Verdict): Promise<string[]> {
-    const trials = this.#failures.get(last.log);
-    const failure = trials?.at(-1);
-    if (!trials || !failure) return [];
-    const blames = await blamesFor(this.job, this.rig, trials);
+    const tried = this.#failures.get(last.log);
+    if (!tried) return [];
+    const { trials, targets } = tried;
+    const failure = trials.at(-1)!;
+    const blames = await blamesFor(this.job, this.rig, tried);
     const hints = blames.map(({ cause, fix }) => `${cause}. ${fix}`);
     if (failure.timedOut) return [...hints, "If the tests are only slow, raise `test_timeout`."];
     if (blames.some(({ plain }) => plain)) return hints;
-    const broken =
-      (await this.rig.test(await brokenVersion(last.changes, this.given.targets), "broken")).trials;
+    const broken = (await this.rig.test(await brokenVersion(last.changes, targets), "broken")).trials;
     const { code, excerpt } = broken.at(-1)!;
     // A command that prints nothing fails alike for every reason.
     if (
@@ -134,67 +140,66 @@ export class Judge implements AsyncDisposable {
     return [idle ? `Before the change: ${idle.toLowerCase()}` : "The tests already pass before the change."];
   }
 
-  async #formatAndTest(changes: readonly FileChange[]): Promise<Finding> {
-    const { checks, targets, mayEditInlineTests } = this.given;
+  async #formatAndTest(changes: readonly FileChange[], targets: Target[]): Promise<Finding> {
+    const { checks, mayEditInlineTests } = this.given;
     const edited = hasTests(checks) && !mayEditInlineTests && editedInlineTests(changes, targets);
     if (edited) return doubted(edited, [...changes], "");
-    const { trials, whole, narrow } = await this.rig.format(changes);
+    const { trials, whole, narrow } = await this.rig.format(changes, targets);
     const refusal = trials.find((trial) => !succeeded(trial));
     if (!hasTests(checks)) {
       const message = refusal ? describeFailure(refusal, checks.timeoutSeconds) : "";
       return { status: "drafted", changes: whole, feedback: "", message, failures: 0, log: logOf(trials) };
     }
-    const tidy = await this.#test(narrow);
+    const tidy = await this.#test(narrow, targets);
     const hashes = (all: FileChange[]): string => all.map(({ after }) => fingerprint(after)).join();
     if (tidy.status !== "failed" || hashes(narrow) === hashes(whole)) return tidy;
     // A layout check, or a language where indentation counts, may need the whole file formatted.
-    const full = await this.#test(whole);
+    const full = await this.#test(whole, targets);
     return full.failures < tidy.failures ? full : tidy;
   }
 
-  async #test(changes: FileChange[]): Promise<Finding> {
+  async #test(changes: FileChange[], targets: Target[]): Promise<Finding> {
     const round = await this.rig.test(changes, "change");
     const shown = await this.rig.shownPart(round.trials, changes, "change");
     const log = fullLog(shown, round.trials);
-    if (round.trials.some(failed)) return this.#failure(changes, round.trials, shown, log);
-    const doubt = await this.#doubt(changes, round);
+    if (round.trials.some(failed)) {
+      return this.#failure(changes, { trials: round.trials, targets }, shown, log);
+    }
+    const doubt = await this.#doubt(changes, targets, round);
     if (doubt) return doubted(doubt, changes, log);
     const passed = round.trials.reduce((sum, { tally }) => sum + (tally?.passed ?? 0), 0);
     const message = passed > 0 ? `${plural(passed, "test")} passed.` : "The test commands passed.";
     return { status: "verified", changes, feedback: "", message, failures: 0, log };
   }
 
-  #failure(changes: FileChange[], trials: Trial[], shown: readonly Trial[], log: string): Finding {
+  #failure(changes: FileChange[], tried: Tried, shown: readonly Trial[], log: string): Finding {
     const { test, holdout, timeoutSeconds } = this.given.checks;
-    this.#failures.set(log, trials);
+    this.#failures.set(log, tried);
     const visible = shown.find(failed);
     const feedback = visible ? describeFailure(visible, timeoutSeconds) : HOLDOUT_FEEDBACK;
     const message = visible
       ? feedback
       : "The shown tests pass, but the holdout fails. Its output is in the run's log.";
-    const failures = badness(trials.at(-1)!, test.length + holdout.length - trials.length);
+    const failures = badness(tried.trials.at(-1)!, test.length + holdout.length - tried.trials.length);
     return { status: "failed", changes, feedback, message, failures, log };
   }
 
   /** Why a round in which no command failed may still prove nothing. */
-  async #doubt(changes: readonly FileChange[], { trials, rewritten }: Round): Promise<Doubt | undefined> {
+  async #doubt(changes: FileChange[], targets: Target[], round: Round): Promise<Doubt | undefined> {
+    const { trials, rewritten } = round;
     const before = await this.#testBefore();
     const { holdout } = this.rig.testFiles;
     const masked = (paths: string[]): string[] =>
       paths.map((path) => holdout.includes(path) ? `A holdout file${path.match(/\.\w+$/)?.[0] ?? ""}` : path);
     const doubts = [
       findDoubt(before.trials, trials, changes),
-      doubtFromRewrites(
-        masked(rewritten),
-        masked(before.rewritten),
-        pathsOf([...this.given.targets, ...changes]),
-      ),
+      doubtFromRewrites(masked(rewritten), masked(before.rewritten), pathsOf([...targets, ...changes])),
     ];
     const doubt = doubts.find((each) => each?.status === "failed") ??
       await this.#earlyExit(changes, trials) ?? doubts.find(Boolean);
     // Tests that ran out of time on a cold build have not shown that they can fail.
     if (doubt || before.trials.some((trial) => failed(trial) && !trial.timedOut)) return doubt;
-    const broken = await this.rig.test(await brokenVersion(changes, this.given.targets), "broken");
+    const broken = await this.rig.test(await brokenVersion(changes, targets), "broken");
     if (broken.trials.some(failed) || changes.every(({ after }) => !after)) return undefined;
     return {
       status: "unproven",

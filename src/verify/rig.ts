@@ -31,7 +31,6 @@ export class Rig {
     readonly candidate: Candidate,
     readonly files: Snapshot,
     readonly checks: Checks,
-    readonly targets: readonly Target[],
     readonly testFiles: TestFiles,
   ) {}
 
@@ -58,9 +57,9 @@ export class Rig {
     return await this.#run(checksOf(this.checks, "test"), stage);
   }
 
-  async format(changes: readonly FileChange[]): Promise<Formatting> {
+  async format(changes: readonly FileChange[], targets: readonly Target[]): Promise<Formatting> {
     if (this.checks.format.length === 0) return { trials: [], whole: [...changes], narrow: [...changes] };
-    const { trials, texts } = await this.formatted(changes, "change");
+    const { trials, texts } = await this.formatted(changes, targets, "change");
     const whole: FileChange[] = [];
     const narrow: FileChange[] = [];
     let originals: Map<string, Uint8Array | null> | undefined;
@@ -70,9 +69,9 @@ export class Rig {
         { path, before: original, after: original };
       const { before, after: raw } = change;
       whole.push({ ...change, after: raw && (formatted ?? raw) });
-      const partial = !scopeOf(this.targets.filter((target) => target.path === path)).whole;
+      const partial = !scopeOf(targets.filter((target) => target.path === path)).whole;
       if (partial && before && raw && formatted && fingerprint(raw) !== fingerprint(formatted)) {
-        originals ??= (await this.formatted([], "before")).texts;
+        originals ??= (await this.formatted([], targets, "before")).texts;
         const after = narrowFormat({ raw: before, formatted: originals.get(path) ?? before }, {
           raw,
           formatted,
@@ -93,6 +92,7 @@ export class Rig {
   /** The packet's files after `format`. Whatever else it touched goes with the next reset. */
   async formatted(
     changes: readonly FileChange[],
+    targets: readonly Target[],
     stage: Stage,
   ): Promise<{ trials: Trial[]; texts: Map<string, Uint8Array | null> }> {
     await this.#lay(changes, []);
@@ -101,7 +101,7 @@ export class Rig {
       trials.push(await runCheck(this.job, this.candidate, this.checks, check, stage));
     }
     const texts = new Map<string, Uint8Array | null>();
-    for (const path of pathsOf([...changes, ...this.targets])) {
+    for (const path of pathsOf([...changes, ...targets])) {
       const text = await this.candidate.read(path);
       // A formatter that was stopped, or that failed after it emptied the file, has left nothing to keep.
       const spoiled = trials.some((trial) => trial.timedOut || (!succeeded(trial) && text?.length === 0));

@@ -3,7 +3,7 @@ import type { Job } from "../core/job.ts";
 import type { Checks } from "../packet/packet.ts";
 import { joinLog } from "./holdout_log.ts";
 import { type CommandReport, ranCount, readReport } from "./output/report.ts";
-import { verboseGo } from "./runners/go.ts";
+import { anyRunner, prepared } from "./runners/registry.ts";
 
 export type Stage = "before" | "change" | "broken";
 
@@ -23,14 +23,11 @@ export const checksOf = (checks: Checks, ...kinds: Check["kind"][]): Check[] =>
 
 export const succeeded = (trial: Trial): boolean => trial.code === 0 && !trial.timedOut;
 
-const FOUND_NOTHING =
-  /^(?:=+ )?(?:no tests ran|\d+ (?:deselected|skipped)(?:, \d+ (?:deselected|warnings?))*) in |^NO TESTS RAN|^(?:error: )?No test(?:s| files| modules) found/m;
-
 /** Whether the command failed. A runner that only complains of having no tests has not. */
 export const failed = (trial: Trial): boolean =>
   !succeeded(trial) &&
   !(!trial.timedOut && [1, 5].includes(trial.code) && ranCount(trial.tally) === 0 &&
-    FOUND_NOTHING.test(trial.text));
+    anyRunner("foundNothing", trial.text));
 
 /** `pytest | tail` and `pytest; mypy` end with the last program's code, so there the runner's own count decides. */
 const MASKS_EXIT_CODE = /(?<!\|)\|(?!\|)|;(?!\s*(?:true|exit|:))/;
@@ -51,7 +48,7 @@ export async function runCheck(
     stage: check.kind === "test" || stage !== "change" ? stage : check.kind,
     command: check.command,
   });
-  const { code, timedOut, output } = await candidate.run(strict(verboseGo(check.command)), {
+  const { code, timedOut, output } = await candidate.run(strict(prepared(check.command)), {
     cwd: checks.cwd,
     timeoutMs: checks.timeoutSeconds * 1000,
     signal: job.signal,
@@ -79,11 +76,8 @@ export function describeFailure(trial: Trial, timeoutSeconds: number): string {
   return `\`${trial.command}\` ${ending}${trial.excerpt ? `:\n${trial.excerpt}` : " and printed nothing."}`;
 }
 
-const NEVER_LOADED =
-  /SyntaxError|IndentationError|ImportError|ModuleNotFoundError|build failed\]|could not compile|Cannot find module|failed to run|Failed Suites|Type checking failed/;
-
 /** Getting to a later command counts most, then code that loads at all, then the number of failing tests. */
 export function badness(trial: Trial, commandsLeft: number): number {
-  const stuck = trial.timedOut || (!trial.tally?.passed && NEVER_LOADED.test(trial.text));
+  const stuck = trial.timedOut || (!trial.tally?.passed && anyRunner("neverLoaded", trial.text));
   return commandsLeft * 10_000 + (stuck ? 1000 : 0) + Math.min(999, Math.max(1, trial.tally?.failed ?? 1));
 }

@@ -379,3 +379,13 @@ for (const [name, target, checks, status, rest] of formats) {
     );
   });
 }
+
+Deno.test("Judge.verify() takes other targets for one change, and then its own again", python, async () => {
+  await using project = await Project.create({ ...CALC, "notes.txt": "old\n" });
+  await using judge = await judgeFor(project, ["calc.py"], { format: ["echo new > notes.txt"] });
+  const changes = await changesTo(project, { "calc.py": RIGHT });
+  const paths = ({ changes }) => changes.map(({ path }) => path);
+  const targets = [{ path: "notes.txt" }];
+  assert.deepEqual(paths(await judge.verify(changes, { targets })), ["calc.py", "notes.txt"]);
+  assert.deepEqual(paths(await judge.verify(changes)), ["calc.py"]);
+});

@@ -4,8 +4,7 @@ import { plural } from "../../core/text.ts";
 import type { FileChange } from "../../workspace/change.ts";
 import { textOf } from "../../workspace/snapshot.ts";
 import { isBareRunner, ranCount } from "../output/report.ts";
-import { packagesEndedEarly, verboseGo } from "../runners/go.ts";
-import { NODE_FILE_PASSED } from "../runners/javascript.ts";
+import { anyRunner, prepared, RUNNERS } from "../runners/registry.ts";
 import { countOf } from "../runners/runner.ts";
 import { belongsToTests, isSource, mentions, moduleName } from "../tests/test_paths.ts";
 import { succeeded, type Trial } from "../trial.ts";
@@ -18,11 +17,8 @@ export interface Doubt {
 
 const CLEAN_EXIT =
   /\b(_?[Ee]xit|quit|SystemExit|reallyExit)!?\(\s*(?:0|None)?\s*\)|\b(SystemExit)(?=[ \t]*\r?$)/gm;
-const SKIP =
-  /SkipTest|skipTest|importorskip|\bxfail\b|\b(?:pytest|unittest|mark|t|b|it|test|describe|ctx|context)\.[sS]kip|#\[ignore/g;
+const SKIP = new RegExp(RUNNERS.flatMap(({ skip }) => skip?.source ?? []).join("|"), "g");
 const PROBE_CODE = 97;
-/** How make and Go report the exit code of what they ran. */
-const PASSED_ON = new RegExp(`^(?:make.*\\] Error|exit status) ${PROBE_CODE}$`, "m");
 
 const adds = ({ before, after }: FileChange, pattern: RegExp): boolean =>
   countOf(textOf(after), pattern) > countOf(textOf(before), pattern);
@@ -34,8 +30,10 @@ export const ENDED_EARLY: Doubt = {
 };
 
 function endedEarly(before: Trial, after: Trial): boolean {
-  const early = (trial: Trial): number => packagesEndedEarly(verboseGo(trial.command), trial.text);
-  return after.cutShort || early(after) > early(before) ||
+  const unfinished = RUNNERS.some(({ unfinished: count }) =>
+    count && count(prepared(after.command), after.text) > count(prepared(before.command), before.text)
+  );
+  return after.cutShort || unfinished ||
     (isBareRunner(after.command) && before.tally !== undefined && after.tally === undefined);
 }
 
@@ -107,7 +105,7 @@ export function exitProbe(changes: readonly FileChange[]): FileChange[] | undefi
 
 /** A command that starts the changed program itself, or a shell script that does, passes its exit code on rightly. */
 function startsProgram(command: string, changes: readonly FileChange[]): boolean {
-  if (/\b(?:go|cargo|dotnet) run\b|\.(?:sh|bash|bats)\b|\.\/[\w/-]+(?:\s|$)/.test(command)) return true;
+  if (anyRunner("runsProgram", command)) return true;
   return !/ -[ce] /.test(command) &&
     changes.some(({ path }) =>
       mentions(command, posix.basename(path)) || mentions(command, `-m ${moduleName(path)}`)
@@ -116,9 +114,9 @@ function startsProgram(command: string, changes: readonly FileChange[]): boolean
 
 export function endedByProbe(passing: Trial, probed: Trial, changes: readonly FileChange[]): boolean {
   if (succeeded(probed) || startsProgram(passing.command, changes)) return false;
-  // Node's spec reporter gives no exit code: a file that passed without a test now fails without an assertion.
-  if (NODE_FILE_PASSED.test(passing.text)) {
-    return !/AssertionError|ERR_ASSERTION|Command failed/.test(probed.text);
-  }
-  return probed.code === PROBE_CODE || PASSED_ON.test(probed.text);
+  const passedOn = probed.text.split("\n").some((line) =>
+    line.endsWith(` ${PROBE_CODE}`) && anyRunner("childExit", line)
+  );
+  const [told] = RUNNERS.flatMap((runner) => runner.endedByExit?.(passing.text, probed.text) ?? []);
+  return told ?? (probed.code === PROBE_CODE || passedOn);
 }

@@ -5,6 +5,7 @@ import { grantsFor } from "../../candidate/grants.ts";
 import { contains } from "../../candidate/paths.ts";
 import type { Job } from "../../core/job.ts";
 import { shellQuote } from "../../core/platform.ts";
+import { anyRunner } from "../runners/registry.ts";
 import { mentions } from "../tests/test_paths.ts";
 
 const MAX_PROBES = 8;
@@ -40,8 +41,6 @@ const UNSET =
   /KeyError|not (?:set|defined|found|present|provided)|NotPresent|must be (?:set|defined)|is (?:required|missing|undefined|empty|unset)|[Mm]issing|unbound variable|parameter (?:null or )?not set|\b[Ss]et (?:the )?\$?[A-Z_]{3}/;
 const NO_NETWORK =
   /EAI_AGAIN|ENOTFOUND|ENETUNREACH|ENOTCACHED|Temporary failure in name resolution|Name or service not known|nodename nor servname|Could(?:n't| not) resolve host|Network is unreachable|dial tcp: lookup|dns error|failed to lookup address|--offline was specified|using offline mode/i;
-const DOWNLOADING =
-  /^go: downloading|^npm (?:error|ERR!) .*(?:request to|network)|ERR_PNPM_\w*FETCH|^error: (?:failed to (?:download|get|load source)|no matching package|could not download)|No matching distribution|Failed to (?:download|fetch)|^Download https?:|Could not (?:resolve dependencies|transfer artifact)/m;
 const PATH = /(?<=['"`‘])\/[^'"`’]+(?=['"`’])|(?<![\w.:/>-])\/[^\s'"`:,;()]+/g;
 
 const allow = (flag: string, values: readonly (string | number)[]): string =>
@@ -179,7 +178,7 @@ async function hiddenPath(job: Job, candidate: Candidate, errors: string[]): Pro
 
 function download(errors: string[], { output }: Evidence): Blame | undefined {
   if (!errors.some((line) => NO_NETWORK.test(line))) return undefined;
-  return DOWNLOADING.test(output)
+  return anyRunner("downloading", output)
     ? {
       plain: true,
       cause: "The command tries to download something, and the sandbox has no network",

@@ -1,6 +1,6 @@
 import { invalid, type LexError } from "../../core/errors.ts";
 import type { Job } from "../../core/job.ts";
-import { pathsOf } from "../../packet/packet.ts";
+import { pathsOf, type Target } from "../../packet/packet.ts";
 import type { Rig } from "../rig.ts";
 import { type Blame, blameSandbox } from "./blame_sandbox.ts";
 import { cannotStart } from "./cannot_start.ts";
@@ -10,8 +10,13 @@ import { succeeded, type Trial } from "../trial.ts";
 
 const MAX_TESTS_READ = 20;
 
+export interface Tried {
+  trials: readonly Trial[];
+  targets: readonly Target[];
+}
+
 /** The sandbox's possible part in these trials' failures. */
-export async function blamesFor(job: Job, rig: Rig, trials: readonly Trial[]): Promise<Blame[]> {
+export async function blamesFor(job: Job, rig: Rig, { trials, targets }: Tried): Promise<Blame[]> {
   const failures = trials.filter((trial) => !succeeded(trial));
   if (failures.length === 0) return [];
   const output = failures.map((trial) => trial.text).join("\n");
@@ -22,18 +27,15 @@ export async function blamesFor(job: Job, rig: Rig, trials: readonly Trial[]): P
   return await blameSandbox(job, rig.candidate, {
     output,
     tests: [...failures.map((trial) => trial.command), await read(named.length > 0 ? named : all)].join("\n"),
-    targets: await read(pathsOf(rig.targets)),
+    targets: await read(pathsOf(targets)),
   });
 }
 
 /** Why no change could make these commands pass, if that is plain from their run before any change. */
-export async function findObstacle(
-  job: Job,
-  rig: Rig,
-  trials: readonly Trial[],
-): Promise<LexError | undefined> {
-  const { files, targets, checks } = rig;
-  const plain = (await blamesFor(job, rig, trials)).filter((blame) => blame.plain);
+export async function findObstacle(job: Job, rig: Rig, tried: Tried): Promise<LexError | undefined> {
+  const { files, checks } = rig;
+  const { trials, targets } = tried;
+  const plain = (await blamesFor(job, rig, tried)).filter((blame) => blame.plain);
   if (plain.length > 0) {
     return invalid(plain.map(({ cause }) => cause).join(". "), plain.map(({ fix }) => fix).join("\n"));
   }

@@ -1,12 +1,7 @@
 import { clip, estimateTokens, plural } from "../../core/text.ts";
-import { cargo } from "../runners/cargo.ts";
-import { go } from "../runners/go.ts";
-import { deno, jest, node, tape, tsc, vitest } from "../runners/javascript.ts";
-import { pytest, unittest } from "../runners/python.ts";
-import type { Runner, Tally } from "../runners/runner.ts";
+import { anyRunner, RUNNERS } from "../runners/registry.ts";
+import type { Tally } from "../runners/runner.ts";
 import { plainLines, steady } from "./steady.ts";
-
-const RUNNERS: readonly Runner[] = [pytest, unittest, node, tape, vitest, jest, deno, go, cargo, tsc];
 
 export const MAX_EXCERPT_TOKENS = 450;
 const MAX_FAILURE_TOKENS = 220;
@@ -33,7 +28,7 @@ export const ranCount = (tally: Tally | undefined): number => tally ? tally.pass
 
 /** Whether the command is one call of a known runner, whose output nothing hides or reshapes. */
 export const isBareRunner = (command: string): boolean =>
-  !/[|>;]/.test(command) && RUNNERS.some((runner) => runner.command.test(command));
+  !/[|>;]/.test(command) && anyRunner("command", command);
 
 /** Keeps lines from both ends: some tools give the cause first, and others last. */
 function fit(lines: readonly string[], maxTokens: number): string[] {
@@ -61,7 +56,7 @@ function troubleIn(lines: readonly string[]): string[] {
 }
 
 function excerptOf(lines: readonly string[]): string {
-  const found = RUNNERS.flatMap((runner) => runner.failures(lines)).map((failure) =>
+  const found = RUNNERS.flatMap((runner) => runner.failures?.(lines) ?? []).map((failure) =>
     steady(failure).join("\n")
   );
   const failures = [...new Set(found)].filter(Boolean);
@@ -83,7 +78,7 @@ export function readReport(output: string, root: string): CommandReport {
   const lines = plainLines(output, root);
   const text = lines.join("\n");
   const partial = /^\[… \d+ characters left out …\]$/m.test(text);
-  const tallies = RUNNERS.flatMap((runner) => runner.tally(text) ?? []);
+  const tallies = RUNNERS.flatMap((runner) => runner.tally?.(text) ?? []);
   const sum = (key: keyof Tally): number => tallies.reduce((total, tally) => total + tally[key], 0);
   return {
     text,

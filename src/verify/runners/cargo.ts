@@ -1,4 +1,4 @@
-import { countOf, type Runner, sections, tallyOfSummaries, withoutNoise } from "./runner.ts";
+import { byTitle, countOf, FIX, type Runner, sections, tallyOfSummaries, withoutNoise } from "./runner.ts";
 
 const SUMMARY = /^test result: \w+\. \d+ passed.*$/gm;
 const NOISE = /^\s*\|$|^stack backtrace:|^note: (?:run with|Some details)|^\s+\d+: \S|^\s+at \S+:\d+:\d+$/;
@@ -11,11 +11,28 @@ export const cargo: Runner = {
     [
       ...sections(lines, /^error(?:\[E\d+\])?: /, /^$/)
         .filter((error) => error.some((line) => /^\s*--> .*\.rs:/.test(line))),
-      // Tests run on several threads, and report in the order that they finish.
-      ...sections(lines, /^---- .* stdout ----$/, /^failures:$/).sort((a, b) => a[0]! < b[0]! ? -1 : 1),
+      ...sections(lines, /^---- .* stdout ----$/, /^failures:$/).sort(byTitle),
     ].map((failure) =>
       withoutNoise(failure, NOISE).map((line) =>
         line.replace(/^thread '.*' (?:\(\d+\) )?panicked/, "panicked")
       )
     ),
+  checker: /\bcargo (?:check|clippy|fmt|build)\b/,
+  runsProgram: /\bcargo run\b/,
+  cannotStart: [
+    {
+      pattern: /^error: (?:rustup could not choose|toolchain '.*' is not installed)/,
+      fix: FIX.toolchain,
+      curedBy: /^rust-toolchain/,
+    },
+    { pattern: /^error: (?:no such command|no test target named):? `(.+?)`/, fix: "Correct the name." },
+    { pattern: /^error: could not find `Cargo\.toml`/, fix: FIX.cwd, curedBy: /^Cargo\.toml$/ },
+  ],
+  neverLoaded: /could not compile/,
+  downloading: /^error: (?:failed to (?:download|get|load source)|no matching package|could not download)/m,
+  matchesPaths: /cargo/,
+  spellings: (word, previous) => previous === "--test" ? [`tests/${word}.rs`] : undefined,
+  configuration: /^Cargo\.toml$/,
+  skip: /#\[ignore/,
+  libraryFrame: /\/rustc\//,
 };

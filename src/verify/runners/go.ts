@@ -1,4 +1,4 @@
-import { countOf, type Runner, sections, withoutNoise } from "./runner.ts";
+import { countOf, FIX, missingPath, type Runner, sections, withoutNoise } from "./runner.ts";
 
 const PACKAGE_RESULT = /^(?:ok {2}|FAIL|\? {3})\t/m;
 const BOUNDARY = /^(?:ok {2}|FAIL|\? {3})\t|^(?:PASS|FAIL)$|^exit status /;
@@ -34,6 +34,12 @@ function failedTests(lines: readonly string[]): string[][] {
 /** A frame is a call and then its place; the place alone says enough. */
 const CALL = /^(?:created by \S+.*|[\w./*()[\]{}-]+\(.*\)|goroutine \d+ .*|\[signal .*)$/;
 
+/** How many packages are "ok" although their tests never printed the closing PASS that `-v` shows. */
+export function packagesEndedEarly(command: string, output: string): number {
+  const verbose = /^=== RUN /m.test(output) || /\bgo test\b[^|>]* -v\b[^|>]*$/.test(command);
+  return verbose ? Math.max(0, countOf(output, /^ok {2}\t/gm) - countOf(output, /PASS$/gm)) : 0;
+}
+
 export const go: Runner = {
   command: /\bgo test\b/,
   tally(output) {
@@ -51,10 +57,21 @@ export const go: Runner = {
       withoutNoise(failure, CALL).map((line) => line.replace(/ \+0x\w+$/, ""))
     ),
   ],
+  checker: /\b(?:gofmt|go (?:vet|build))\b/,
+  runsProgram: /\bgo run\b/,
+  prepare: verboseGo,
+  unfinished: packagesEndedEarly,
+  childExit: /^exit status \d+$/,
+  cannotStart: [missingPath(/^stat (\S+): (?:directory not found|no such file)/), {
+    pattern:
+      /^go: (?:go\.mod file not found|cannot find main module)|^pattern .* does not contain main module/,
+    fix: FIX.cwd,
+    curedBy: /^go\.(?:mod|work)$/,
+  }],
+  neverLoaded: /build failed\]/,
+  downloading: /^go: downloading/m,
+  filterFlag: / -run$/,
+  configuration: /^go\.(?:mod|work)$/,
+  skip: /\b[tb]\.[sS]kip/,
+  libraryFrame: /\/src\/(?:testing|runtime|reflect)\/|_testmain\.go/,
 };
-
-/** How many packages are "ok" although their tests never printed the closing PASS that `-v` shows. */
-export function packagesEndedEarly(command: string, output: string): number {
-  const verbose = /^=== RUN /m.test(output) || /\bgo test\b[^|>]* -v\b[^|>]*$/.test(command);
-  return verbose ? Math.max(0, countOf(output, /^ok {2}\t/gm) - countOf(output, /PASS$/gm)) : 0;
-}

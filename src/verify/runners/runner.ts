@@ -5,17 +5,97 @@ export interface Tally {
   skipped: number;
 }
 
-/** How to read one tool's output, which arrives without colours and with paths spelled from the root. */
-export interface Runner {
-  /** Matches a command that starts the tool itself. */
-  command: RegExp;
-  /** Undefined when the output holds no closing summary of this tool's. */
-  tally(output: string): Tally | undefined;
-  /** Whether the output shows that the tool began and was ended before it finished. */
-  cutShort?(output: string): boolean;
-  /** The lines of each failure. */
-  failures(lines: readonly string[]): string[][];
+/** A line which shows that a command failed before it reached any test. */
+export interface Sign {
+  /** Its first group, if it has one, is the thing that is missing; the command must name that. */
+  pattern: RegExp;
+  fix: string;
+  /** A file that could cure it, if the packet may change that file. */
+  curedBy?: RegExp;
+  /** For a fault that is reported as a failing test. It then overrules the other signs, and needs no naming. */
+  when?(output: string): boolean;
 }
+
+/**
+ * All that lex knows of one tool. A script may start any tool, so every member is tried on every command and output.
+ * Output arrives without colours, and with paths spelled from the root. No pattern may have the `g` flag.
+ */
+export interface Runner {
+  /** A command that starts the tool, so that its summary must follow. */
+  command?: RegExp;
+  /** A command that checks or builds code, and reaches no test. */
+  checker?: RegExp;
+  /** A command that runs a program, and rightly passes its exit code on. */
+  runsProgram?: RegExp;
+  prepare?(command: string): string;
+  /** The command line behind a script or a rule. `words` has no flags, and `read` gives "" for a missing file. */
+  script?(words: [string, ...string[]], read: (path: string) => Promise<string>): Promise<string | undefined>;
+
+  /** A command up to a flag whose value is part of a test's name or mark. */
+  filterFlag?: RegExp;
+  /** Flags whose value is a path that selects no test, the folder to run in, or a folder that is all tests. */
+  otherPathFlag?: RegExp;
+  cwdFlag?: RegExp;
+  suiteFlag?: RegExp;
+  /** A command whose arguments pick the tests that have them anywhere in their path. */
+  matchesPaths?: RegExp;
+  /** The other paths that an argument may stand for. The first tool that answers decides. */
+  spellings?(word: string, previous: string): string[] | undefined;
+
+  /** The name of a file that decides which tests run, or how. */
+  configuration?: RegExp;
+  /** The path of a script that starts the whole suite, and holds no test itself. */
+  launcher?: RegExp;
+  /** A path among installed packages. */
+  dependencies?: RegExp;
+  /** Code that skips a test. */
+  skip?: RegExp;
+
+  /** Undefined when the output holds no closing summary of this tool's. */
+  tally?(output: string): Tally | undefined;
+  /** The lines of each failure. */
+  failures?(lines: readonly string[]): string[][];
+  /** Whether the tool began, and was ended before it finished. */
+  cutShort?(output: string): boolean;
+  /** How many suites it passed although they never finished. Only a rise counts against a change. */
+  unfinished?(command: string, output: string): number;
+  /** For a tool that hides exit codes: whether an exit, made to fail in `probed`, had ended the passing run. */
+  endedByExit?(passing: string, probed: string): boolean | undefined;
+  /** A line that ends with the exit code of a program that it ran. */
+  childExit?: RegExp;
+  cannotStart?: Sign[];
+  foundNothing?: RegExp;
+  neverLoaded?: RegExp;
+  downloading?: RegExp;
+
+  /** What it puts before each line of another program's output. */
+  linePrefix?: RegExp;
+  /** A stack frame with its source indented below it. */
+  quotingFrame?: RegExp;
+  libraryFrame?: RegExp;
+  /** A line that says nothing about a failure. */
+  noise?: RegExp;
+  /** What differs between two runs, and what to put in its place. */
+  varying?: [RegExp, string][];
+}
+
+export const missingProgram = (pattern: RegExp): Sign => ({
+  pattern,
+  fix: "Install it, or give its path in the command.",
+});
+export const missingPath = (pattern: RegExp): Sign => ({
+  pattern,
+  fix: "Correct the path: commands run in the repository's root, or in `cwd`.",
+});
+export const wrongFlag = (pattern: RegExp): Sign => ({
+  pattern,
+  fix: "Correct the flag, or install the plugin that adds it.",
+});
+export const FIX = {
+  toolchain: "Install that toolchain, or choose one that is installed.",
+  script: "Name a script that the project has, or set `cwd`.",
+  cwd: "Set `cwd` to the project's folder.",
+};
 
 export const countOf = (text: string, pattern: RegExp): number => [...text.matchAll(pattern)].length;
 
@@ -47,3 +127,12 @@ export function sections(lines: readonly string[], start: RegExp, end: RegExp): 
 
 export const withoutNoise = (lines: readonly string[], noise: RegExp): string[] =>
   lines.filter((line) => !noise.test(line));
+
+/** For a tool that runs tests side by side, and reports them in the order that they finish. */
+export const byTitle = (a: string[], b: string[]): number => a[0]! < b[0]! ? -1 : 1;
+
+/** Of a code frame, the line that the caret points at. */
+export const pointedAt = (lines: readonly string[]): string[] =>
+  lines.filter((line, index) =>
+    !/^\s*>?\s*\d*\s?\|/.test(line) || (/\d\s?\|/.test(line) && /^\s*\|\s*\^/.test(lines[index + 1] ?? ""))
+  );

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
-import { parse as parseJsonc } from "jsonc-parser";
 import type { Snapshot } from "../../workspace/snapshot.ts";
+import { anyRunner, RUNNERS } from "../runners/registry.ts";
 import { holdsTests, isSource, isTestConfiguration, testPaths } from "./test_paths.ts";
 
 /** How closely commands single out a file. One in a named folder gets the folder's depth, which lies between. */
@@ -8,17 +8,9 @@ export const REACH = { none: -1, everything: 0, byTestName: 100, byPath: 200 } a
 
 const MAX_SCRIPT_DEPTH = 3;
 const MAX_SEARCHED_FILES = 2000;
-const CHECKER =
-  /\b(?:mypy|pyright|ruff|flake8|pylint|black|tsc|eslint|prettier|biome|gofmt|shellcheck|go (?:vet|build)|(?:cargo|deno) (?:check|clippy|lint|fmt|build))\b/;
-const NAME_FILTER = /^(?:-k|-m|-t|-run|--filter|--grep|--testNamePattern|--test-name-pattern)$/;
-const OTHER_PATH = /^(?:--(?:ignore|deselect|exclude|cov|rootdir|config|import|require)|-c|-r|-I)$/;
-const DEPENDENCY = /(?:^|\/)(?:node_modules|\.?venv)\//;
-/** Starts the whole suite, and holds no test itself. */
-const LAUNCHER = /(?:^|\/)(?:manage|setup|run_?tests)\.py$/;
 const BYSTANDER =
   /^(?:\.|\[|set|export|source|echo|printf|exit|true|mkdir|rm|cp|cat|grep|diff|test|tail|head|tee|if|then|else|fi|for|do|done|\d)$/;
 export const HOLDOUT_NAME = /hold.?out|hidden/i;
-const SETTING = /^(?:cd|-C|--prefix|--dir|--cwd)$/;
 
 /** One simple command, and the folder that it runs in. */
 export interface Step {
@@ -43,24 +35,14 @@ function wordsOf(command: string): string[][] {
 /** The command line that a package script, a task, a make rule or a shell script stands for. */
 async function scriptOf(files: Snapshot, { words, cwd }: Step): Promise<string | undefined> {
   const [program = "", ...rest] = words.filter((word) => !/^\w+=/.test(word));
-  const [name = "", ...args] = rest.filter((word) => !/^(?:-.*|run|run-script|task)$/.test(word));
   const read = async (path: string): Promise<string> => {
     const found = await files.lookUp(posix.join(cwd, path));
     return found ? await files.text(found.path) : "";
   };
-  if (/^(?:npm|pnpm|yarn|bun)$/.test(program) || (program === "deno" && rest[0] === "task")) {
-    const line = program === "deno"
-      ? parseJsonc(await read("deno.json") || await read("deno.jsonc"))?.tasks?.[name]
-      : parseJsonc(await read("package.json"))?.scripts?.[name];
-    return typeof line === "string" ? [line, ...args].join(" ") : undefined;
-  }
-  const script = /^(?:ba)?sh$/.test(program) ? name : program;
-  if (script.endsWith(".sh")) return await read(script) || undefined;
-  if (program === "make") {
-    const rule = new RegExp(`^${RegExp.escape(name)}:.*\\n((?:\\t.*\\n?)+)`, "m").exec(
-      await read("Makefile"),
-    );
-    return rule?.[1]?.replace(/^\t[@-]*/gm, "");
+  const args = rest.filter((word) => !word.startsWith("-"));
+  for (const runner of RUNNERS) {
+    const script = await runner.script?.([program, ...args], read);
+    if (script !== undefined) return script;
   }
 }
 
@@ -73,7 +55,7 @@ export async function stepsOf(
 ): Promise<Step[]> {
   const steps: Step[] = [];
   for (const words of wordsOf(command)) {
-    const moved = words.findIndex((word) => SETTING.test(word));
+    const moved = words.findIndex((word) => anyRunner("cwdFlag", word));
     const step = moved < 0
       ? { words, cwd }
       : { words: words.toSpliced(moved, 2), cwd: posix.join(cwd, words[moved + 1] ?? ".") };
@@ -88,21 +70,20 @@ export async function stepsOf(
   return steps;
 }
 
-/** The paths that a word may stand for: itself, a test's id, a Python module, or one of Cargo's test targets. */
-function spellings(word: string, previous: string | undefined): string[] {
-  const path = word.replace(/::.*|:\d+$|\/?\.\.\.$/, "") || ".";
-  if (previous === "--test") return [path, `tests/${path}.rs`];
-  const parts = /^\w+(?:\.\w+)*$/.test(path) ? path.split(".") : [];
-  const modules = parts.map((_, dropped) => parts.slice(0, parts.length - dropped).join("/") + ".py");
-  return [path, ...modules, ...parts.length > 1 ? [parts.join("/")] : []];
-}
-
-async function firstFound(
+/** The file or folder that a word stands for, be it a path, a test's id or a tool's own name for either. */
+async function lookUpWord(
   files: Snapshot,
   cwd: string,
-  paths: string[],
+  word: string,
+  previous: string,
 ): ReturnType<Snapshot["lookUp"]> {
-  for (const path of paths) {
+  const bare = word.replace(/::.*|:\d+$|\/?\.\.\.$/, "") || ".";
+  for (
+    const path of [
+      bare,
+      ...RUNNERS.map((runner) => runner.spellings?.(bare, previous)).find(Boolean) ?? [],
+    ]
+  ) {
     const found = await files.lookUp(posix.isAbsolute(path) ? path : posix.join(cwd, path));
     if (found) return found;
   }
@@ -117,36 +98,34 @@ interface Selection {
   filters: string[];
 }
 
-async function selectionOf(files: Snapshot, { words, cwd }: Step): Promise<Selection> {
-  const tests = (await testPaths(files)).filter(holdsTests);
+async function selectionOf(files: Snapshot, { words, cwd }: Step, tests: string[]): Promise<Selection> {
   const selection: Selection = { named: [], matched: [], folders: [], filters: [] };
   for (const [index, word] of words.entries()) {
     const previous = words[index - 1] ?? "";
-    const isModule = previous === "-m" &&
-      /^(?:py|python[\d.]*|run)$/.test(posix.basename(words[index - 2] ?? ""));
-    const isProgram = index === 0
-      ? !word.includes("/")
-      : index === 1 && word === "test" && !/py\.?test/.test(previous);
-    if (NAME_FILTER.test(previous) && !isModule) {
+    const before = words.slice(0, index).join(" ");
+    const takesPaths = anyRunner("command", previous) && !anyRunner("matchesPaths", previous);
+    const isProgram = index === 0 ? !word.includes("/") : index === 1 && word === "test" && !takesPaths;
+    if (anyRunner("filterFlag", before)) {
       if (!/\bnot\b/.test(word)) selection.filters.push(...word.match(/\w{3,}(?<!\band)/g) ?? []);
     } else if (
-      isProgram || OTHER_PATH.test(previous) || !/^[^-].{0,300}$/.test(word) || DEPENDENCY.test(word)
+      isProgram || anyRunner("otherPathFlag", previous) || !/^[^-].{0,300}$/.test(word) ||
+      anyRunner("dependencies", word)
     ) {
       continue;
     } else if (/[*?]/.test(word)) {
       const glob = word.includes("/") ? posix.join(cwd, word) : `**/${word}`;
       selection.matched.push(...tests.filter((path) => posix.matchesGlob(path, glob)));
     } else {
-      const found = await firstFound(files, cwd, spellings(word, previous));
+      const found = await lookUpWord(files, cwd, word, previous);
       if (found?.isFolder) {
         selection.folders.push(found.path);
         const hasTests = tests.some((path) => path.startsWith(`${found.path}/`));
-        const ownsAll = HOLDOUT_NAME.test(found.path) || (previous === "-s" && !hasTests);
+        const ownsAll = HOLDOUT_NAME.test(found.path) || (anyRunner("suiteFlag", previous) && !hasTests);
         if (ownsAll) selection.matched.push(...await files.pathsUnder(found.path));
       } else if (found && isSource(found.path) && !isTestConfiguration(found.path)) {
         // After the script itself, other code is only its input.
         if (holdsTests(found.path) || selection.named.length === 0) selection.named.push(found.path);
-      } else if (/vitest|jest|cargo/.test(words.slice(0, index).join(" ")) && word !== "run") {
+      } else if (anyRunner("matchesPaths", before) && word !== "run") {
         selection.matched.push(...tests.filter((path) => path.includes(word)));
       }
     }
@@ -155,13 +134,13 @@ async function selectionOf(files: Snapshot, { words, cwd }: Step): Promise<Selec
 }
 
 async function reachOfStep(files: Snapshot, step: Step): Promise<Map<string, number>> {
-  const { named, matched, folders, filters } = await selectionOf(files, step);
   const tests = (await testPaths(files)).filter(holdsTests);
+  const { named, matched, folders, filters } = await selectionOf(files, step, tests);
   const cwd = posix.normalize(step.cwd);
   const program = step.words.find((word) => !/^\w+=/.test(word)) ?? "true";
   const reach = new Map<string, number>([
     ...matched.map((path) => [path, REACH.byTestName] as const),
-    ...named.filter((path) => !LAUNCHER.test(path)).map((path) => [path, REACH.byPath] as const),
+    ...named.filter((path) => !anyRunner("launcher", path)).map((path) => [path, REACH.byPath] as const),
   ]);
   if (folders.length === 0 && reach.size === 0 && !BYSTANDER.test(program)) folders.push(cwd);
   for (const folder of folders) {
@@ -187,7 +166,7 @@ export async function reachOf(
   const reach = new Map<string, number>();
   const steps = await Promise.all(commands.map((command) => stepsOf(files, command, cwd)));
   for (const step of steps.flat()) {
-    if (CHECKER.test(step.words.join(" "))) continue;
+    if (anyRunner("checker", step.words.join(" "))) continue;
     for (const [path, closeness] of await reachOfStep(files, step)) {
       reach.set(path, Math.max(closeness, reach.get(path) ?? REACH.none));
     }

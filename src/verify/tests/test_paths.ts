@@ -1,19 +1,18 @@
 import { posix } from "node:path";
 import { isTestPath } from "../../syntax/languages/registry.ts";
 import type { Snapshot } from "../../workspace/snapshot.ts";
+import { anyRunner } from "../runners/registry.ts";
 
 const SOURCE =
   /\.(?:py|[cm]?[jt]sx?|go|rs|java|kts?|scala|cs|rb|php|swift|c|cc|cpp|cxx|sh|bash|bats|ps1|exs?|lua|pl|t|dart)$/;
 const TEST_DATA = /(?:^|\/)(?:testdata|__snapshots__|__mocks__)\//;
 const SUPPORT = /^(?:__init__|mod|setup|\w*helpers?|\w*utils?|fixtures?|support|common)\.|^_/;
-const CONFIGURATION =
-  /^(?:conftest\.py|(?:site|user)customize\.py|\.?pytest\.(?:ini|toml)|tox\.ini|setup\.cfg|pyproject\.toml|\.?mypy\.ini|package\.json|deno\.jsonc?|tsconfig.*\.json|(?:vitest|vite|jest|babel)\.(?:config|workspace|setup)\.\w+|\.mocharc.*|go\.(?:mod|work)|Cargo\.toml|(?:GNUm|[Mm])akefile|[Jj]ustfile|Rakefile|\.rspec|phpunit\.xml.*|pom\.xml|build\.gradle.*|CMakeLists\.txt)$/;
 
 export const isSource = (path: string): boolean => SOURCE.test(path);
 
 /** A file that decides which tests run, or how. */
 export const isTestConfiguration = (path: string): boolean =>
-  CONFIGURATION.test(path.slice(path.lastIndexOf("/") + 1));
+  anyRunner("configuration", path.slice(path.lastIndexOf("/") + 1));
 
 /** A file that holds tests, to go by its path. */
 export function holdsTests(path: string): boolean {

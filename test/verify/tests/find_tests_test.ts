@@ -87,6 +87,16 @@ const cases: [
     [],
     captured("go.fail"),
   ],
+  [
+    "follows a make rule of any name",
+    { ...PYTHON, Makefile: "run:\n\tpytest tests/test_shop.py\n" },
+    "src/calc.py",
+    { test: ["make run"] },
+    ["tests/test_shop.py"],
+  ],
+  ["takes `test` for a folder after a runner of paths", { "test/a.js": "", "other/b.test.js": "" }, "c.js", {
+    test: ["tape test"],
+  }, ["test/a.js"]],
   ["keeps to cwd", NODE, "web/src/calc.ts", { test: ["npm test"], cwd: "web" }, ["web/src/calc.test.ts"]],
   ["follows cd", NODE, "web/src/calc.ts", { test: ["cd web && npx vitest run src/shop.test.ts"] }, [
     "web/src/shop.test.ts",

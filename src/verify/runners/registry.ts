@@ -1,0 +1,47 @@
+import { cargo } from "./cargo.ts";
+import { deno } from "./deno.ts";
+import { go } from "./go.ts";
+import { jest } from "./jest.ts";
+import { make } from "./make.ts";
+import { node } from "./node.ts";
+import { npm } from "./npm.ts";
+import { others } from "./others.ts";
+import { pytest } from "./pytest.ts";
+import { python } from "./python.ts";
+import type { Runner } from "./runner.ts";
+import { shell } from "./shell.ts";
+import { tape } from "./tape.ts";
+import { tsc } from "./tsc.ts";
+import { unittest } from "./unittest.ts";
+import { vitest } from "./vitest.ts";
+
+/** Failures are shown in this order. */
+export const RUNNERS: readonly Runner[] = [
+  pytest,
+  unittest,
+  node,
+  tape,
+  vitest,
+  jest,
+  deno,
+  go,
+  cargo,
+  tsc,
+  shell,
+  python,
+  npm,
+  make,
+  others,
+];
+
+type PatternKey = {
+  [Key in keyof Runner]-?: Runner[Key] extends RegExp | undefined ? Key : never;
+}[keyof Runner];
+
+/** Whether any tool's pattern under `key` matches the text. */
+export const anyRunner = (key: PatternKey, text: string): boolean =>
+  RUNNERS.some((runner) => runner[key]?.test(text));
+
+/** The command as it is run. */
+export const prepared = (command: string): string =>
+  RUNNERS.reduce((text, runner) => runner.prepare?.(text) ?? text, command);

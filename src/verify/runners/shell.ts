@@ -1,0 +1,25 @@
+import { missingPath, missingProgram, type Runner } from "./runner.ts";
+
+export const shell: Runner = {
+  runsProgram: /\.(?:sh|bash|bats)\b|\.\/[\w/-]+(?:\s|$)/,
+  async script([program, name = ""], read) {
+    const path = /^(?:ba)?sh$/.test(program) ? name : program;
+    return path.endsWith(".sh") && await read(path) || undefined;
+  },
+  cannotStart: [
+    missingProgram(
+      /^(?:\S*sh|env): (?:(?:line )?\d+: )?(?:exec: )?['‘]?([^:'’]+)['’]?: (?:(?:command )?not found|No such file)/,
+    ),
+    missingProgram(/^'(.+)' is not recognized as an internal or external command/),
+    {
+      pattern: /^\S*sh: (?:(?:line )?\d+: )?([^:]+): Permission denied/,
+      fix: "Make it executable, or name its interpreter.",
+    },
+    {
+      pattern: /^\/bin\/sh: (?:-c: )?(?:line )?\d+: (?:[sS]yntax error|unexpected EOF)/,
+      fix: "Correct the command: it runs in `sh`.",
+    },
+    missingPath(/^\S*sh: .*(?:can't cd to|cannot open|Can't open|cd:) ([^\s:]+)/),
+  ],
+  cwdFlag: /^cd$/,
+};

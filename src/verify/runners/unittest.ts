@@ -1,0 +1,31 @@
+import { missingPath, type Runner, sections, sumOfMatches, withoutNoise, wrongFlag } from "./runner.ts";
+
+export const unittest: Runner = {
+  command: /-m unittest\b/,
+  tally(output) {
+    if (!/^Ran \d+ tests? in /m.test(output)) return undefined;
+    const verdicts = output.match(/^(?:OK|FAILED|NO TESTS RAN) \(.*\)$/gm)?.join("\n") ?? "";
+    const skipped = sumOfMatches(verdicts, /(?:skipped|expected failures)=(\d+)/g);
+    const ran = Math.max(0, sumOfMatches(output, /^Ran (\d+) tests? in /gm) - skipped);
+    // Each failing subtest is counted, though not in the number that ran.
+    const failed = Math.min(ran, sumOfMatches(verdicts, /(?:(?<!expected )failures|errors)=(\d+)/g));
+    return { passed: ran - failed, failed, skipped };
+  },
+  failures: (lines) =>
+    sections(lines, /^(?:FAIL|ERROR): \S+ \(/, /^={70}$|^Ran \d+ tests? in /)
+      .map((failure) => withoutNoise(failure, /^-{70}$|^ImportError: Failed to import test module/)),
+  foundNothing: /^NO TESTS RAN/m,
+  cannotStart: [
+    missingPath(/^ImportError: Start directory is not importable: '(.+)'/),
+    wrongFlag(/^.*unittest: error: unrecognized arguments/),
+    {
+      // A test module that does not exist is reported as one failing test.
+      ...missingPath(/^ModuleNotFoundError: No module named '(.+)'/),
+      when: (output) =>
+        output.includes("_FailedTest") &&
+        !/^ {2}File "(?!.*unittest[\\/]loader|<frozen|.*importlib)/m.test(output),
+    },
+  ],
+  suiteFlag: /^-s$/,
+  skip: /SkipTest|skipTest|\bunittest\.[sS]kip/,
+};
