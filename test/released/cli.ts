@@ -7,7 +7,7 @@ export function cliOf(run: typeof runCli, project: Project) {
   async function lex(...args: string[]) {
     const capture = (chunks: Buffer[]) => (bytes: Uint8Array) =>
       chunks.push(Buffer.from(bytes)) && bytes.length;
-    const [stdout, stderr]: Buffer[][] = [[], []];
+    const [stdout, stderr]: [Buffer[], Buffer[]] = [[], []];
     const { cwd, addSignalListener } = Deno;
     const [writeOut, writeErr] = [Deno.stdout.writeSync, Deno.stderr.writeSync];
     // A real chdir, or a real signal handler, would reach the test files that run beside this one.

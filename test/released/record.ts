@@ -99,7 +99,8 @@ async function runs() {
   server.script.push(call("edit_file", { path: "name.txt", old: "Ann", new: "Bo" }), finish("Renamed."));
   const agent = (await json(["agent", "Rename Ann to Bo", "--apply"])).run;
   const ids = { failed, rejected, verified, applied, batch, agent };
-  const [shown, diffs]: Record<string, unknown>[] = [{}, {}];
+  const shown: Record<string, unknown> = {};
+  const diffs: Record<string, string> = {};
   for (const id of Object.values(ids)) {
     shown[id] = await json(["show", id]);
     diffs[id] = await text(["show", id, "--diff"]);

@@ -30,7 +30,7 @@ Deno.test("the report counts released runs, pruned ones too, and what their plan
   assert.partialDeepStrictEqual(report, counts);
   assert.partialDeepStrictEqual(
     report.planner.spent,
-    spent.map(({ input, output }) => ({ input, output })),
+    spent.map(({ input, output }: Record<string, number>) => ({ input, output })),
   );
 });
 

@@ -21,7 +21,7 @@ export function commandLines(command: CommandUnknownOpts, name: string): string[
   ];
 }
 
-interface Schema {
+export interface Schema {
   type?: string | string[];
   enum?: unknown[];
   anyOf?: Schema[];

@@ -9,7 +9,7 @@ import { Project } from "../support/project.ts";
 import { ScriptedServer } from "../support/scripted_server.ts";
 import { cliOf } from "./cli.ts";
 import { readFixture } from "./fixture.ts";
-import { breaks, commandLines, schemaLines } from "./surface.ts";
+import { breaks, commandLines, type Schema, schemaLines } from "./surface.ts";
 import { tour } from "./tour.ts";
 
 const released = await readFixture("surface");
@@ -46,7 +46,7 @@ Deno.test("every released MCP tool takes the arguments that it took", async () =
   await using project = await Project.create();
   await using host = await connect(project);
   const { tools } = await host.client.listTools();
-  const today = tools.flatMap(({ name, inputSchema }) => schemaLines(inputSchema, name));
+  const today = tools.flatMap(({ name, inputSchema }) => schemaLines(inputSchema as Schema, name));
   assert.deepEqual(breaks(released.mcp, today), []);
 });
 
