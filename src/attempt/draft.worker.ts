@@ -16,7 +16,7 @@ const PROGRESS_INTERVAL_MS = 250;
 export interface DraftInput {
   model: Model;
   request: Pick<ChatRequest, "messages" | "maxOutputTokens" | "temperature" | "seed">;
-  brief: Pick<Brief, "goal" | "originals" | "targets">;
+  brief: Pick<Brief, "wishes" | "originals" | "targets">;
   /** The change that the conversation's last reply made, if the model is correcting one. */
   previous: FileChange[];
 }
@@ -48,12 +48,12 @@ const CUT_SHORT = {
 async function editFrom(
   syntax: Syntax,
   reply: string,
-  { brief: { goal, originals }, previous }: DraftInput,
+  { brief: { wishes, originals }, previous }: DraftInput,
 ): Promise<Proposal> {
   const earlier = new Map(
     previous.flatMap(({ path, after }) => after ? [[path, decodeSource(after, path)]] : []),
   );
-  const fresh = await applyReply(syntax, { reply, goal, files: originals });
+  const fresh = await applyReply(syntax, { ...wishes, reply, files: originals });
   const files = originals.map((file) => ({ ...file, text: earlier.get(file.path) ?? file.text }));
   const hasRanges = originals.some(({ path, targets }) =>
     earlier.has(path) && targets.some(({ lines }) => lines)
@@ -61,7 +61,7 @@ async function editFrom(
   const needsSecondTry = earlier.size > 0 && fresh.kind !== "cannot" &&
     (fresh.kind === "no_code" || originals.length > 1);
   const corrected = needsSecondTry && !hasRanges
-    ? await applyReply(syntax, { reply, goal, files })
+    ? await applyReply(syntax, { ...wishes, reply, files })
     : undefined;
   const taken = fresh.kind === "edited" ? fresh : corrected?.kind === "edited" ? corrected : undefined;
   if (!taken) return fresh as Exclude<Proposal, { kind: "edited" }>;

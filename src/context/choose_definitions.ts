@@ -1,4 +1,5 @@
 import { estimateTokens } from "../core/text.ts";
+import type { Intent } from "../packet/intent.ts";
 import { ancestorsOf, codeOf, type Item, type Outline } from "../syntax/outline.ts";
 import { slice, wordsOf } from "../text/spans.ts";
 import { takesAtMost, termsOf } from "./view_lines.ts";
@@ -8,21 +9,18 @@ export function chooseDefinitions(
   outline: Outline,
   all: Item[],
   goal: string,
+  { words, codeWords, reachesCallers }: Intent,
   guess: boolean,
   maxTokens: number,
 ): Item[] {
-  const words = wordsOf(goal);
-  const asCode = wordsOf(
-    goal.match(/`[^`\n]+`|\b\w+(?=\()|\b\w+\.\w+|\b\w*(_|[a-z][A-Z])\w*/g)?.join(" ") ?? "",
-  );
   const named = all.filter((item) => words.has(item.name));
-  const plain = named.filter((item) => asCode.has(item.name));
+  const plain = named.filter((item) => codeWords.has(item.name));
   let chosen = plain.length > 0 ? plain : named;
   const owned = new Set(chosen.filter((item) => words.has(item.path.at(-2) ?? "")).map(({ name }) => name));
   chosen = chosen.filter((item) => !owned.has(item.name) || words.has(item.path.at(-2) ?? ""));
   const owners = new Set(chosen.flatMap(ancestorsOf));
   chosen = chosen.filter((item) => !owners.has(item));
-  if (/\b(rename|callers?|call sites?)\b/i.test(goal)) {
+  if (reachesCallers) {
     const names = new Set(chosen.map(({ name }) => name));
     const uses = (item: Item): boolean => !wordsOf(codeOf(outline, item)).isDisjointFrom(names);
     chosen = [...new Set([...chosen, ...all.filter((item) => item.kind !== "type" && uses(item))])];

@@ -11,6 +11,7 @@ import { viewContext } from "./view_read.ts";
 import { viewTests } from "./view_tests.ts";
 import type { Message } from "../model/model.ts";
 import { type Packet, pathsOf, type Target } from "../packet/packet.ts";
+import type { Wishes } from "../packet/intent.ts";
 import { findTests } from "../verify/tests/find_tests.ts";
 import { leavesOutFailures } from "../verify/output/report.ts";
 import type { Baseline } from "../verify/verdict.ts";
@@ -49,7 +50,7 @@ export interface Original extends SourceFile {
 
 /** All that the attempts need. */
 export interface Brief {
-  goal: string;
+  wishes: Wishes;
   originals: Original[];
   targets: TargetView[];
   messages: Message[];
@@ -171,7 +172,7 @@ const gather: Task<GatherInput, Brief, GrammarHost> = async (
   for (const path of paths) {
     const file = await gatherer.open(path, packet.files);
     originals.push(file);
-    targets.push({ path, ...await viewFile(syntax, file, { goal: packet.goal, maxTokens: BUDGET.target }) });
+    targets.push({ path, ...await viewFile(syntax, file, { ...packet, maxTokens: BUDGET.target }) });
   }
   const names = targets.flatMap((target) => target.names);
   const found = await findTests(guard, packet.checks, packet.files, baseline?.log ?? "", fixtures);
@@ -198,7 +199,8 @@ const gather: Task<GatherInput, Brief, GrammarHost> = async (
     root,
     [...found.watched, ...pathsOf(read)].filter((path) => !paths.includes(path)),
   );
-  return { goal: packet.goal, originals, targets, messages, restated, watched, warnings: gatherer.warnings };
+  const wishes = { goal: packet.goal, remove: packet.remove, rewrite: packet.rewrite };
+  return { wishes, originals, targets, messages, restated, watched, warnings: gatherer.warnings };
 };
 
 export default gather;

@@ -3,7 +3,7 @@ import { estimateTokens, plural } from "../core/text.ts";
 import { chooseDefinitions } from "./choose_definitions.ts";
 import { type Apart, docstringApart } from "../syntax/docstring.ts";
 import { Excerpt, flushLeft } from "../syntax/excerpt.ts";
-import { Goal } from "../packet/intent.ts";
+import { intentOf, type Wishes } from "../packet/intent.ts";
 import {
   allItems,
   ancestorsOf,
@@ -46,14 +46,14 @@ const RETYPE_LIMIT_TOKENS = 1500;
 const CONTEXT_TOKENS = 450;
 const CONTEXT_LINES = 8;
 
-const FILE_WIDE = /\b(every(where)?|all|each|throughout|whole|entire|rename)\b/i;
-
 /** What the model sees of a file that it may change. The target is shown whole even past `maxTokens`. */
 export async function viewFile(
   syntax: Syntax,
   file: SourceFile,
-  { goal, maxTokens }: { goal: string; maxTokens: number },
+  { maxTokens, ...wishes }: Wishes & { maxTokens: number },
 ): Promise<View> {
+  const { goal } = wishes;
+  const intent = intentOf(wishes, file);
   const scope = scopeOf(file.targets);
   if (file.text === null || file.text.trim() === "") {
     return { context: "", editable: "", form: "new", names: scope.symbols };
@@ -66,6 +66,9 @@ export async function viewFile(
     const editable = relevantLines(file.text!, about, Math.min(maxTokens, RETYPE_LIMIT_TOKENS));
     return { context: "", editable, form: "replace", names };
   };
+  if (intent.rewrites && (scope.whole || !outline)) {
+    return { context: "", editable: file.text, form: "whole", names: [] };
+  }
   if (!outline) {
     return canRetype(file.text)
       ? { context: "", editable: file.text, form: "whole", names: [] }
@@ -81,16 +84,17 @@ export async function viewFile(
   const definitions = definitionsOf(outline.items).filter((item) =>
     !tests.some((test) => encloses(test, item))
   );
-  const chosen =
-    takesAtMost(text, Math.min(maxTokens, SMALL_FILE_TOKENS)) || (canRetype(text) && FILE_WIDE.test(goal))
-      ? []
-      : chooseDefinitions(
-        outline,
-        definitions,
-        goal,
-        !canRetype(text),
-        Math.min(maxTokens, RETYPE_LIMIT_TOKENS),
-      );
+  const chosen = takesAtMost(text, Math.min(maxTokens, SMALL_FILE_TOKENS)) ||
+      (canRetype(text) && (intent.isFileWide || definitions.some(({ name }) => intent.removes(name))))
+    ? []
+    : chooseDefinitions(
+      outline,
+      definitions,
+      goal,
+      intent,
+      !canRetype(text),
+      Math.min(maxTokens, RETYPE_LIMIT_TOKENS),
+    );
   if (chosen.length > 0) {
     return viewDefinitions(outline, chosen, [...new Set(chosen.map(symbolOf))], goal, maxTokens);
   }
@@ -98,8 +102,7 @@ export async function viewFile(
     const names = definitions.filter((item) => !ownerOf(item)).map(symbolOf);
     return { context: "", editable: text, form: "whole", names: [...new Set(names)] };
   }
-  const adds = /\b(add|create|write|implement)\b.*\b(function|method|class|helper|type|struct|\w+\()/i;
-  return definitions.length > 0 && adds.test(goal.slice(0, 500))
+  return definitions.length > 0 && intent.addsDefinition
     ? viewDefinitions(outline, [], [], goal, maxTokens)
     : excerpt([]);
 }
@@ -136,7 +139,7 @@ function viewDefinitions(
   });
   const budget = Math.min(CONTEXT_TOKENS, maxTokens - estimateTokens(editable));
   const context = surroundings(outline, targets, owners, `${editable}\n${goal}`, budget);
-  const apart = targets.length === 1 && !new Goal(goal).changesDocs
+  const apart = targets.length === 1 && !intentOf({ goal }).changesDocs
     ? docstringApart(outline, targets[0]!)
     : undefined;
   return { context, editable, form: "definitions", names, apart };

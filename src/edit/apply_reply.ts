@@ -4,7 +4,8 @@ import { fenceLanguage } from "../syntax/languages/registry.ts";
 import { type Reading, readReply } from "./reply/read_reply.ts";
 import type { SourceFile } from "../syntax/scope.ts";
 import type { Syntax } from "../syntax/parsers.ts";
-import { Unusable } from "./reply/unusable.ts";
+import { intentOf, type Wishes } from "../packet/intent.ts";
+import { allowedBy, Unusable } from "./reply/unusable.ts";
 
 export type ReplyOutcome =
   | { kind: "edited"; files: { path: string; text: string }[]; warnings: string[] }
@@ -18,7 +19,7 @@ const MAX_REASON_CHARS = 1000;
 /** Turns a finished reply into the new text of the files that it changes: all of them, or none. */
 export async function applyReply(
   syntax: Syntax,
-  { reply, goal, files }: { reply: string; goal: string; files: SourceFile[] },
+  { reply, files, ...wishes }: Wishes & { reply: string; files: SourceFile[] },
 ): Promise<ReplyOutcome> {
   let reading: Reading | undefined;
   const edited: { path: string; text: string }[] = [];
@@ -33,7 +34,7 @@ export async function applyReply(
       }
       const isEmptyOnPurpose = file.text === null &&
         pieces.every(({ code, deliberate }) => deliberate && code.trim() === "");
-      const edit = new FileEdit(file, goal, await syntax.parserFor(file));
+      const edit = new FileEdit(file, intentOf(wishes, file), await syntax.parserFor(file));
       const text = isEmptyOnPurpose && /(^|\/)(__init__\.py|py\.typed|\.gitkeep)$/.test(file.path)
         ? ""
         : edit.apply(pieces);
@@ -42,7 +43,8 @@ export async function applyReply(
     }
   } catch (error) {
     if (!(error instanceof Unusable)) throw error;
-    return declined(reading) ?? { kind: "no_code", problem: error.message };
+    const problem = error.key ? `${error.message} ${allowedBy(error.key)}` : error.message;
+    return declined(reading) ?? { kind: "no_code", problem };
   }
   if (edited.length === 0) {
     const stray = warnings.length === 0 &&

@@ -1,29 +1,19 @@
-import { parseJson } from "../core/json.ts";
 import { clip } from "../core/text.ts";
 import { editDefinitions, editWholeFile } from "./code/edit_code.ts";
-import { editLines, editText, landmarks, REWRITES, withinRanges } from "./lines/edit_text.ts";
-import { elided, findElision, isProse } from "./reply/elision.ts";
+import { editLines, editText, linesOf, withinRanges } from "./lines/edit_text.ts";
+import { isProse } from "./reply/elision.ts";
 import { newFault } from "../syntax/faults.ts";
-import { Goal } from "../packet/intent.ts";
+import { checkEdit } from "./check.ts";
+import type { Intent } from "../packet/intent.ts";
 import { applyHunks } from "./reply/hunks.ts";
 import { addImports, bindingsIn, dropUnusedGoImports, importsIn } from "./code/imports.ts";
-import {
-  ancestorsOf,
-  definitionsOf,
-  findSymbol,
-  namesOf,
-  type Outline,
-  type Parse,
-  scriptVariables,
-  splitSymbol,
-} from "../syntax/outline.ts";
+import { definitionsOf, findSymbol, type Outline, type Parse, splitSymbol } from "../syntax/outline.ts";
 import { restoreTests } from "../syntax/inline_tests.ts";
-import { syntaxError } from "./code/read_code.ts";
 import type { ReplyPiece } from "./reply/read_reply.ts";
 import { definedNames } from "./reply/paths.ts";
 import { rangesOf, type Scope, scopeOf, type SourceFile } from "../syntax/scope.ts";
 import { countNewlines, skipSpaceBack, wordsOf } from "../text/spans.ts";
-import { Unusable } from "./reply/unusable.ts";
+import { allowedBy, Unusable } from "./reply/unusable.ts";
 
 const GO_PACKAGE = /^package \w+(?= *(?:\/\/.*)?$)/m;
 
@@ -32,19 +22,19 @@ export class FileEdit {
   readonly warnings: string[] = [];
   readonly #original: string;
   readonly #scope: Scope;
-  readonly #goal: Goal;
+  readonly #intent: Intent;
   readonly #unanswered: Set<string>;
   #text: string;
   /** The answer is in: from here on, a block without a name is an example of its use. */
   #isSettled = false;
 
-  constructor(readonly file: SourceFile, goal: string, readonly parse: Parse | undefined) {
+  constructor(readonly file: SourceFile, intent: Intent, readonly parse: Parse | undefined) {
     this.#text = this.#original = file.text ?? "";
     const scope = scopeOf(file.targets);
     const isWhole = this.#original.trim() === "" || (!parse && scope.ranges.length === 0);
     this.#scope = isWhole ? scopeOf([]) : scope;
     this.#unanswered = new Set(this.#scope.symbols);
-    this.#goal = new Goal(goal, scope.symbols.flatMap((symbol) => splitSymbol(symbol).slice(-1)));
+    this.#intent = intent;
   }
 
   /** The new text. A piece that cannot be used is fatal if the reply meant it, or if no other piece helps. */
@@ -53,7 +43,7 @@ export class FileEdit {
     for (const piece of this.#joined(pieces)) {
       if (this.#isSettled && !piece.deliberate) continue;
       try {
-        const text = this.#checked(this.#applyPiece(piece));
+        const text = this.#checked(this.#applyPiece(piece), !!piece.hunks);
         if (text !== this.#text && !piece.hunks && (piece.deliberate || !problem?.isFatal)) {
           problem = undefined;
         }
@@ -71,7 +61,23 @@ export class FileEdit {
         this.warnings.push(`The reply left ${this.file.path}#${symbol} as it was`);
       }
     }
+    this.#warnOfOmitted(pieces);
     return this.#text;
+  }
+
+  /** A reply that shows the file without a definition that the goal names may be a removal, which only a key allows. */
+  #warnOfOmitted(pieces: readonly ReplyPiece[]): void {
+    const reply = pieces.map(({ code }) => code).join("\n");
+    const showsFile = this.#text === this.#original ||
+      countNewlines(reply) > countNewlines(this.#original) / 2;
+    if (!this.parse || !showsFile || pieces.some(({ hunks }) => hunks)) return;
+    const omitted = this.#intent.words.difference(wordsOf(reply));
+    const kept = definitionsOf(this.parse(this.#text).items).find(({ name }) => omitted.has(name))?.name;
+    if (kept && this.#scope.whole) {
+      this.warnings.push(
+        `The reply leaves out ${kept}, which was kept. ${allowedBy(`remove: ${this.file.path}#${kept}`)}`,
+      );
+    }
   }
 
   /** Hunks are judged together, since one alone may leave the file broken. Imports and helpers wait for their user. */
@@ -104,13 +110,11 @@ export class FileEdit {
     const { parse } = this;
     const { path } = this.file;
     const { whole, symbols, ranges } = this.#scope;
-    const edit = parse && { parse, path, file: parse(this.#text), goal: this.#goal };
+    const edit = parse && { parse, path, file: parse(this.#text), intent: this.#intent };
     let { code } = piece;
     if (piece.hunks) {
       const lines = rangesOf(this.#scope, edit?.file);
       code = applyHunks(this.#text, piece.hunks, lines);
-      const elision = findElision(code, this.#text);
-      if (elision) throw elided(elision);
       if (whole) return code;
       if (ranges.length > 0) return this.#withImports(withinRanges(this.#text, code, lines), code);
     } else if (
@@ -120,7 +124,7 @@ export class FileEdit {
       throw new Unusable(`Put the content of ${path} in a fenced block.`);
     }
     if (whole && !edit) {
-      const text = editText(path, this.#original, code, this.#goal);
+      const text = editText(path, this.#original, code, this.#intent);
       this.#isSettled = text.trimEnd() !== this.#original.trimEnd();
       return text;
     }
@@ -147,8 +151,15 @@ export class FileEdit {
   #applyToLines(code: string, current: Outline | undefined): string {
     const { path } = this.file;
     const ranges = rangesOf(this.#scope, this.parse?.(this.#original));
-    const isEmpty = code.trim() === "" && !this.#goal.has(/\b(remove|delete)\b/i);
-    if (isEmpty || (current && isProse(code))) throw new Unusable(`The block for ${path} holds no code.`);
+    if (current && isProse(code)) throw new Unusable(`The block for ${path} holds no code.`);
+    const [first, last] = ranges[0]!;
+    const mayGo = this.#intent.removesLines(first, last) ||
+      this.#intent.takesOut(
+        `it them this these line lines ${linesOf(this.#original).slice(first - 1, last)}`,
+      );
+    if (code.trim() === "" && !mayGo) {
+      throw new Unusable(`The block for ${path} holds no code.`, `remove: ${path}:${first}-${last}`);
+    }
     if (ranges.length > 1) {
       if (countNewlines(code) < countNewlines(this.#original) / 2) {
         throw new Unusable(
@@ -188,54 +199,32 @@ export class FileEdit {
     );
   }
 
-  #checked(edited: string): string {
-    const { parse } = this;
-    const { path } = this.file;
-    let text = this.#withOwnEnding(edited);
+  /** Hunks quote the lines that they take out, so those are not lost by oversight. */
+  #checked(edited: string, isQuoted: boolean): string {
+    const text = this.#withOwnEnding(edited);
     if (text === this.#text) return text;
-    if (!parse) {
-      if (
-        path.endsWith(".json") && parseJson(this.#original) !== undefined && parseJson(text) === undefined
-      ) {
-        throw new Unusable(`The new ${path} is not valid JSON. Send it again, corrected.`);
-      }
-      if (this.#scope.whole && !this.#goal.has(REWRITES)) {
-        this.#refuseLoss(
-          landmarks(path, this.#original),
-          wordsOf(text).union(new Set(landmarks(path, text))),
-        );
-      }
-      return text;
-    }
-    const before = parse(this.#original);
-    const fault = newFault(before, parse(text));
-    if (fault) throw syntaxError(path, fault);
-    const targets = this.#scope.symbols.flatMap((symbol) => findSymbol(before, symbol));
-    const restored = restoreTests(parse, before, text, path, targets);
-    if (restored !== text) this.warnings.push(`The tests inside ${path} were kept as they were`);
-    text = before.family === "go" ? dropUnusedGoImports(parse, before, restored) : restored;
-    // Small models write `package main` whatever the file's package is.
-    const clause = before.family === "go" && GO_PACKAGE.exec(this.#original)?.[0];
-    if (clause && !this.#goal.has(/\bpackage\b/i)) text = text.replace(GO_PACKAGE, clause);
-
-    const variables = scriptVariables(before);
-    const mustStay = definitionsOf(before.items)
-      .filter((item) =>
-        !ancestorsOf(item).some(({ kind, name }) => kind === "statement" || this.#goal.releases(name))
-      )
-      .filter((item) => item.kind !== "value" || (this.#scope.ranges.length === 0 && !variables.has(item)));
-    this.#refuseLoss(mustStay.flatMap(namesOf), definitionsOf(parse(text).items).flatMap(namesOf));
-    return this.#withOwnEnding(text);
+    const repaired = this.parse ? this.#withOwnEnding(this.#repaired(text, this.parse)) : text;
+    const intent = { ...this.#intent, shortens: isQuoted || this.#intent.shortens };
+    const problem = checkEdit(this.file, repaired, intent, this.parse);
+    if (problem) throw problem;
+    return repaired;
   }
 
-  #refuseLoss(before: string[], after: Iterable<string>): void {
-    const kept = new Set(after);
-    const lost = before.find((name) => !kept.has(name) && !this.#goal.releases(name) && !this.#goal.sweeps);
-    if (lost) {
-      throw new Unusable(
-        `The reply drops ${lost} from ${this.file.path}, which the goal does not ask for. Keep it.`,
+  #repaired(edited: string, parse: Parse): string {
+    const { path } = this.file;
+    const before = parse(this.#original);
+    if (newFault(before, parse(edited))) return edited;
+    const targets = this.#scope.symbols.flatMap((symbol) => findSymbol(before, symbol));
+    const restored = restoreTests(parse, before, edited, path, targets);
+    if (restored !== edited) this.warnings.push(`The tests inside ${path} were kept as they were`);
+    if (before.family !== "go") return restored;
+    // Small models write `package main` whatever the file's package is.
+    const isAsked = (clause: string): boolean => wordsOf(clause).isSubsetOf(this.#intent.words);
+    return dropUnusedGoImports(parse, before, restored)
+      .replace(
+        GO_PACKAGE,
+        (clause) => isAsked(clause) ? clause : GO_PACKAGE.exec(this.#original)?.[0] ?? clause,
       );
-    }
   }
 
   /** `text`, ending in the line breaks that the file ended in. */
@@ -244,12 +233,7 @@ export class FileEdit {
       /\n[^]*/.exec(whole.slice(skipSpaceBack(whole, whole.length)))?.[0] ?? "";
     const body = text.slice(0, text.length - endingOf(text).length);
     if (this.#original.trim() === "") return `${body}\n`;
-    if (body.trim() === this.#original.trim() && !this.#goal.has(/\b(newline|line break|blank)/i)) {
-      return this.#original;
-    }
-    return body +
-      (this.#goal.has(/\b(final|trailing|ending) (newline|line break)|newline at (the )?end/i)
-        ? "\n"
-        : endingOf(this.#original));
+    if (this.#intent.endsInNewline) return `${body}\n`;
+    return body.trim() === this.#original.trim() ? this.#original : body + endingOf(this.#original);
   }
 }

@@ -1,16 +1,9 @@
 import type { Target } from "../packet/packet.ts";
 import { editSymbols } from "./code/edit_symbols.ts";
 import { newFault } from "../syntax/faults.ts";
-import { Goal } from "../packet/intent.ts";
+import { intentOf } from "../packet/intent.ts";
 import { addImports, bindingsIn, dropUnusedGoImports, importsIn } from "./code/imports.ts";
-import {
-  definitionsOf,
-  findSymbol,
-  type Item,
-  type Outline,
-  splitSymbol,
-  symbolOf,
-} from "../syntax/outline.ts";
+import { definitionsOf, findSymbol, type Item, type Outline, symbolOf } from "../syntax/outline.ts";
 import { scopeOf } from "../syntax/scope.ts";
 import { slice } from "../text/spans.ts";
 import type { Syntax } from "../syntax/parsers.ts";
@@ -49,21 +42,26 @@ export async function resplice(syntax: Syntax, { path, targets, ...texts }: Drif
     textOf(current, inCurrent!.get(symbol)!) !== textOf(proposed, inProposed!.get(symbol)!);
   if (added.some(clashes)) return null;
 
-  // The change is replayed as a reply would be, with a goal that lets go of all that the run let go of.
-  const removed = [...inBase!.keys()].filter((symbol) => !inProposed!.has(symbol)).flatMap((symbol) =>
-    splitSymbol(symbol).slice(-1)
-  );
-  const goal = new Goal(`Remove comments, decorators, ${removed.join(", ")}. Set export.`);
+  // The change is replayed as a reply would be, with an intent that lets go of all that the run let go of.
+  const remove = [...inBase!.keys()].filter((symbol) => !inProposed!.has(symbol)).map((symbol) => ({
+    path,
+    symbol,
+  }));
+  const intent = {
+    ...intentOf({ goal: "", remove }, { path, targets }),
+    changesDocs: true,
+    takesOut: () => true,
+  };
   const isGone = (item: Item): boolean => inBase!.has(symbolOf(item)) && !inCurrent!.has(symbolOf(item));
   const items = proposed.items.filter((item) => item.kind !== "import" && !(item.name && isGone(item)));
   const had = new Set(bindingsIn(base, importsIn(base.items)).map(({ key }) => key));
   const imports = bindingsIn(proposed, importsIn(proposed.items)).filter(({ key }) => !had.has(key));
   try {
     const code = { outline: proposed, items, members: new Set<Item>(), isPartial: false };
-    const spliced = parse(editSymbols(parse, current, code, symbols, goal).text);
+    const spliced = parse(editSymbols(parse, current, code, symbols, intent).text);
     // What is new but no helper, such as a target under its new name.
     const missing = added.filter((symbol) => findSymbol(spliced, symbol).length === 0);
-    const merged = addImports(parse(editSymbols(parse, spliced, code, missing, goal).text), imports);
+    const merged = addImports(parse(editSymbols(parse, spliced, code, missing, intent).text), imports);
     const result = parse(current.family === "go" ? dropUnusedGoImports(parse, current, merged) : merged);
     return newFault(current, result) || targetText(result) !== targetText(proposed) ? null : result.text;
   } catch (error) {

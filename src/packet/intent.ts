@@ -1,3 +1,4 @@
+import type { Packet, Target } from "./packet.ts";
 import { wordsOf } from "../text/spans.ts";
 
 /** "Removes" and "converts" say what code does when it runs, so they are not here. */
@@ -12,8 +13,97 @@ const FILLER =
   /^(the|an?|its|their|both|all|two|also|too|now|old|unused|dead|legacy|deprecated|obsolete|redundant|private|should|must|can|entirely|completely|altogether)$/;
 const KIND =
   /^(functions?|methods?|class(es)?|helpers?|definitions?|constants?|variables?|fields?|propert(y|ies)|types?|structs?|enums?|interfaces?|components?|decorators?|annotations?|attributes?|keys?|sections?|tests?|wrappers?)$/;
-const CHANGES_DOCS =
-  /\b(add|update|(re)?write|reword|fix|change|improve|correct|shorten|translate|remove|drop)\b[^.]*\bdoc(s|strings?|tests?|umentation)?\b|\bdocument\b|\b(in|to) (the|its) docstring/i;
+const DOCS = "(doc(s|strings?|tests?|umentation)?|comments?|jsdoc|javadoc|godoc|rustdoc)";
+/** The noun before it ends its phrase: "a comment on it", but not "a comment field". */
+const LAST = `(?=\\s*($|[.,;:!]|(and|or|lines?|above|explaining|saying|${
+  ENDS_OBJECT.source.slice(2, -5)
+})\\b))`;
+
+/** What else a goal can ask for. None of these lets a definition or a file go. */
+const ASKS = {
+  adds: /\b(add|append|define|create|write|implement)\b/i,
+  addsDefinition:
+    /\b(add|create|write|implement)\b.{0,200}\b(function|method|class|helper|type|struct|\w+\()/i,
+  addsOverload: /\boverload/i,
+  writesTests: /\b(add|write|with|include|create)\b[^.]{0,30}\btests?\b/i,
+  writesProgram:
+    /\b(main|__main__|script|cli|command.line|entry.?point|example|usage|demo|prints?|logs?|outputs?)\b/i,
+  changesDocs: new RegExp(
+    `\\b(add|update|(re)?write|reword|fix|change|improve|correct|shorten|translate|remove|delete|strip|drop)\\b[^.]*\\b${DOCS}${LAST}` +
+      `|(^|[.:] |and )document\\b|\\b(in|to) (the|its) ${DOCS}${LAST}`,
+    "im",
+  ),
+  hides: /\bmake \S+ private\b|\b(unexport|stop exporting)\b/i,
+  reindents: /(^|\. )(re-?)?indent\b|\b(fix|change) (the )?indentation\b|\b(to|use) (tabs|\w+ spaces)\b/im,
+  endsInNewline: /\b(add|with) (an?|the) ((final|trailing) (newline|line break)|newline at (the )?end)/i,
+  isFileWide: /\b(every(where)?|all|each|throughout|whole|entire|rename)\b/i,
+  reachesCallers: /\b(rename|callers?|call sites?)\b/i,
+};
+const SHORTENS =
+  /^(?:rewrite|shorten|summari[sz]e|condense) (?:th(?:e|is) )?(?:whole |entire )?`?([^\s`,]+)/i;
+
+/** What a task permits in one file beyond new code. In doubt it permits nothing, and so nothing is lost. */
+export interface Intent extends Record<keyof typeof ASKS, boolean> {
+  /** The words of the goal, and those among them that it spells as code. */
+  words: ReadonlySet<string>;
+  codeWords: ReadonlySet<string>;
+  /** Whether `name` itself is to go, is to give way to something else, or either. */
+  removes(name: string): boolean;
+  replaces(name: string): boolean;
+  releases(name: string): boolean;
+  /** Whether `text` has a word of what is to be removed, as "comment" is in "remove the comment lines". */
+  takesOut(text: string): boolean;
+  /** Whether these lines, counted from 1, are to go. */
+  removesLines(first: number, last: number): boolean;
+  /** Dead code is to go, and is not named. */
+  sweeps: boolean;
+  /** Any number of lines may go, but no definition. */
+  shortens: boolean;
+  /** Nothing of the file has to stay. */
+  rewrites: boolean;
+}
+
+export type Wishes = Pick<Packet, "goal" | "remove" | "rewrite">;
+
+const lastName = (symbol: string | undefined): string[] => symbol?.split(/\.|::|#/).slice(-1) ?? [];
+
+/** The only reader of a goal's wording. With `remove`, that key alone says what may go. */
+export function intentOf(
+  { goal, remove = [], rewrite = [] }: Wishes,
+  { path, targets }: { path: string; targets: readonly Target[] } = { path: "", targets: [] },
+): Intent {
+  const sentences = goal.split(/[.!?;](?:\s|$)|\n\s*(?:\n|[-*] )/);
+  const worded = readRemovals(goal, sentences, targets.flatMap(({ symbol }) => lastName(symbol)));
+  const isKeyed = remove.length > 0;
+  const listed = remove.filter((target) => target.path === path);
+  const removed = isKeyed ? new Set(listed.flatMap(({ symbol }) => lastName(symbol))) : worded.removed;
+  const replaced = isKeyed ? worded.replaced.intersection(removed) : worded.replaced;
+  const unwanted = isKeyed ? wordsOf([...removed].join(" ")) : worded.unwanted;
+  const telling = new Set(
+    [...unwanted].map((word) => word.toLowerCase()).filter((word) => !FILLER.test(word)),
+  );
+  const takesOut = (text: string): boolean => !wordsOf(text.toLowerCase()).isDisjointFrom(telling);
+  const rewrites = rewrite.includes(path) || listed.some(({ symbol, lines }) => !symbol && !lines);
+  const isThisFile = (name?: string): boolean => name === "file" || `/${path}`.endsWith(`/${name}`);
+  const asks = Object.entries(ASKS).map(([name, wording]) => [name, wording.test(goal)]);
+  return {
+    ...Object.fromEntries(asks) as Record<keyof typeof ASKS, boolean>,
+    words: wordsOf(goal),
+    codeWords: wordsOf(
+      goal.match(/`[^`\n]+`|\b\w+(?=\()|\b\w+\.\w+|\b\w*(_|[a-z][A-Z])\w*/g)?.join(" ") ?? "",
+    ),
+    removes: (name) => removed.has(name),
+    replaces: (name) => replaced.has(name),
+    releases: (name) => removed.has(name) || replaced.has(name),
+    takesOut,
+    removesLines: (first, last) => listed.some(({ lines }) => lines && lines[0] <= first && last <= lines[1]),
+    sweeps: ["unused", "dead", "deprecated", "obsolete"].some((word) => unwanted.has(word)) &&
+      takesOut("code functions methods helpers definitions variables constants classes"),
+    shortens: rewrites ||
+      (rewrite.length === 0 && sentences.some((sentence) => isThisFile(SHORTENS.exec(sentence.trim())?.[1]))),
+    rewrites,
+  };
+}
 
 /** The name that a phrase ends in or sets beside its kind: `edge` in "the edge function", but none in "the Cache entries". */
 function nameIn(phrase: readonly string[]): string | undefined {
@@ -29,67 +119,20 @@ function nameIn(phrase: readonly string[]): string | undefined {
     : undefined;
 }
 
-/** What a goal asks for beyond new code, read from its wording. In doubt it asks for nothing, and so nothing is lost. */
-export class Goal {
-  readonly #text: string;
-  readonly #words: Set<string>;
-  readonly #unwanted = new Set<string>();
-  readonly #removed = new Set<string>();
-  readonly #replaced = new Set<string>();
-
-  /** "Delete it" means one of the `targets`. */
-  constructor(text: string, private readonly targets: readonly string[] = []) {
-    this.#text = text;
-    this.#words = wordsOf(text);
-    for (const sentence of text.split(/[.!?;](?:\s|$)|\n\s*(?:\n|[-*] )/)) this.#read(sentence);
-  }
-
-  has(pattern: RegExp): boolean {
-    return pattern.test(this.#text);
-  }
-
-  names(word: string): boolean {
-    return this.#words.has(word);
-  }
-
-  /** Whether `word` is any part of what it asks to remove, as "comment" is in "remove the comment lines". */
-  takesOut(word: string): boolean {
-    return this.#unwanted.has(word);
-  }
-
-  /** Whether it asks for `name` itself to go. */
-  removes(name: string): boolean {
-    return this.#removed.has(name);
-  }
-
-  /** Whether it asks for `name` to give way to something else. */
-  replaces(name: string): boolean {
-    return this.#replaced.has(name);
-  }
-
-  releases(name: string): boolean {
-    return this.removes(name) || this.replaces(name);
-  }
-
-  get changesDocs(): boolean {
-    return this.has(CHANGES_DOCS);
-  }
-
-  /** Whether it asks for dead code to go, without naming it. */
-  get sweeps(): boolean {
-    return ["unused", "dead", "deprecated", "obsolete"].some((word) => this.takesOut(word)) &&
-      ["code", "functions", "methods", "helpers", "definitions", "variables", "constants", "classes"].some((
-        word,
-      ) => this.takesOut(word));
-  }
-
-  #read(sentence: string): void {
+/** What the verbs of removal act on. "Delete it" means the `targets`. */
+function readRemovals(
+  goal: string,
+  sentences: string[],
+  targets: string[],
+): Record<"removed" | "replaced" | "unwanted", Set<string>> {
+  const [removed, replaced, unwanted] = [new Set<string>(), new Set<string>(), new Set<string>()];
+  for (const sentence of sentences) {
     const bare = sentence.replace(/\b\w+(\.|::)(?=\w)|(?<=\w)\([^()]*\)/g, "");
     const words = bare.match(/[\p{L}_$#][\p{L}\p{N}_$]*(?:'\w+|[?!])?|[,:(]/gu) ?? [];
     const plain = words.map((word) => word.toLowerCase());
     const describes = /^(if|when|add|write|implement|create)$/.test(plain[0] ?? "");
     for (const [index, word] of plain.entries()) {
-      const verb = REMOVES.test(word) ? this.#removed : REPLACES.test(word) ? this.#replaced : undefined;
+      const verb = REMOVES.test(word) ? removed : REPLACES.test(word) ? replaced : undefined;
       const previous = plain[index - 1] ?? "";
       if (!verb || plain.slice(Math.max(0, index - 3), index).some((earlier) => NEGATES.test(earlier))) {
         continue;
@@ -105,13 +148,14 @@ export class Goal {
         [ENDS_OBJECT, NEGATES].some((stop) => stop.test(each.toLowerCase()))
       );
       const object = rest.slice(0, end < 0 ? undefined : end);
-      if (verb === this.#removed) object.forEach((each) => this.#unwanted.add(each));
+      if (verb === removed) object.forEach((each) => unwanted.add(each));
       const meansTarget =
         /^(it|them|(this|these) (function|method|class|definition)(e?s)?)\b/.test(object.join(" ")) &&
-        (index === 0 || this.has(/\b(unused|dead|obsolete|deprecated|no longer|not used)\b/i));
+        (index === 0 || /\b(unused|dead|obsolete|deprecated|no longer|not used)\b/i.test(goal));
       const phrases = object.join(" ").split(/ ?(?:[,:]|\b(?:and|or)\b) ?/);
-      const names = meansTarget ? this.targets : phrases.flatMap((phrase) => nameIn(phrase.split(" ")) || []);
+      const names = meansTarget ? targets : phrases.flatMap((phrase) => nameIn(phrase.split(" ")) || []);
       for (const name of names) verb.add(name);
     }
   }
+  return { removed, replaced, unwanted };
 }

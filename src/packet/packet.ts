@@ -33,6 +33,10 @@ export interface Packet {
   notes?: string;
   files: Target[];
   read: Target[];
+  /** Definitions, keys and lines that may disappear. */
+  remove?: Target[];
+  /** Files that may be replaced whole. */
+  rewrite?: string[];
   checks: Checks;
   each?: string;
   testAfter: string[];

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { Goal } from "../../src/packet/intent.ts";
+import { intentOf } from "../../src/packet/intent.ts";
 
 const NAMES = ["area", "edge", "Cache", "target"];
 
@@ -28,8 +28,8 @@ const cases: [goal: string, released: string[]][] = [
 ];
 
 for (const [text, released] of cases) {
-  Deno.test(`Goal lets ${released.join(", ") || "nothing"} go for: ${text.replaceAll("\n", " ")}`, () => {
-    const goal = new Goal(text, ["target"]);
+  Deno.test(`intentOf() lets ${released.join(", ") || "nothing"} go for: ${text.replaceAll("\n", " ")}`, () => {
+    const goal = intentOf({ goal: text }, { path: "a.py", targets: [{ path: "a.py", symbol: "target" }] });
     assert.deepEqual(NAMES.filter((name) => goal.releases(name)), released);
   });
 }

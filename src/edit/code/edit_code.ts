@@ -1,7 +1,7 @@
 import { type EditedSymbols, editSymbols } from "./edit_symbols.ts";
-import { elided, findElision, isProse } from "../reply/elision.ts";
+import { isProse } from "../reply/elision.ts";
 import { newFault } from "../../syntax/faults.ts";
-import type { Goal } from "../../packet/intent.ts";
+import type { Intent } from "../../packet/intent.ts";
 import { addImports, bindingsIn, importsIn, wordsUsed } from "./imports.ts";
 import { indentUnit, movedTo } from "../../syntax/indent.ts";
 import { Merge } from "./merge.ts";
@@ -26,31 +26,32 @@ export interface CodeEdit {
   parse: Parse;
   path: string;
   file: Outline;
-  goal: Goal;
+  intent: Intent;
 }
 
 /** A block for a whole-file target: the file anew, or only the parts of it that change. */
 export function editWholeFile(edit: CodeEdit, block: string): { text: string; isWhole: boolean } {
-  const { parse, path, file, goal } = edit;
+  const { parse, path, file, intent } = edit;
   const given = soundCode(edit, block);
-  const answer = given.members.size > 0 ? given.outline.text : withoutSamples(given, file, path, goal);
+  const answer = given.members.size > 0 ? given.outline.text : withoutSamples(given, file, path, intent);
   const code = answer === given.outline.text ? given : soundCode(edit, answer);
   const { outline } = code;
   const isNew = file.text.trim() === "";
-  if (code.items.every(({ kind }) => kind === "comment") && !goal.has(/\bcomment/i)) throw noCode(path);
+  if (code.items.every(({ kind }) => kind === "comment") && !intent.changesDocs) throw noCode(path);
   if (isNew && code.members.size > 0) {
     throw new Unusable(`${path} is a new file. Send all of it, with the class around its methods.`);
   }
 
-  const merge = new Merge(file, code, goal);
+  const merge = new Merge(file, code, intent);
   if (
-    isNew || (code.members.size === 0 && merge.covers(file.items, code.items) && keepsImports(edit, code))
+    isNew ||
+    (code.members.size === 0 &&
+      ((intent.rewrites && !code.isPartial) ||
+        (merge.covers(file.items, code.items) && keepsImports(edit, code))))
   ) {
-    const elision = findElision(outline.text, `${file.text}\n...`);
-    if (elision) throw elided(elision);
     const repairs = throughNamespaces(code.items).flatMap((item) => {
       const old = merge.pairs.oldOf(item);
-      return old ? merge.repairs(old, item) : [];
+      return old && !intent.rewrites ? merge.repairs(old, item) : [];
     });
     const margin = isNew ? "" : file.text.slice(0, lineStart(file.text, skipSpace(file.text, 0)));
     return { text: `${margin}${applyEdits(outline.text, repairs)}\n`, isWhole: true };
@@ -58,25 +59,25 @@ export function editWholeFile(edit: CodeEdit, block: string): { text: string; is
   const items = throughNamespaces(code.items);
   const hasPlace = items.some((item) =>
     item.kind === "import" || item.kind === "function" || item.kind === "type" || merge.pairs.oldOf(item) ||
-    goal.names(item.name)
+    intent.words.has(item.name)
   );
   const statements = items.filter((item) => item.kind === "statement" && !merge.pairs.oldOf(item));
   const isAnchored = items.some((item) => isDefinition(item) || merge.pairs.oldOf(item));
-  if ((!hasPlace && !goal.has(/\b(add|append|define)\b/i)) || (statements.length > 0 && !isAnchored)) {
+  if ((!hasPlace && !intent.adds) || (statements.length > 0 && !isAnchored)) {
     throw new Unusable(
       `It is not clear where this code goes in ${path}. Send each changed definition whole.`,
     );
   }
   merge.mergeList(code.items);
   return {
-    text: addImports(parse(merge.text), bindingsIn(outline, importsIn(code.items)), goal),
+    text: addImports(parse(merge.text), bindingsIn(outline, importsIn(code.items)), intent),
     isWhole: false,
   };
 }
 
-function soundCode({ parse, path, file, goal }: CodeEdit, text: string): Code {
+function soundCode({ parse, path, file, intent }: CodeEdit, text: string): Code {
   if (text.trim() === "" || isProse(text)) throw noCode(path);
-  const code = readCode(parse, file, text, goal);
+  const code = readCode(parse, file, text, intent);
   if ("line" in code) throw syntaxError(path, code);
   return code;
 }
@@ -85,7 +86,7 @@ const noCode = (path: string): Unusable =>
   new Unusable(`The block for ${path} holds no code. Put the code in it.`);
 
 /** An import may go only when the reply shows its imports, and has made that one needless. */
-function keepsImports({ file, goal }: CodeEdit, code: Code): boolean {
+function keepsImports({ file, intent }: CodeEdit, code: Code): boolean {
   const bindings = bindingsIn(code.outline, importsIn(code.items));
   const present = new Set(bindings.flatMap(({ key, name }) => [key, name ?? key]));
   const lost = bindingsIn(file, importsIn(file.items)).filter(({ key, name }) =>
@@ -93,9 +94,11 @@ function keepsImports({ file, goal }: CodeEdit, code: Code): boolean {
   );
   if (lost.length === 0) return true;
   const [usedBefore, used] = [wordsUsed(file), wordsUsed(code.outline)];
-  const isAsked = goal.has(/\b(imports?|includes?|requires?|usings?|dependenc\w+)\b/i);
-  return lost.every(({ name }) =>
-    name ? !used.has(name) && (isAsked || (bindings.length > 0 && usedBefore.has(name))) : isAsked
+  return lost.every(({ name, key }) =>
+    name
+      ? !used.has(name) &&
+        (intent.takesOut(`imports ${name}`) || (bindings.length > 0 && usedBefore.has(name)))
+      : intent.takesOut(`imports includes usings ${key}`)
   );
 }
 
@@ -105,23 +108,24 @@ export function editDefinitions(
   block: string,
   symbols: string[],
 ): EditedSymbols {
-  const { parse, path, file, goal } = edit;
+  const { parse, path, file, intent } = edit;
   if (isProse(block)) throw noCode(path);
-  const code = readCode(parse, file, block, goal, symbols.flatMap((symbol) => findSymbol(file, symbol)));
+  const code = readCode(parse, file, block, intent, symbols.flatMap((symbol) => findSymbol(file, symbol)));
   if (!("line" in code)) {
-    const result = editSymbols(parse, file, code, symbols, goal);
+    const result = editSymbols(parse, file, code, symbols, intent);
     if (result.answered.length > 0) return result;
   }
   const whole = symbols.length === 1 ? aroundBody(edit, block, symbols[0]!) : undefined;
-  if (whole) return editSymbols(parse, file, whole, symbols, goal);
+  if (whole) return editSymbols(parse, file, whole, symbols, intent);
   if ("line" in code) throw syntaxError(path, code);
   throw new Unusable(
     `The reply does not define ${symbols.join(" or ")}. Send the whole definition, under that name.`,
+    `remove: ${path}#${symbols[0]}`,
   );
 }
 
 /** Reads a block as the body of the target, by putting the target's own first lines around it. */
-function aroundBody({ parse, file, goal }: CodeEdit, block: string, symbol: string): Code | undefined {
+function aroundBody({ parse, file, intent }: CodeEdit, block: string, symbol: string): Code | undefined {
   const [target, other] = findSymbol(file, symbol).filter(({ kind, body }) => kind === "function" && body);
   if (!target?.body || other || target.body.isExpression || block.trim() === "") return undefined;
   const name = splitSymbol(symbol).at(-1)!.replace(/\W/g, "");
@@ -148,7 +152,7 @@ function aroundBody({ parse, file, goal }: CodeEdit, block: string, symbol: stri
     parse,
     file,
     `${head}\n${movedTo(body, indent + (indentUnit(file) ?? "    "))}\n${tail}`,
-    goal,
+    intent,
   );
   return "line" in code || newFault(file, code.outline) ? undefined : code;
 }

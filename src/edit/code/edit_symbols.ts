@@ -1,4 +1,4 @@
-import type { Goal } from "../../packet/intent.ts";
+import type { Intent } from "../../packet/intent.ts";
 import { Helpers, type Taken } from "./new_helpers.ts";
 import { addImports, bindingsIn, importsIn, wordsUsed } from "./imports.ts";
 import { Merge } from "./merge.ts";
@@ -36,9 +36,9 @@ export function editSymbols(
   file: Outline,
   code: Code,
   symbols: string[],
-  goal: Goal,
+  intent: Intent,
 ): EditedSymbols {
-  const edit = new SymbolEdit(file, code, symbols, goal);
+  const edit = new SymbolEdit(file, code, symbols, intent);
   const answered = symbols.filter((symbol) => edit.take(symbol));
   const text = edit.finish();
   const result = { text, answered, ignored: edit.ignored };
@@ -49,7 +49,7 @@ export function editSymbols(
   const dropped = wordsUsed(code.outline).difference(wordsUsed(merged));
   return {
     ...result,
-    text: addImports(merged, bindings.filter(({ name = "" }) => !dropped.has(name)), goal),
+    text: addImports(merged, bindings.filter(({ name = "" }) => !dropped.has(name)), intent),
   };
 }
 
@@ -60,8 +60,8 @@ class SymbolEdit {
   readonly #fresh: Set<Item>;
   readonly #created: { item: Item; place: Place }[] = [];
 
-  constructor(readonly file: Outline, readonly code: Code, symbols: string[], readonly goal: Goal) {
-    this.#merge = new Merge(file, code, goal, symbols.flatMap((symbol) => findSymbol(file, symbol)));
+  constructor(readonly file: Outline, readonly code: Code, symbols: string[], readonly intent: Intent) {
+    this.#merge = new Merge(file, code, intent, symbols.flatMap((symbol) => findSymbol(file, symbol)));
     const { pairs } = this.#merge;
     const freshIn = (items: Item[]): Item[] =>
       items.flatMap((item) => {
@@ -111,11 +111,11 @@ class SymbolEdit {
     if (this.#taken.length > count) return true;
 
     const successors = [...this.#fresh].filter((item) =>
-      this.goal.names(item.name) && item.kind === olds[0]?.kind
+      this.intent.words.has(item.name) && item.kind === olds[0]?.kind
     );
-    if (olds[0] && successors[0] && this.goal.replaces(name)) {
+    if (olds[0] && successors[0] && this.intent.releases(name)) {
       this.#use({ item: successors[0], old: olds[0] });
-    } else if (olds[0] && this.goal.removes(name)) olds.forEach((old) => this.#merge.remove(old));
+    } else if (olds[0] && this.intent.removes(name)) olds.forEach((old) => this.#merge.remove(old));
     else return false;
     return true;
   }
@@ -158,7 +158,9 @@ class SymbolEdit {
         !old || words.isDisjointFrom(names) ||
         this.#taken.some((taken) => taken.old && encloses(old, taken.old))
       ) continue;
-      if ([...wordsOf(codeOf(this.file, old))].every((word) => words.has(word) || this.goal.replaces(word))) {
+      if (
+        [...wordsOf(codeOf(this.file, old))].every((word) => words.has(word) || this.intent.replaces(word))
+      ) {
         this.#merge.update(old, item);
       }
     }
@@ -206,7 +208,7 @@ class SymbolEdit {
     }
     const owner = owners.find(({ kind, variant }) => kind === "type" && !/^impl ./.test(variant)) ??
       (pairs.isLooseMember(item) && parts.length === 1
-        ? likelyOwner(this.file, (name) => this.goal.names(name))
+        ? likelyOwner(this.file, (name) => this.intent.words.has(name))
         : undefined);
     if (owner || parts.length === 1 || item.name !== parts.at(-1)) return atEnd(this.file, owner);
     return this.#inNewOwner(parts.at(-2)!);

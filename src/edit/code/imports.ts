@@ -1,4 +1,4 @@
-import type { Goal } from "../../packet/intent.ts";
+import type { Intent } from "../../packet/intent.ts";
 import { type Binding, bindingsOf, withEntry } from "../../syntax/import_bindings.ts";
 import {
   codeOf,
@@ -33,9 +33,9 @@ export const wordsUsed = (outline: Outline): Set<string> =>
 
 /**
  * The file with those of `bindings` that it lacks. One whose name is taken is left out, unless the goal
- * is about imports and it can take the place of a whole statement.
+ * names where it comes from and it can take the place of a whole statement.
  */
-export function addImports(file: Outline, bindings: readonly Binding[], goal?: Goal): string {
+export function addImports(file: Outline, bindings: readonly Binding[], intent?: Intent): string {
   const imports = importsIn(file.items);
   const guarded = importsIn(file.items.flatMap((item) => item.kind === "statement" ? item.children : []));
   const present = bindingsIn(file, [...imports.filter((item) => !item.conditional), ...guarded]);
@@ -62,9 +62,11 @@ export function addImports(file: Outline, bindings: readonly Binding[], goal?: G
     if (keys.has(binding.key)) continue;
     keys.add(binding.key);
     if (bound(binding).some((name) => taken.has(name))) {
-      const rivals = goal?.has(/\bimport/i) ? imports : [];
-      const item = rivals.find((item) =>
-        `${bindingsIn(file, [item]).map(({ name }) => name)}` === binding.name
+      const item = imports.find((item) =>
+        `${bindingsIn(file, [item]).map(({ name }) => name)}` === binding.name &&
+        [...wordsOf(binding.statement).difference(wordsOf(codeOf(file, item)))].some((word) =>
+          intent?.words.has(word)
+        )
       );
       if (!item) continue;
       for (const statement of statements) if (statement.item === item) statements.delete(statement);

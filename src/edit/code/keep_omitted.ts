@@ -1,10 +1,9 @@
 import { rewordsDocstring } from "../../syntax/docstring.ts";
-import type { Goal } from "../../packet/intent.ts";
+import type { Intent } from "../../packet/intent.ts";
 import { isElision } from "../reply/elision.ts";
 import { codeOf, indentOfItem, type Item, type Lead, type Outline } from "../../syntax/outline.ts";
 import { type Edit, indentBefore, insertion, skipSpace, slice, type Span } from "../../text/spans.ts";
 
-const ABOUT_COMMENTS = /\b(comments?|doc(s|strings?|tests?|ument\w*)?|jsdoc|javadoc|godoc|rustdoc)\b/i;
 const DIRECTIVE =
   /^\/\/(go:|export |nolint)|eslint-|@ts-|deno-lint|noqa|pylint:|type: ignore|rubocop:|shellcheck /;
 const VISIBILITY = /^(export default|export|pub(\([^)]*\))?|public|protected|private|internal)\s+/;
@@ -17,8 +16,8 @@ export interface Version {
 }
 
 /** Edits to a reply that give a definition back what it left out: comments, decorators, `export`, a docstring. */
-export function keepOmitted(old: Version, next: Version, goal: Goal): Edit[] {
-  const edits = [...keepLeads(old, next, goal), ...keepDocstring(old, next, goal)];
+export function keepOmitted(old: Version, next: Version, intent: Intent): Edit[] {
+  const edits = [...keepLeads(old, next, intent), ...keepDocstring(old, next, intent)];
   const visibility = VISIBILITY.exec(codeOf(old.outline, old.item).slice(0, 60))?.[0];
   const head = codeOf(next.outline, next.item).slice(0, 60);
   const hasOwn = VISIBILITY.test(head) ||
@@ -26,18 +25,18 @@ export function keepOmitted(old: Version, next: Version, goal: Goal): Edit[] {
   const canTake = !visibility?.includes("default") || /^(async )?(function|class)\b/.test(head);
   if (
     visibility && !hasOwn && canTake && !/^(module\.)?exports\b/.test(head) &&
-    !goal.has(/\b(un)?export|\bprivate\b|\bvisib|\bpub\b/i)
+    !intent.hides && !intent.takesOut(visibility)
   ) {
     edits.push(insertion(next.item.code.start, visibility));
   }
-  if (next.item.end === next.item.code.end && !dropsComments(goal)) {
+  if (next.item.end === next.item.code.end && !dropsComments(intent)) {
     edits.push(insertion(next.item.end, old.outline.text.slice(old.item.code.end, old.item.end)));
   }
   return edits.filter(({ start, end, text }) => end > start || text !== "");
 }
 
-const dropsComments = (goal: Goal): boolean =>
-  ["comment", "comments", "docstring", "docstrings"].some((word) => goal.takesOut(word));
+const dropsComments = (intent: Intent): boolean =>
+  intent.changesDocs && intent.takesOut("comment comments docstring docstrings");
 
 /** Whether new documentation would change the examples in the old, which are tests. */
 function changesDocTests(old: string, next: string): boolean {
@@ -45,7 +44,7 @@ function changesDocTests(old: string, next: string): boolean {
   return (old.match(DOC_TEST) ?? []).some((test) => !squeezed.includes(test.replace(/\s+/g, " ").trim()));
 }
 
-function keepLeads(old: Version, next: Version, goal: Goal): Edit[] {
+function keepLeads(old: Version, next: Version, intent: Intent): Edit[] {
   const textOf = ({ outline }: Version, lead: Span): string => slice(outline.text, lead);
   const withGap = ({ outline }: Version, lead: Span): Span => ({
     start: lead.start,
@@ -56,7 +55,7 @@ function keepLeads(old: Version, next: Version, goal: Goal): Edit[] {
     comments(version).map((lead) => textOf(version, lead)).join("\n");
   const [oldDocs, newDocs] = [joined(old), joined(next)];
   // "// Updated function" must not take the place of the documentation.
-  const isDocumentation = goal.has(ABOUT_COMMENTS) || /^(\/\*\*|\/\/\/)/.test(newDocs) ||
+  const isDocumentation = intent.changesDocs || /^(\/\*\*|\/\/\/)/.test(newDocs) ||
     newDocs.startsWith(`// ${next.item.name} `) || newDocs.includes(oldDocs.split("\n", 1)[0]!);
   const takesNewDocs = newDocs !== "" && isDocumentation &&
     !(old.outline.family === "rust" && changesDocTests(oldDocs, newDocs));
@@ -80,24 +79,24 @@ function keepLeads(old: Version, next: Version, goal: Goal): Edit[] {
     const [text, twin] = [textOf(old, lead), twins.get(lead)];
     if (twin) at = withGap(next, twin).end;
     const stays = lead.kind === "decorator"
-      ? !twin && !goal.releases(nameOf(text).split(/[.:]/).at(-1)!) &&
-        !["decorators", "annotations", "attributes"].some((word) => goal.takesOut(word))
+      ? !twin && !intent.releases(nameOf(text).split(/[.:]/).at(-1)!) &&
+        !intent.takesOut("decorators annotations attributes")
       : DIRECTIVE.test(text)
       ? !(takesNewDocs && newDocs.includes(text))
-      : !takesNewDocs && !dropsComments(goal);
+      : !takesNewDocs && !dropsComments(intent);
     if (stays) edits.push(insertion(at, textOf(old, withGap(old, lead))));
   }
   return edits;
 }
 
-function keepDocstring(old: Version, next: Version, goal: Goal): Edit[] {
+function keepDocstring(old: Version, next: Version, intent: Intent): Edit[] {
   const [docstring, body] = [old.item.docstring, next.item.body];
-  if (!docstring || !body || dropsComments(goal)) return [];
+  if (!docstring || !body || dropsComments(intent)) return [];
   const text = slice(old.outline.text, docstring);
   const own = next.item.docstring;
   if (own) {
     const given = slice(next.outline.text, own);
-    const loses = changesDocTests(text, given) || (!goal.changesDocs && rewordsDocstring(text, given));
+    const loses = changesDocTests(text, given) || (!intent.changesDocs && rewordsDocstring(text, given));
     return loses ? [{ ...own, text }] : [];
   }
   const source = next.outline.text;

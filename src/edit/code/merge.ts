@@ -1,5 +1,5 @@
 import { elided, findElision, isElision } from "../reply/elision.ts";
-import type { Goal } from "../../packet/intent.ts";
+import type { Intent } from "../../packet/intent.ts";
 import { shifted } from "../../syntax/indent.ts";
 import { keepOmitted } from "./keep_omitted.ts";
 import {
@@ -29,10 +29,10 @@ export class Merge {
   constructor(
     readonly file: Outline,
     readonly code: Code,
-    readonly goal: Goal,
+    readonly intent: Intent,
     targets: readonly Item[] = [],
   ) {
-    this.pairs = new Pairing(file, code, goal, targets);
+    this.pairs = new Pairing(file, code, intent, targets);
     this.#reply = code.outline;
     this.#fileNames = new Set(allItems(file.items).map(({ name }) => name).filter(Boolean));
   }
@@ -63,7 +63,9 @@ export class Merge {
       if (item.kind === "import" || item.kind === "header") continue;
       if (old) this.update(anchor = old, item);
       else if (item.kind !== "comment" && !/^(pass|\.{3})$/.test(codeOf(this.#reply, item))) {
-        const renamed = gone.findIndex((other) => other.kind === item.kind && this.goal.replaces(other.name));
+        const renamed = gone.findIndex((other) =>
+          other.kind === item.kind && this.intent.replaces(other.name)
+        );
         if (renamed >= 0) this.update(anchor = gone.splice(renamed, 1)[0]!, item);
         else {this.insert(
             item,
@@ -118,13 +120,13 @@ export class Merge {
     );
     const count = (all: Item[], kind: string): number => all.filter((item) => item.kind === kind).length;
     const fresh = list.filter((item) => !this.pairs.oldOf(item));
-    const removesSome = this.goal.has(/\b(remov|delet|drop|refactor|rewrit|simplif|wrap|mov|extract)/i);
-    const statements = count(lost, "statement") -
-      lost.filter((old) => codeOf(this.file, old) === "pass").length;
-    const isRewritten = statements <= 2 * count(fresh, "statement") ||
-      (removesSome && (statements <= count(oldList, "statement") / 2 || fresh.some(isDefinition)) &&
-        count(list, "statement") > 0);
-    const keepsComments = count(lost, "comment") <= count(fresh, "comment") || this.goal.has(/\bcomment/i) ||
+    const statements = lost.filter((old) => {
+      const code = codeOf(this.file, old);
+      return old.kind === "statement" && code !== "pass" && !this.intent.takesOut(code.split("\n", 1)[0]!) &&
+        !this.#reply.text.includes(code.split("\n", 1)[0]!);
+    });
+    const isRewritten = statements.length <= 2 * count(fresh, "statement");
+    const keepsComments = count(lost, "comment") <= count(fresh, "comment") || this.intent.changesDocs ||
       lost.every((old) => old.kind !== "comment" || this.#reply.text.includes(slice(this.file.text, old)));
     const variables =
       olds === this.file.items && list.length >= oldList.length / 2 && count(list, "statement") > 0
@@ -143,7 +145,7 @@ export class Merge {
       return oldChild ? this.repairs(oldChild, child) : [];
     });
     return [
-      ...keepOmitted({ outline: this.file, item: old }, { outline: this.#reply, item }, this.goal),
+      ...keepOmitted({ outline: this.file, item: old }, { outline: this.#reply, item }, this.intent),
       ...inner,
     ];
   }
@@ -153,12 +155,12 @@ export class Merge {
     const omitted = olds.filter((old) => isDefinition(old) && !this.pairs.newOf(old));
     const hasSuccessor = items.some((item) => isDefinition(item) && !this.pairs.oldOf(item));
     const stillNamed = wordsOf(omitted.length > 0 ? this.#reply.text : "");
-    const showsTheRest = this.goal.sweeps && !this.code.isPartial && items.some((item) => {
+    const showsTheRest = this.intent.sweeps && !this.code.isPartial && items.some((item) => {
       const old = this.pairs.oldOf(item);
       return old && isDefinition(old) && (old.kind === "type" || this.pairs.isSame(old, item));
     });
     return omitted.filter(({ name }) =>
-      this.goal.removes(name) || (this.goal.replaces(name) && hasSuccessor) ||
+      this.intent.removes(name) || (this.intent.replaces(name) && hasSuccessor) ||
       (showsTheRest && !stillNamed.has(name))
     );
   }
@@ -171,7 +173,7 @@ export class Merge {
       .filter(Boolean);
     const isStub = lines.length > 0
       ? lines.every(isElision)
-      : body.trim() === "pass" && !this.goal.names(old.name);
+      : body.trim() === "pass" && !this.intent.words.has(old.name);
     return isStub && !this.pairs.isSame(old, item);
   }
 
@@ -181,9 +183,9 @@ export class Merge {
       outline.text.slice(code.start, body!.start);
     const [oldWords, words] = [wordsOf(head(this.file, old)), wordsOf(head(this.#reply, item))];
     const dropped = [...oldWords.difference(words)].filter((word) =>
-      !this.goal.names(word) && word !== "export"
+      !this.intent.words.has(word) && word !== "export"
     );
-    const isAsked = [...words.difference(oldWords)].some((word) => this.goal.names(word));
+    const isAsked = [...words.difference(oldWords)].some((word) => this.intent.words.has(word));
     if (dropped.length > 0 && !isAsked) return;
     const span = { start: item.start, end: item.body!.start };
     const leads = this.repairs(old, { ...item, children: [] }).filter(({ end }) => end < span.end);
@@ -202,7 +204,7 @@ export class Merge {
     if (!owner && this.pairs.isLooseMember(item)) {
       const sibling = previous ?? next;
       if (sibling?.parent && sibling.path.length > 1) return after(this.file, sibling);
-      const home = likelyOwner(this.file, (name) => this.goal.names(name));
+      const home = likelyOwner(this.file, (name) => this.intent.words.has(name));
       if (!home) {
         throw new Unusable(`It is not clear which class ${item.name} belongs to. Send it inside its class.`);
       }

@@ -1,4 +1,4 @@
-import type { Goal } from "../../packet/intent.ts";
+import type { Intent } from "../../packet/intent.ts";
 import {
   allItems,
   codeOf,
@@ -26,7 +26,12 @@ export class Pairing {
   /** Items that the reply has twice; the first one counts. */
   readonly repeats = new Set<Item>();
 
-  constructor(readonly file: Outline, readonly code: Code, readonly goal: Goal, targets: readonly Item[]) {
+  constructor(
+    readonly file: Outline,
+    readonly code: Code,
+    readonly intent: Intent,
+    targets: readonly Item[],
+  ) {
     const top = throughNamespaces(code.items);
     const members = top.filter((item) => this.isLooseMember(item));
     const isMember = new Set(members);
@@ -107,7 +112,7 @@ export class Pairing {
     const overloads = (item: Item): boolean =>
       item.kind === "function" &&
       (OVERLOADS.test(this.file.family) || item.variant === "overload" || item.variant === "declaration");
-    const addsOverload = this.goal.has(/\boverload/i);
+    const { addsOverload } = this.intent;
     const only = (old: Item, same: (other: Item) => boolean): boolean =>
       olds.length < 100 && olds.filter((other) => other.variant === old.variant && same(other)).length === 1;
     const passes: ((old: Item, item: Item) => boolean)[] = [
@@ -189,9 +194,11 @@ export class Pairing {
       const owners = (olds: Item[]): number => new Set(olds.map(symbolOf)).size;
       const plausible = free.filter((old) =>
         old.kind === "type" || old.path.length === group[0]!.path.length || this.file.family === "ruby" ||
-        this.file.family === "c" || this.goal.names(name) || items.some((item) => this.isLooseMember(item))
+        this.file.family === "c" || this.intent.words.has(name) || items.some((item) =>
+          this.isLooseMember(item)
+        )
       );
-      const named = plausible.filter((old) => this.goal.names(old.path.at(-2) ?? ""));
+      const named = plausible.filter((old) => this.intent.words.has(old.path.at(-2) ?? ""));
       const olds = [aimed, plausible, named].find((found) => owners(found) === 1);
       if (!olds) continue;
       for (const item of items) {

@@ -1,6 +1,6 @@
 import { isElision, isSentence } from "../reply/elision.ts";
 import { newFault } from "../../syntax/faults.ts";
-import type { Goal } from "../../packet/intent.ts";
+import type { Intent } from "../../packet/intent.ts";
 import { indentUnit, movedTo, withIndentUnit } from "../../syntax/indent.ts";
 import {
   definitionsOf,
@@ -40,7 +40,7 @@ export function readCode(
   parse: Parse,
   before: Outline,
   block: string,
-  goal: Goal,
+  intent: Intent,
   targets: readonly Item[] = [],
 ): Code | Fault {
   const { family } = before;
@@ -73,7 +73,7 @@ export function readCode(
     readings.push([...code.slice(0, method), movedTo(parse(code.slice(method).join("\n")), "")].join("\n"));
   }
   if (family === "js") readings.push(methodsInShells(code), inOneShell(code, family, `const ${SHELL} = {`));
-  const unit = goal.has(/\b(indent\w*|tabs)\b/i)
+  const unit = intent.reindents
     ? undefined
     : (targets[0] && indentUnit(before, targets[0])) ?? indentUnit(before);
   const outlines: Outline[] = [];

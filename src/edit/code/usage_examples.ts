@@ -1,4 +1,4 @@
-import type { Goal } from "../../packet/intent.ts";
+import type { Intent } from "../../packet/intent.ts";
 import { bindingsIn, importsIn } from "./imports.ts";
 import { isTestPath } from "../../syntax/languages/registry.ts";
 import { codeOf, definitionsOf, type Item, type Outline, throughNamespaces } from "../../syntax/outline.ts";
@@ -9,12 +9,14 @@ import { applyEdits, removal, slice, withoutSpace, wordsOf } from "../../text/sp
 const ANNOUNCES =
   /^\W*((an? |some )?(example|sample|usage|demo)s?\b|(run |unit |quick |simple )?test(s|ing)?\b)/i;
 const SHOWS = /^(print\(|assert\b|console\.(log|assert)\(|puts |p |echo |var_dump\(|print_r\()/;
-const ASKS_FOR_PROGRAM =
-  /\b(main|__main__|script|cli|command.line|entry.?point|example|usage|demo|prints?|logs?|outputs?)\b/i;
-const ASKS_FOR_TESTS = /\b(add|write|with|include|create)\b[^.]{0,30}\btests?\b/i;
 
 /** The reply's text without the sample tests and usage lines that weak models put after their answer. */
-export function withoutSamples({ outline, items }: Code, file: Outline, path: string, goal: Goal): string {
+export function withoutSamples(
+  { outline, items }: Code,
+  file: Outline,
+  path: string,
+  intent: Intent,
+): string {
   if (isTestPath(path)) return outline.text;
   const oldNames = new Set(definitionsOf(file.items).map(({ name }) => name));
   const oldCode = new Set(
@@ -22,10 +24,10 @@ export function withoutSamples({ outline, items }: Code, file: Outline, path: st
   );
   const isNew = (item: Item): boolean =>
     item.name
-      ? !oldNames.has(item.name) && !goal.names(item.name)
+      ? !oldNames.has(item.name) && !intent.words.has(item.name)
       : !oldCode.has(withoutSpace(codeOf(outline, item)).slice(0, 24));
   const isSampleTest = (item: Item): boolean =>
-    isNew(item) && isInlineTest(outline, item) && !goal.has(ASKS_FOR_TESTS);
+    isNew(item) && isInlineTest(outline, item) && !intent.writesTests;
   const isAnnounced = (item: Item): boolean =>
     (item.kind === "comment" || item.leads[0]?.kind === "comment") &&
     ANNOUNCES.test(slice(outline.text, item).slice(0, 60));
@@ -46,9 +48,9 @@ export function withoutSamples({ outline, items }: Code, file: Outline, path: st
   const isUsage = (item: Item): boolean => {
     const code = codeOf(outline, item);
     if (code.startsWith("if __name__") && /\b(unittest|pytest)\.main\(/.test(code)) {
-      return !goal.has(ASKS_FOR_TESTS);
+      return !intent.writesTests;
     }
-    if (goal.has(ASKS_FOR_PROGRAM)) return false;
+    if (intent.writesProgram) return false;
     const shows = SHOWS.test(code) && !/argv|input\(|\$[1@]|ARGV/.test(code) &&
       !wordsOf(code).isDisjointFrom(defined);
     return shows || isAnnounced(item);

@@ -1,6 +1,6 @@
 import { parseJson } from "../../core/json.ts";
 import { elided, findElision } from "../reply/elision.ts";
-import type { Goal } from "../../packet/intent.ts";
+import type { Intent } from "../../packet/intent.ts";
 import { movedTo } from "../../syntax/indent.ts";
 import { languageOf } from "../../syntax/languages/registry.ts";
 import { diffLines } from "../../text/line_diff.ts";
@@ -11,38 +11,29 @@ import { indentOf, trimLines, wordsOf } from "../../text/spans.ts";
 import { Unusable } from "../reply/unusable.ts";
 
 /** A text up to this long has too few lines to show where an excerpt goes. */
-const SHORT_TEXT_LINES = 8;
+export const SHORT_TEXT_LINES = 8;
 const MAX_ECHOED_LINES = 200;
-export const REWRITES =
-  /\b(rewrite|shorten|summari[sz]e|condense|truncate|from scratch|keep only|replace (the )?(whole|entire|contents?|everything|file))\b/i;
-const REMOVES = /\b(remov|delet|drop|strip|dedup)/i;
 
-const linesOf = (text: string): string[] => text.replace(/\n$/, "").split("\n");
+export const linesOf = (text: string): string[] => text.replace(/\n$/, "").split("\n");
 
 /** A block for a file without a grammar: all of it, or an excerpt whose first and last lines show where it goes. */
-export function editText(path: string, original: string, block: string, goal: Goal): string {
+export function editText(path: string, original: string, block: string, intent: Intent): string {
   if (block.trim() === "") {
     throw new Unusable(`The block for ${path} is empty. Put the file's content in it.`);
   }
-  const elision = findElision(block, original);
-  if (elision && !(elision === "..." && /\.ya?ml$/.test(path))) throw elided(elision);
   const [old, lines] = [linesOf(original), linesOf(block)];
-  const isPart = old.length <= SHORT_TEXT_LINES ? isAddition : isFragment;
-  if (goal.has(REWRITES) || !isPart(old, lines, goal)) return `${block}\n`;
+  if (!isPart(old, lines, intent)) return `${block}\n`;
 
   const excerpt = trimLines(block).split("\n");
   const [starts, ends] = [excerpt[0]!, excerpt.at(-1)!].map((line) => findLines(old, [line], (text) => text));
   const size = ends![0]! - starts![0]! + 1;
   if (
     starts!.length === 1 && ends!.length === 1 && size > 1 &&
-    !isFragment(old.slice(starts![0], ends![0]! + 1), excerpt, goal)
+    !isFragment(old.slice(starts![0], ends![0]! + 1), excerpt, intent)
   ) {
     return `${old.slice(0, starts![0]).concat(excerpt, old.slice(ends![0]! + 1)).join("\n")}\n`;
   }
-  throw new Unusable(
-    `The reply has only a part of ${path} (${lines.length} of ${old.length} lines). Send the whole file, or this for each change:\n` +
-      "<<<<<<< SEARCH\nthe old lines\n=======\nthe new lines\n>>>>>>> REPLACE",
-  );
+  return `${block}\n`;
 }
 
 /** What counts as a definition in a file that is not parsed: a function of code, a top-level key of a configuration. */
@@ -57,29 +48,28 @@ export function landmarks(path: string, text: string): string[] {
   return key ? [...text.matchAll(key)].map((match) => match[1]!) : [];
 }
 
-/** Whether `lines` are only what is new for a short text, such as one more entry for a `.gitignore`. */
-function isAddition(old: string[], lines: string[], goal: Goal): boolean {
-  const [had, has] = [old, lines].map((all) => wordsOf(all.join("\n"))) as [Set<string>, Set<string>];
-  return !goal.has(REMOVES) && had.intersection(has).size < had.size / 2 &&
-    (goal.has(/\b(add|append)\b/i) || lines.length <= filled(old).length / 2);
+/** Whether `lines` leave out much of the `old` text, or are only what is new for a short one, such as a `.gitignore`. */
+export function isPart(old: string[], lines: string[], intent: Intent): boolean {
+  if (intent.shortens) return false;
+  if (old.length > SHORT_TEXT_LINES) return isFragment(old, lines, intent);
+  const staying = old.filter((line, index) =>
+    !intent.takesOut(line) && !intent.removesLines(index + 1, index + 1)
+  );
+  const [had, has] = [wordsOf(staying.join("\n")), wordsOf(lines.join("\n"))];
+  return had.intersection(has).size < had.size / 2 &&
+    (intent.adds || lines.length <= filled(staying).length / 2);
 }
 
-function isFragment(old: string[], lines: string[], goal: Goal): boolean {
-  const changes = diffLines(old, lines).map((change) => ({
-    ...change,
-    lost: change.to - change.from - (change.newTo - change.newFrom),
-  }));
-  const atEdge = changes.filter(({ from, to }) => from === 0 || to === old.length);
-  if (!goal.has(REMOVES)) {
-    return lines.length < old.length / 2 || atEdge.some(({ lost }) => lost > 3) ||
-      changes.some(({ lost }) => lost > 20);
+function isFragment(old: string[], lines: string[], intent: Intent): boolean {
+  let expected = old.length;
+  for (const { from, to, newFrom, newTo } of diffLines(old, lines)) {
+    const lost = to - from - (newTo - newFrom);
+    // A passage is named by its first line. That alone is too weak a sign to let most of a file go.
+    const isNamed = lines.length >= old.length / 4 && intent.takesOut(filled(old.slice(from, to))[0] ?? "");
+    if (isNamed || intent.removesLines(from + 2, to - 1)) expected -= lost;
+    else if (lost > (from === 0 || to === old.length ? 3 : 20)) return true;
   }
-  // Asked to remove something, a reply may lose its start or its end, but only where the goal speaks of what stood there.
-  const isNamed = ({ from, to }: { from: number; to: number }): boolean =>
-    (old.slice(from, to).find((line) => line.trim())?.match(/\p{L}{3,}/gu) ?? []).some((word) =>
-      goal.takesOut(word) || goal.takesOut(word.toLowerCase())
-    );
-  return lines.length < old.length / 4 || atEdge.some((change) => change.lost > 3 && !isNamed(change));
+  return lines.length < expected / 2;
 }
 
 /** A block for the lines `first` to `last`. Lines from around them that the reply repeats are not written twice. */
