@@ -1,5 +1,5 @@
 import { parse as parseJsonc } from "jsonc-parser";
-import { countOf, FIX, missingPath, type Runner, sections, tallyOfSummaries } from "./runner.ts";
+import { countOf, FIX, type Runner, sections, tallyOfSummaries } from "./runner.ts";
 
 export const deno: Runner = {
   command: /\bdeno test\b/,
@@ -24,7 +24,7 @@ export const deno: Runner = {
   foundNothing: /^(?:error: )?No test modules found/m,
   neverLoaded: /Type checking failed/,
   cannotStart: [
-    missingPath(/^error: (?:Import|Module not found) ['"](.+?)['"]/),
+    { pattern: /^error: (?:Import|Module not found) ['"](.+?)['"]/, fix: FIX.path },
     { pattern: /^Task not found: /, fix: FIX.script, curedBy: /^(?:package\.json|deno\.jsonc?)$/ },
   ],
   downloading: /^Download https?:/m,

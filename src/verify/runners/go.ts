@@ -1,4 +1,4 @@
-import { countOf, FIX, missingPath, type Runner, sections, withoutNoise } from "./runner.ts";
+import { countOf, FIX, type Runner, sections, withoutNoise } from "./runner.ts";
 
 const PACKAGE_RESULT = /^(?:ok {2}|FAIL|\? {3})\t/m;
 const BOUNDARY = /^(?:ok {2}|FAIL|\? {3})\t|^(?:PASS|FAIL)$|^exit status /;
@@ -62,7 +62,7 @@ export const go: Runner = {
   prepare: verboseGo,
   unfinished: packagesEndedEarly,
   childExit: /^exit status \d+$/,
-  cannotStart: [missingPath(/^stat (\S+): (?:directory not found|no such file)/), {
+  cannotStart: [{ pattern: /^stat (\S+): (?:directory not found|no such file)/, fix: FIX.path }, {
     pattern:
       /^go: (?:go\.mod file not found|cannot find main module)|^pattern .* does not contain main module/,
     fix: FIX.cwd,

@@ -1,12 +1,4 @@
-import {
-  countOf,
-  missingPath,
-  type Runner,
-  sections,
-  sumOfMatches,
-  withoutNoise,
-  wrongFlag,
-} from "./runner.ts";
+import { countOf, FIX, type Runner, sections, sumOfMatches, withoutNoise } from "./runner.ts";
 
 /** Node counts a file as one test when it reports none of its own: a plain script, a crash or an early exit. */
 const FILE_PASSED = /^(?:ok \d+ -|✔) \S+\.[cm]?[jt]sx?(?: \(.*\))?$/m;
@@ -53,8 +45,8 @@ export const node: Runner = {
   endedByExit: (passing, probed) =>
     FILE_PASSED.test(passing) ? !/AssertionError|ERR_ASSERTION|Command failed/.test(probed) : undefined,
   cannotStart: [
-    missingPath(/^(?:Could not find|Error: Cannot find module) ['"](.+?)['"]/),
-    wrongFlag(/^\S*node: bad option/),
+    { pattern: /^(?:Could not find|Error: Cannot find module) ['"](.+?)['"]/, fix: FIX.path },
+    { pattern: /^\S*node: bad option/, fix: FIX.flag },
   ],
   neverLoaded: /SyntaxError|Cannot find module/,
   filterFlag: / --test-name-pattern$/,

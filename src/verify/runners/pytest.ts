@@ -1,12 +1,4 @@
-import {
-  countOf,
-  missingPath,
-  type Runner,
-  sections,
-  tallyOfSummaries,
-  withoutNoise,
-  wrongFlag,
-} from "./runner.ts";
+import { countOf, FIX, type Runner, sections, tallyOfSummaries, withoutNoise } from "./runner.ts";
 
 const SUMMARY = /^(?:=+ )?(?:no tests ran|\d+ [a-z ]+(?:, \d+ [a-z ]+)*) in [\d.]+ ?s.*$/gm;
 const NOISE = /^(?:_ )+_?$|^Hint: make sure|^Traceback:$|^ImportError while importing|^self = <|^tmp_path = /;
@@ -39,8 +31,8 @@ export const pytest: Runner = {
   foundNothing:
     /^(?:=+ )?(?:no tests ran|\d+ (?:deselected|skipped)(?:, \d+ (?:deselected|warnings?))*) in /m,
   cannotStart: [
-    missingPath(/^ERROR: file or directory not found: ([^:]+)/),
-    wrongFlag(/^.*(?:pytest|__main__\.py): error: unrecognized arguments/),
+    { pattern: /^ERROR: file or directory not found: ([^:]+)/, fix: FIX.path },
+    { pattern: /^.*(?:pytest|__main__\.py): error: unrecognized arguments/, fix: FIX.flag },
   ],
   // After an interpreter, -m names a module and not a mark.
   filterFlag: / -k$|(?<!(?:^|[ /])(?:py|python[\d.]*|run)) -m$/,

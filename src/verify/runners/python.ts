@@ -1,4 +1,4 @@
-import { FIX, missingPath, missingProgram, type Runner } from "./runner.ts";
+import { FIX, type Runner } from "./runner.ts";
 
 /** The interpreter, with pyenv, pip and uv. */
 export const python: Runner = {
@@ -12,8 +12,8 @@ export const python: Runner = {
       pattern: /^\S*python[\w.]*: No module named '?([\w.]+)/,
       fix: "Install it, or name the virtualenv's own python.",
     },
-    missingPath(/^\S*python[\w.]*: can't open file '(.+?)'/),
-    missingProgram(/^pyenv: (\S+): (?:command not found|No such file)/),
+    { pattern: /^\S*python[\w.]*: can't open file '(.+?)'/, fix: FIX.path },
+    { pattern: /^pyenv: (\S+): (?:command not found|No such file)/, fix: FIX.install },
     { pattern: /^pyenv: version .* is not installed/, fix: FIX.toolchain, curedBy: /^\.python-version$/ },
   ],
   neverLoaded: /SyntaxError|IndentationError|ImportError|ModuleNotFoundError/,

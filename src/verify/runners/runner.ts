@@ -79,19 +79,10 @@ export interface Runner {
   varying?: [RegExp, string][];
 }
 
-export const missingProgram = (pattern: RegExp): Sign => ({
-  pattern,
-  fix: "Install it, or give its path in the command.",
-});
-export const missingPath = (pattern: RegExp): Sign => ({
-  pattern,
-  fix: "Correct the path: commands run in the repository's root, or in `cwd`.",
-});
-export const wrongFlag = (pattern: RegExp): Sign => ({
-  pattern,
-  fix: "Correct the flag, or install the plugin that adds it.",
-});
 export const FIX = {
+  install: "Install it, or give its path in the command.",
+  path: "Correct the path: commands run in the repository's root, or in `cwd`.",
+  flag: "Correct the flag, or install the plugin that adds it.",
   toolchain: "Install that toolchain, or choose one that is installed.",
   script: "Name a script that the project has, or set `cwd`.",
   cwd: "Set `cwd` to the project's folder.",

@@ -1,4 +1,4 @@
-import { missingPath, missingProgram, type Runner } from "./runner.ts";
+import { FIX, type Runner } from "./runner.ts";
 
 export const shell: Runner = {
   runsProgram: /\.(?:sh|bash|bats)\b|\.\/[\w/-]+(?:\s|$)/,
@@ -7,10 +7,12 @@ export const shell: Runner = {
     return path.endsWith(".sh") && await read(path) || undefined;
   },
   cannotStart: [
-    missingProgram(
-      /^(?:\S*sh|env): (?:(?:line )?\d+: )?(?:exec: )?['‘]?([^:'’]+)['’]?: (?:(?:command )?not found|No such file)/,
-    ),
-    missingProgram(/^'(.+)' is not recognized as an internal or external command/),
+    {
+      pattern:
+        /^(?:\S*sh|env): (?:(?:line )?\d+: )?(?:exec: )?['‘]?([^:'’]+)['’]?: (?:(?:command )?not found|No such file)/,
+      fix: FIX.install,
+    },
+    { pattern: /^'(.+)' is not recognized as an internal or external command/, fix: FIX.install },
     {
       pattern: /^\S*sh: (?:(?:line )?\d+: )?([^:]+): Permission denied/,
       fix: "Make it executable, or name its interpreter.",
@@ -19,7 +21,7 @@ export const shell: Runner = {
       pattern: /^\/bin\/sh: (?:-c: )?(?:line )?\d+: (?:[sS]yntax error|unexpected EOF)/,
       fix: "Correct the command: it runs in `sh`.",
     },
-    missingPath(/^\S*sh: .*(?:can't cd to|cannot open|Can't open|cd:) ([^\s:]+)/),
+    { pattern: /^\S*sh: .*(?:can't cd to|cannot open|Can't open|cd:) ([^\s:]+)/, fix: FIX.path },
   ],
   cwdFlag: /^cd$/,
 };

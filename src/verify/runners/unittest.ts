@@ -1,4 +1,4 @@
-import { missingPath, type Runner, sections, sumOfMatches, withoutNoise, wrongFlag } from "./runner.ts";
+import { FIX, type Runner, sections, sumOfMatches, withoutNoise } from "./runner.ts";
 
 export const unittest: Runner = {
   command: /-m unittest\b/,
@@ -16,11 +16,12 @@ export const unittest: Runner = {
       .map((failure) => withoutNoise(failure, /^-{70}$|^ImportError: Failed to import test module/)),
   foundNothing: /^NO TESTS RAN/m,
   cannotStart: [
-    missingPath(/^ImportError: Start directory is not importable: '(.+)'/),
-    wrongFlag(/^.*unittest: error: unrecognized arguments/),
+    { pattern: /^ImportError: Start directory is not importable: '(.+)'/, fix: FIX.path },
+    { pattern: /^.*unittest: error: unrecognized arguments/, fix: FIX.flag },
     {
       // A test module that does not exist is reported as one failing test.
-      ...missingPath(/^ModuleNotFoundError: No module named '(.+)'/),
+      pattern: /^ModuleNotFoundError: No module named '(.+)'/,
+      fix: FIX.path,
       when: (output) =>
         output.includes("_FailedTest") &&
         !/^ {2}File "(?!.*unittest[\\/]loader|<frozen|.*importlib)/m.test(output),
