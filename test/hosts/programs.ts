@@ -1,9 +1,6 @@
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
-import { lock } from "../../src/core/lock.ts";
-import { runProcess } from "../../src/core/process.ts";
+import { installed, installedFolder, NPM_INSTALL, online } from "../support/tools/install.ts";
 
-const TOOLS = fileURLToPath(new URL("../../.tools/hosts", import.meta.url));
 const PLATFORM = `linux-${Deno.build.arch === "aarch64" ? "arm64" : "x64"}`;
 const PROMPT = "Use the local model.";
 const DUMMY_KEY = "dummy";
@@ -106,17 +103,12 @@ export const PROGRAMS = {
 
 export type ProgramId = keyof typeof PROGRAMS;
 
-const folderOf = (id: ProgramId) => join(TOOLS, `${id}-${PROGRAMS[id].version}`);
+const pinned = (id: ProgramId) => `${PROGRAMS[id].package}@${PROGRAMS[id].version}`;
 
-export const binOf = (id: ProgramId) => join(folderOf(id), "node_modules", PROGRAMS[id].bin);
+export const binOf = (id: ProgramId) => join(installedFolder(pinned(id)), "node_modules", PROGRAMS[id].bin);
 
 /** Installs the pinned host once, running none of its scripts, and says whether it is there. */
 export async function obtain(id: ProgramId): Promise<boolean> {
-  const present = () => Deno.stat(binOf(id)).then(() => true, () => false);
-  using _lock = await lock(join(TOOLS, `${id}.lock`));
-  if (await present()) return true;
-  const pinned = `${PROGRAMS[id].package}@${PROGRAMS[id].version}`;
-  const flags = ["--ignore-scripts", "--no-audit", "--no-fund", "--prefix", folderOf(id)];
-  await runProcess(["npm", "install", ...flags, pinned], { env: Deno.env.toObject(), timeoutMs: 600_000 });
-  return await present();
+  const fill = (folder: string) => online([...NPM_INSTALL, "--prefix", folder, pinned(id)]);
+  return await installed(pinned(id), fill) !== undefined;
 }

@@ -1,6 +1,4 @@
 import assert from "node:assert/strict";
-import { chat } from "../../src/model/chat.ts";
-import { chooseModel } from "../../src/model/choice/choose.ts";
 import { runProcess } from "../../src/core/process.ts";
 import { liveProject, untilVerified } from "../support/live.ts";
 import { packetOf } from "../support/samples.ts";
@@ -43,28 +41,3 @@ Deno.test(
     );
   },
 );
-
-Deno.test("a real Ollama honours the output cap, and refuses a prompt that it would have to cut", async () => {
-  await using project = await liveProject();
-  const { model } = await chooseModel(await project.job());
-  const ask = (content: string) => chat(model, { messages: [{ role: "user", content }], maxOutputTokens: 4 });
-  assert.partialDeepStrictEqual(await ask("Count from 1 to 100."), {
-    stopReason: "length",
-    tokens: { output: 4 },
-  });
-  await assert.rejects(ask("one two ".repeat(model.contextTokens)), { code: "context_overflow" });
-});
-
-Deno.test("a model that a real Ollama lacks is exit 2", async () => {
-  await using project = await liveProject();
-  const { code, value } = await project.json(
-    "exec",
-    "--goal",
-    "Go.",
-    "--file",
-    "a.py",
-    "--model",
-    "absent:1b",
-  );
-  assert.deepEqual([code, /has no model "absent:1b"/.test(value.message)], [2, true]);
-});

@@ -12,9 +12,10 @@ import { eventually, needs } from "../support/needs.ts";
 import { LEX_ARGV, Project } from "../support/project.ts";
 import { packetOf } from "../support/samples.ts";
 import { needsSandbox } from "../support/sandbox.ts";
+import { TOOLS } from "../support/tools/install.ts";
 
 const TINY = "hf:HuggingFaceTB/SmolLM2-135M-Instruct";
-const WEIGHTS = join(import.meta.dirname!, "..", "..", ".tools", "live", "smollm2-135m.gguf");
+const WEIGHTS = join(TOOLS, "live", "smollm2-135m.gguf");
 const TOKEN = `plain${crypto.randomUUID().replaceAll("-", "")}`;
 const SLOT_TOKENS = 1024;
 

@@ -12,6 +12,7 @@ import { Project } from "../support/project.ts";
 import { addReply, CALC_PROJECT } from "../support/samples.ts";
 import { needsSandbox } from "../support/sandbox.ts";
 import { ScriptedServer } from "../support/scripted_server.ts";
+import { TOOLS } from "../support/tools/install.ts";
 
 const options = async (...programs: string[]) => ({
   ignore: Deno.build.os === "windows" || needsSandbox.ignore || (await needs("python3", ...programs)).ignore,
@@ -103,7 +104,7 @@ Deno.test("the npm tarball installs, works, and passes a signal on", await optio
   await runStep([Deno.execPath(), "task", "package"], { cwd: machine.root });
   const tarball = machine.path(`dist/release/local-executor-${VERSION}.tgz`);
   const prefix = join(machine.folder, "npm prefix");
-  const flags = ["--prefer-offline", "--no-audit", "--no-fund", "--cache", join(ROOT, ".tools", "npm-cache")];
+  const flags = ["--prefer-offline", "--no-audit", "--no-fund", "--cache", join(TOOLS, "npm-cache")];
   await runStep(["npm", "install", "--global", "--prefix", prefix, ...flags, tarball], { cwd: machine.home });
   await Deno.remove(machine.root, { recursive: true });
   assert.ok(!existsSync(join(prefix, "bin", "deno")));

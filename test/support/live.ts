@@ -8,15 +8,16 @@ import { managedServer } from "../../src/model/servers/managed_server.ts";
 import { findConda } from "../../src/setup/conda.ts";
 import { freeAddress } from "./free_port.ts";
 import { type Files, LEX_ARGV, Project } from "./project.ts";
+import { TOOLS } from "./tools/install.ts";
 
 /** Weak, but quick to get, and able to pass an easy packet on two cores. */
 const LIVE_MODEL = "hf:HuggingFaceTB/SmolLM2-1.7B-Instruct";
-const CACHE = join(import.meta.dirname!, "..", "..", ".tools", "live");
+const CACHE = join(TOOLS, "live");
 const SETUP_MS = 30 * 60_000;
 const RUN_MS = 30 * 60_000;
 const MAX_RUNS = 6;
 /** The statuses that say that the model did badly, and lex did not. */
-const MODELS_FAULT = ["failed", "no_code", "unchanged", "cannot"];
+export const MODELS_FAULT = ["failed", "no_code", "unchanged", "cannot"];
 
 export interface Live extends Disposable {
   url: string;

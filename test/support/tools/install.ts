@@ -24,6 +24,8 @@ export async function online(argv: string[], cwd?: string): Promise<void> {
   if (code !== 0) throw new Error(`${argv.join(" ")}\n${output}`);
 }
 
+export const installedFolder = (name: string): string => join(INSTALLED, name.replace(/[^\w.-]+/g, "-"));
+
 /**
  * The folder that `fill` filled, in this run or an earlier one; its name should carry the versions in it. Test files
  * that ask at the same time wait for the first. A failure is printed, and gives undefined.
@@ -32,7 +34,7 @@ export async function installed(
   name: string,
   fill: (folder: string) => Promise<unknown>,
 ): Promise<string | undefined> {
-  const folder = join(INSTALLED, name.replace(/[^\w.-]+/g, "-"));
+  const folder = installedFolder(name);
   const done = `${folder}.done`;
   if (existsSync(done) && existsSync(folder)) return folder;
   using _lock = await lock(`${folder}.lock`);
