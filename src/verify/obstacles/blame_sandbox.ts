@@ -40,7 +40,7 @@ const SERVES = /\b(?:listen|Listen\w*|bind|serve|serve_forever|HTTPServer|TCPSer
 const UNSET =
   /KeyError|not (?:set|defined|found|present|provided)|NotPresent|must be (?:set|defined)|is (?:required|missing|undefined|empty|unset)|[Mm]issing|unbound variable|parameter (?:null or )?not set|\b[Ss]et (?:the )?\$?[A-Z_]{3}/;
 const NO_NETWORK =
-  /EAI_AGAIN|ENOTFOUND|ENETUNREACH|ENOTCACHED|Temporary failure in name resolution|Name or service not known|nodename nor servname|Could(?:n't| not) resolve host|Network is unreachable|dial tcp: lookup|dns error|failed to lookup address|--offline was specified|using offline mode/i;
+  /EAI_AGAIN|ENOTFOUND|ENETUNREACH|ENOTCACHED|Temporary failure in name resolution|Name or service not known|nodename nor servname|Could(?:n't| not) resolve host|Network is unreachable|dial tcp: lookup|dns error|failed to lookup address|--offline was specified|offline mode \(/i;
 const PATH = /(?<=['"`‘])\/[^'"`’]+(?=['"`’])|(?<![\w.:/>-])\/[^\s'"`:,;()]+/g;
 
 const allow = (flag: string, values: readonly (string | number)[]): string =>
