@@ -119,3 +119,26 @@ Deno.test("only model/servers/ asks which kind a server is", () => {
   const askers = [...sources].filter(([, text]) => asks.test(text)).map(([file]) => posix.dirname(file));
   assert.deepEqual([...new Set(askers)], ["model/servers"]);
 });
+
+Deno.test("only syntax/languages/ tells one language from another", () => {
+  const byName =
+    /\bfamily\b(?!:)|\b(fence|grammar|endings|conventions) [!=]== "\w|\(\w[\w.]*\.(fence|grammar)\) \{|languages\/(?!registry)\w+\.ts/;
+  const byEnding = /endsWith\("\.\w+"\)|extname\(|\/\\\.[\w(|)?]+\$\//;
+  const namesLanguage = (file: string, text: string) =>
+    byName.test(text) || (/^(syntax|edit|context)\//.test(file) && byEnding.test(text));
+  for (
+    const code of [
+      'family === "go"',
+      "FAILURES[outline.family]",
+      'fence !== "tsx"',
+      'path.endsWith(".rs")',
+      "/\\.ya?ml$/.test(path)",
+    ]
+  ) {
+    assert.ok(namesLanguage("edit/a.ts", code), code);
+  }
+  const strays = [...sources].filter(([file, text]) =>
+    !file.startsWith("syntax/languages/") && namesLanguage(file, text.replace(/^\s*(\/[/*]|\*).*/gm, ""))
+  );
+  assert.deepEqual(strays.map(([file]) => file), []);
+});

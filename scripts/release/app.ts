@@ -2,14 +2,14 @@ import { cp } from "node:fs/promises";
 import { join } from "node:path";
 import manifest from "../../deno.json" with { type: "json" };
 import { writeAtomically } from "../../src/core/files.ts";
-import { readGrammar } from "../../src/core/runtime.ts";
-import { GRAMMARS } from "../../src/syntax/languages/registry.ts";
+import { grammarPath, readGrammar } from "../../src/core/runtime.ts";
+import { GRAMMARS, TREE_SITTER } from "../../src/syntax/languages/registry.ts";
 import { licenceText, usedLibraries } from "./libraries.ts";
 import { ROOT, runStep } from "./project.ts";
 
 export const APP_FOLDERS = ["src", "assets", "grammars", "native"];
 
-export const GRAMMAR_FILES: string[] = ["runtime", ...GRAMMARS];
+export const GRAMMAR_FILES: string[] = [TREE_SITTER, ...GRAMMARS];
 
 /**
  * Builds the app: a folder that Deno runs with no packages and no network. Every way to install lex delivers it.
@@ -24,7 +24,7 @@ export async function buildApp(folder: string): Promise<void> {
   await runStep([deno, "bundle", ...bundling, "src/main.ts", "src/worker.ts"]);
   await cp(join(ROOT, "assets"), join(folder, "assets"), { recursive: true });
   for (const name of GRAMMAR_FILES) {
-    await writeAtomically(join(folder, "grammars", `${name}.wasm`), await readGrammar(name));
+    await writeAtomically(join(folder, grammarPath(name)), await readGrammar(name));
   }
 
   const libraries = await usedLibraries();

@@ -1,6 +1,7 @@
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { invalid } from "../../src/core/errors.ts";
+import { grammarPath } from "../../src/core/runtime.ts";
 import { GRAMMAR_FILES } from "./app.ts";
 import { ROOT } from "./project.ts";
 
@@ -19,7 +20,7 @@ export const requiredFiles = (app: string): string[] => [
     "src/worker.js",
     ...filesUnder(app, "src"),
     ...filesUnder(ROOT, "assets"),
-    ...GRAMMAR_FILES.map((name) => `grammars/${name}.wasm`),
+    ...GRAMMAR_FILES.map(grammarPath),
   ]),
 ];
 

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { GRAMMARS } from "../../src/syntax/languages/registry.ts";
 import { ROOT, runStep } from "./project.ts";
 
 export interface Library {
@@ -9,7 +10,7 @@ export interface Library {
 }
 
 /** Grammars are read as files, so no import leads to them. */
-const GRAMMAR_PACKAGES = ["@vscode/tree-sitter-wasm", "tree-sitter-c"];
+const holdsGrammar = (name: string): boolean => GRAMMARS.some((grammar) => grammar.startsWith(`${name}/`));
 
 /** The npm packages that the program is made of. */
 export async function usedLibraries(): Promise<Library[]> {
@@ -22,7 +23,7 @@ export async function usedLibraries(): Promise<Library[]> {
     graphs.flatMap(({ modules }) => modules.flatMap(({ npmPackage }) => npmPackage ?? [])),
   );
   for (const id of used) for (const dependency of all[id]!.dependencies) used.add(dependency);
-  return Object.entries(all).filter(([id, { name }]) => used.has(id) || GRAMMAR_PACKAGES.includes(name))
+  return Object.entries(all).filter(([id, { name }]) => used.has(id) || holdsGrammar(name))
     .map(([, library]) => library);
 }
 

@@ -26,8 +26,7 @@ export async function conventionsFor(
   path: string,
   readText: (pathFromRoot: string) => Promise<string | null>,
 ): Promise<string> {
-  const { fence } = languageOf(path);
-  const { lines = [], versions = [] } = CONVENTIONS[fence === "tsx" ? "typescript" : fence] ?? {};
+  const { lines = [], versions = [] } = CONVENTIONS[languageOf(path).conventions] ?? {};
   const held: string[] = [];
   for (const rule of versions) {
     const version = await declaredVersion(path, rule, readText);

@@ -30,15 +30,17 @@ export async function assetsUnder(folder: string): Promise<string[]> {
   return paths.sort();
 }
 
-/** The bytes of a tree-sitter grammar such as `python` or `c-sharp`, or of the parser itself for `runtime`. */
-export function readGrammar(name: string): Promise<Uint8Array> {
-  if (IS_BUILT) return Deno.readFile(projectUrl(`grammars/${name}.wasm`));
-  const specifier = name === "runtime"
-    ? "web-tree-sitter/web-tree-sitter.wasm"
-    : name === "c"
-    ? "tree-sitter-c/tree-sitter-c.wasm"
-    : `@vscode/tree-sitter-wasm/wasm/tree-sitter-${name}.wasm`;
-  return Deno.readFile(new URL(import.meta.resolve(specifier)));
+/** Where the app keeps a `.wasm` file of a package. */
+export const grammarPath = (specifier: string): string => `grammars/${specifier.split("/").at(-1)}`;
+
+/** The bytes of a tree-sitter grammar, or of the parser itself. The Worker may ask, so no other file is given out. */
+export async function readGrammar(specifier: string): Promise<Uint8Array> {
+  if (!/^@?[\w-]+(\/[\w-]+)+\.wasm$/.test(specifier)) {
+    throw new Error(`${specifier} is no grammar of a package`);
+  }
+  return await Deno.readFile(
+    IS_BUILT ? projectUrl(grammarPath(specifier)) : new URL(import.meta.resolve(specifier)),
+  );
 }
 
 /** Scoop keeps each version in a folder of its own, and only its `current` link outlives an upgrade. */

@@ -1,6 +1,6 @@
-import { parseJson } from "../core/json.ts";
 import type { Intent } from "../packet/intent.ts";
 import { newFault } from "../syntax/faults.ts";
+import { languageOf } from "../syntax/languages/registry.ts";
 import { ancestorsOf, definitionsOf, namesOf, type Parse, scriptVariables } from "../syntax/outline.ts";
 import { scopeOf, type SourceFile } from "../syntax/scope.ts";
 import { diffLines } from "../text/line_diff.ts";
@@ -25,8 +25,9 @@ export function checkEdit(
   }
   const elision = findElision(after, dotsAreContent(path, old, lines) ? `${before}\n...` : before);
   if (elision) return elided(elision);
-  if (path.endsWith(".json") && parseJson(before) !== undefined && parseJson(after) === undefined) {
-    return new Unusable(`The new ${path} is not valid JSON. Send it again, corrected.`);
+  const { fence, isValid } = languageOf(path);
+  if (isValid?.(before) && !isValid(after)) {
+    return new Unusable(`The new ${path} is not valid ${fence.toUpperCase()}. Send it again, corrected.`);
   }
   const fault = parse && newFault(parse(before), parse(after));
   if (fault) return syntaxError(path, fault);
@@ -91,7 +92,7 @@ function spellsOutBreaks(old: string[], lines: string[]): boolean {
 /** A line of dots ends a YAML document. Elsewhere it is content only inside a passage that is all new, such as a stub. */
 function dotsAreContent(path: string, old: string[], lines: string[]): boolean {
   const isDots = (line: string): boolean => line.trim() === "...";
-  return /\.ya?ml$/.test(path) || !lines.some(isDots) ||
+  return languageOf(path).resembles === "elision" || !lines.some(isDots) ||
     diffLines(old.join("").trim() === "" ? [] : old, lines).every(({ from, to, newFrom, newTo }) =>
       !lines.slice(newFrom, from === to ? newFrom + 1 : newTo).some(isDots)
     );

@@ -6,7 +6,7 @@ import { newFault } from "../syntax/faults.ts";
 import { checkEdit } from "./check.ts";
 import type { Intent } from "../packet/intent.ts";
 import { applyHunks } from "./reply/hunks.ts";
-import { addImports, bindingsIn, dropUnusedGoImports, importsIn } from "./code/imports.ts";
+import { addImports, bindingsIn, importsIn } from "./code/imports.ts";
 import { definitionsOf, findSymbol, type Outline, type Parse, splitSymbol } from "../syntax/outline.ts";
 import { restoreTests } from "../syntax/inline_tests.ts";
 import type { ReplyPiece } from "./reply/read_reply.ts";
@@ -14,8 +14,6 @@ import { definedNames } from "./reply/paths.ts";
 import { rangesOf, type Scope, scopeOf, type SourceFile } from "../syntax/scope.ts";
 import { countNewlines, skipSpaceBack, wordsOf } from "../text/spans.ts";
 import { allowedBy, Unusable } from "./reply/unusable.ts";
-
-const GO_PACKAGE = /^package \w+(?= *(?:\/\/.*)?$)/m;
 
 /** Applies the pieces of a reply to one file, in order, and checks what comes of them. */
 export class FileEdit {
@@ -217,14 +215,15 @@ export class FileEdit {
     const targets = this.#scope.symbols.flatMap((symbol) => findSymbol(before, symbol));
     const restored = restoreTests(parse, before, edited, path, targets);
     if (restored !== edited) this.warnings.push(`The tests inside ${path} were kept as they were`);
-    if (before.family !== "go") return restored;
+    const { tidy, packageClause } = before.language;
+    const text = tidy?.(before, parse(restored)) ?? restored;
+    if (!packageClause) return text;
     // Small models write `package main` whatever the file's package is.
     const isAsked = (clause: string): boolean => wordsOf(clause).isSubsetOf(this.#intent.words);
-    return dropUnusedGoImports(parse, before, restored)
-      .replace(
-        GO_PACKAGE,
-        (clause) => isAsked(clause) ? clause : GO_PACKAGE.exec(this.#original)?.[0] ?? clause,
-      );
+    return text.replace(
+      packageClause,
+      (clause) => isAsked(clause) ? clause : packageClause.exec(this.#original)?.[0] ?? clause,
+    );
   }
 
   /** `text`, ending in the line breaks that the file ended in. */

@@ -2,7 +2,7 @@ import type { Target } from "../packet/packet.ts";
 import { editSymbols } from "./code/edit_symbols.ts";
 import { newFault } from "../syntax/faults.ts";
 import { intentOf } from "../packet/intent.ts";
-import { addImports, bindingsIn, dropUnusedGoImports, importsIn } from "./code/imports.ts";
+import { addImports, bindingsIn, importsIn } from "./code/imports.ts";
 import { definitionsOf, findSymbol, type Item, type Outline, symbolOf } from "../syntax/outline.ts";
 import { scopeOf } from "../syntax/scope.ts";
 import { slice } from "../text/spans.ts";
@@ -62,7 +62,7 @@ export async function resplice(syntax: Syntax, { path, targets, ...texts }: Drif
     // What is new but no helper, such as a target under its new name.
     const missing = added.filter((symbol) => findSymbol(spliced, symbol).length === 0);
     const merged = addImports(parse(editSymbols(parse, spliced, code, missing, intent).text), imports);
-    const result = parse(current.family === "go" ? dropUnusedGoImports(parse, current, merged) : merged);
+    const result = parse(current.language.tidy?.(current, parse(merged)) ?? merged);
     return newFault(current, result) || targetText(result) !== targetText(proposed) ? null : result.text;
   } catch (error) {
     if (error instanceof Unusable) return null;

@@ -4,16 +4,13 @@ import { ancestorsOf, indentOfItem, type Item, type Outline, stubOf } from "./ou
 import { lineStart, slice, type Span } from "../text/spans.ts";
 
 const SHORT_COMMENT_LINES = 2;
-/** Python's and JavaScript's imports of several names: what precedes the names, the names, and what follows. */
-const LISTED_NAMES = [
-  /^(from \S+ import )\(?([\w\s,]+)\)?$/,
-  /^((?:import|import type|const) \{ ?)([\w$\s,:]+)(\}[^]*)$/,
-];
 
 /** An item's own text, moved to the left margin. */
 export function flushLeft(outline: Outline, item: Item): string {
   const text = shifted(outline, item, indentOfItem(outline, item), "");
-  const group = outline.family === "go" && item.parent ? slice(outline.text, item.parent.code) : "";
+  const group = outline.language.namespaces === "group" && item.parent
+    ? slice(outline.text, item.parent.code)
+    : "";
   return group.match(/^\w+ /)?.[0] && item.leads.length === 0 ? group.match(/^\w+ /)![0] + text : text;
 }
 
@@ -59,7 +56,7 @@ export class Excerpt {
   /** Of an import that lists names, adds only those among `used`. One that has none of them is left out. */
   addImport(item: Item, used: ReadonlySet<string>): void {
     const code = slice(this.#outline.text, item);
-    const [, head, names, tail = ""] = LISTED_NAMES.map((form) => form.exec(code)).find(Boolean) ?? [];
+    const [, head, names, tail = ""] = this.#outline.language.listedNames?.exec(code) ?? [];
     if (head === undefined || names === undefined) return void this.addFull(item);
     const kept = names.split(",").map((name) => name.trim()).filter((name) =>
       used.has(name.split(/[\s:]+/).at(-1)!.split(".")[0]!)
@@ -98,13 +95,13 @@ export class Excerpt {
   }
 
   #render(items: readonly Item[]): string {
-    const { text, family } = this.#outline;
+    const { text, language } = this.#outline;
     let result = "";
     let previous: { item: Item; long: boolean } | undefined;
     for (const item of items) {
       let shown = this.#shown.get(item);
       if (shown === undefined && this.#opened.has(item)) {
-        const closer = family === "python" ? "" : text.slice(item.body!.end, item.code.end);
+        const closer = language.block === "indent" ? "" : text.slice(item.body!.end, item.code.end);
         const indent = closer
           ? text.slice(lineStart(text, item.body!.end), item.body!.end).match(/^\s*/)![0]
           : "";

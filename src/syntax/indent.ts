@@ -41,7 +41,7 @@ export function shifted(outline: Outline, span: Span, from: string, to: string, 
 /** One level of indentation as the text has it, or undefined when no block in it is indented. */
 export function indentUnit(outline: Outline, span: Span = { start: 0, end: 100_000 }): string | undefined {
   const steps = new Map<string, number>();
-  const continues = outline.family === "python" ? /[^:]/ : /[,([\\=+|&]/;
+  const continues = outline.language.block === "indent" ? /[^:]/ : /[,([\\=+|&]/;
   let previous = indentOf(outline.text.slice(lineStart(outline.text, span.start)));
   for (
     const { text, start, end } of indentsIn(outline, {

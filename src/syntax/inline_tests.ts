@@ -2,17 +2,15 @@ import { isTestPath } from "./languages/registry.ts";
 import { type Item, type Outline, type Parse, symbolOf, throughNamespaces } from "./outline.ts";
 import { applyEdits, type Edit, encloses, indentBefore, insertion, slice } from "../text/spans.ts";
 
-const TEST_MARK =
-  /^(#\[(cfg\((all\()?test\b|(\w+::)?(rs)?test\b)|@(Test|ParameterizedTest|pytest\.mark)\b|\[(Test|Fact|Theory|TestMethod|TestCase)\b)/;
-const TEST_CALL =
-  /^(Deno\.test|(RSpec\.)?describe|it|test|suite|context)(\.\w+)*[ (]+["'`A-Z{[]|^if \(import\.meta\.vitest\)|^TEST(_F|_P|_CASE)?\(/;
+const TEST_CALL = /^(describe|it|test|suite|context)(\.\w+)*[ (]+["'`A-Z{[]/;
 const TEST_NAME = /^(test(_|[A-Z]|$)|Test([A-Z_]|$))|Tests?$/;
 const CHECKS = /\bassert|\.raises\b|\bexpect\b|\btesting\.[TB]\b|\bTestCase\b|::Test\b/;
 
-export function isInlineTest({ text }: Outline, item: Item): boolean {
-  if (item.leads.some((lead) => lead.kind === "decorator" && TEST_MARK.test(slice(text, lead)))) return true;
+export function isInlineTest({ text, language: { testSign } }: Outline, item: Item): boolean {
+  if (item.leads.some((lead) => lead.kind === "decorator" && testSign?.test(slice(text, lead)))) return true;
   if (item.kind === "comment" || item.kind === "import") return false;
-  return TEST_CALL.test(text.slice(item.code.start, Math.min(item.code.end, item.code.start + 100))) ||
+  const opening = text.slice(item.code.start, Math.min(item.code.end, item.code.start + 100));
+  return TEST_CALL.test(opening) || !!testSign?.test(opening) ||
     (item.kind !== "value" && TEST_NAME.test(item.name) && CHECKS.test(slice(text, item.code)));
 }
 

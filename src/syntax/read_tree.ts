@@ -1,9 +1,9 @@
 import type { Node } from "web-tree-sitter";
-import { classify } from "./languages/classify.ts";
-import type { Shape } from "./shape.ts";
+import type { Language } from "./language.ts";
+import { byType, type Shape } from "./shape.ts";
 import { findFaults } from "./faults.ts";
 import type { Item, Lead, Outline } from "./outline.ts";
-import { indentBefore, lineStart, skipSpaceBack, slice, type Span, withoutSpace } from "../text/spans.ts";
+import { indentBefore, skipSpaceBack, slice, type Span, withoutSpace } from "../text/spans.ts";
 
 const DECORATORS = /^(decorator|attribute_item|attribute_list|attribute_declaration|(marker_)?annotation)$/;
 const CONDITIONALS = /^preproc_(if|ifdef|else|elif|elifdef)$/;
@@ -13,56 +13,37 @@ const LISTS = /^(body_statement|enum_body_declarations)$/;
 const DECORATED = /^(modifiers|decorated_definition|global_statement)$|_(declaration|definition|statement)$/;
 const HEADER_COMMENT =
   /^#!|^\/[/*]!|^\/\/ ?(go:build|\+build|\/ <reference|@ts-nocheck)|coding[:=]|frozen_string_literal|copyright|licen[sc]e|SPDX-/i;
-const STRINGS = [
-  "string",
-  "template_string",
-  "string_literal",
-  "raw_string",
-  "raw_string_literal",
-  "verbatim_string_literal",
-  "interpolated_string_expression",
-  "encapsed_string",
-  "heredoc",
-  "nowdoc",
-  "heredoc_body",
-];
 const MAX_DEPTH = 40;
 
 const isComment = (node: Node): boolean => node.type.endsWith("comment");
 
 /** Copies what editing needs out of a syntax tree, whose memory can then be freed. */
-export function readTree(root: Node, text: string, family: string): Outline {
-  const items = new ItemReader(text, family).read(root, undefined, 0);
+export function readTree(root: Node, text: string, language: Language): Outline {
+  const items = new ItemReader(text, language).read(root, undefined, 0);
   return {
     text,
-    family,
+    language,
     items,
-    faults: findFaults(root, text, family),
-    strings: longStrings(root, text, family),
+    faults: findFaults(root, text, language),
+    strings: longStrings(root, text, language),
   };
 }
 
-function longStrings(root: Node, text: string, family: string): Span[] {
+function longStrings(root: Node, text: string, language: Language): Span[] {
   const spans: Span[] = [];
-  for (const node of root.descendantsOfType(STRINGS)) {
-    const isHeredoc = node.type === "heredoc_body";
-    if (node.startIndex < (spans.at(-1)?.end ?? 0)) continue;
-    if (!isHeredoc && !text.slice(node.startIndex, node.endIndex).includes("\n")) continue;
+  for (const node of root.descendantsOfType(language.strings)) {
+    const span = { start: node.startIndex, end: node.endIndex };
+    if (span.start < (spans.at(-1)?.end ?? 0)) continue;
+    if (node.type !== "heredoc_body" && !slice(text, span).includes("\n")) continue;
     // A docstring moves with its code.
-    if (family === "python" && /^[ \t]*$/.test(indentBefore(text, node.startIndex) ?? "x")) {
-      if (node.parent?.type === "expression_statement") continue;
-    }
-    // The line that closes a here-document must stay where it is, too.
-    spans.push({
-      start: isHeredoc && family === "bash" ? lineStart(text, node.startIndex) - 1 : node.startIndex,
-      end: node.endIndex + (isHeredoc && family === "bash" ? 1 : 0),
-    });
+    if (language.isDocstring?.(node.parent!) && indentBefore(text, span.start) !== undefined) continue;
+    spans.push(language.verbatim?.(node, text) ?? span);
   }
   return spans;
 }
 
 class ItemReader {
-  constructor(readonly text: string, readonly family: string) {}
+  constructor(readonly text: string, readonly language: Language) {}
 
   read(list: Node, parent: Item | undefined, depth: number): Item[] {
     const items: Item[] = [];
@@ -124,15 +105,13 @@ class ItemReader {
 
   #shapeOf(node: Node, parent: Item | undefined, earlier: Item[]): Shape {
     const isFirst = (): boolean => earlier.every(({ kind }) => kind === "comment" || kind === "header");
-    if (this.family === "python" && node.type === "expression_statement") {
-      if (node.firstNamedChild?.type === "string" && isFirst()) return { kind: "header" };
-    }
+    if (this.language.isDocstring?.(node) && isFirst()) return { kind: "header" };
     if (
       node.type === "preproc_def" && earlier.length < 5 && this.#isIncludeGuard(node.parent!) && isFirst()
     ) {
       return { kind: "header" };
     }
-    const shape = classify(node, this.family);
+    const shape = this.language.classify?.(node) ?? byType(node, this.language.nodes);
     const isLocal = parent?.kind === "function" && shape.kind !== "function" && shape.kind !== "type";
     return isLocal ? { kind: "statement" } : shape;
   }
@@ -167,10 +146,9 @@ class ItemReader {
       children: [],
     };
     if (!shape.body || item.body?.isExpression || depth >= MAX_DEPTH) return item;
-    const nests = this.family === "python" || this.family === "js";
-    if (item.kind === "function" && !nests) return item;
+    if (item.kind === "function" && !this.language.nestsFunctions) return item;
     const children = this.read(shape.body, item, depth + 1);
-    if (this.family === "python") item.docstring = children.find(({ kind }) => kind === "header")?.code;
+    if (this.language.isDocstring) item.docstring = children.find(({ kind }) => kind === "header")?.code;
     const keepsAll = item.kind !== "function" && item.kind !== "value";
     item.children = children.filter(({ kind }) => keepsAll || kind === "function" || kind === "type");
     return item;
@@ -191,28 +169,16 @@ class ItemReader {
 
   /** A parameter's type where overloads go by it, else its text. */
   #parameter(node: Node): string {
-    const type = this.family === "python" ? null : node.childForFieldName("type");
+    const type = this.language.signature === "names" ? null : node.childForFieldName("type");
     const marks = node.childForFieldName("declarator")?.text.replace(/[^*&[\]]/g, "") ?? "";
     return withoutSpace((type ?? node).text) + marks;
   }
 
   #bodyOf(holder: Node, body: Node): Item["body"] {
-    if (this.family === "python") {
-      const colon = holder.children.find(({ type }) => type === ":");
-      return { start: colon?.endIndex ?? body.startIndex, end: this.#spanOf(body).end, isExpression: false };
-    }
-    if (this.family === "ruby" && body.equals(holder)) {
-      const head = ["parameters", "superclass", "value", "name"].map((name) => body.childForFieldName(name));
-      const start = head.find(Boolean)?.endIndex ?? body.startIndex;
-      return { start, end: body.lastChild!.startIndex, isExpression: false };
-    }
-    const opener = body.type === "const_declaration" || body.type === "type_declaration"
-      ? body.child(1)
-      : body.firstChild;
-    const isList = opener?.type === "{" || (opener?.type === "(" && this.family === "go");
-    if (opener && isList) {
-      return { start: opener.endIndex, end: body.lastChild!.startIndex, isExpression: false };
-    }
+    const braced = body.firstChild?.type === "{" &&
+      { start: body.firstChild.endIndex, end: body.lastChild!.startIndex };
+    const inside = this.language.inside?.(holder, body, this.text) ?? braced;
+    if (inside) return { ...inside, isExpression: false };
     const expression = body.type === "arrow_expression_clause" ? body.lastChild! : body;
     return { ...this.#spanOf(expression), isExpression: true };
   }

@@ -1,5 +1,5 @@
 import type { Node } from "web-tree-sitter";
-import type { ItemKind } from "./outline.ts";
+import type { ItemKind } from "./item.ts";
 
 /** What one syntax node is, in terms that hold for every grammar. */
 export interface Shape {
@@ -14,24 +14,9 @@ export interface Shape {
   body?: Node | null;
 }
 
-export const typesIn = (list: string): Set<string> => new Set(list.split(/\s+/));
+/** The types of node, apart by white space, whose kind, name and body need no more reading. */
+export type NodeTypes = Partial<Record<ItemKind, string>>;
 
-export const FUNCTIONS = typesIn(`function_definition function_declaration generator_function_declaration
-  method_definition method_declaration function_item constructor_declaration compact_constructor_declaration
-  destructor_declaration local_function_statement method singleton_method function_signature method_signature
-  abstract_method_signature function_signature_item`);
-const TYPES = typesIn(`class_definition class_declaration abstract_class_declaration interface_declaration
-  record_declaration struct_declaration trait_declaration trait_item mod_item class module`);
-const VALUES = typesIn(
-  `enum_declaration annotation_type_declaration type_alias_declaration struct_item enum_item
-  union_item const_item static_item type_item associated_type macro_definition preproc_def preproc_function_def
-  alias_declaration concept_definition delegate_declaration event_declaration public_field_definition
-  property_signature variable_assignment`,
-);
-const IMPORTS = typesIn(`import_statement import_from_statement future_import_statement import_declaration
-  extern_crate_declaration preproc_include using_directive namespace_use_declaration`);
-const HEADERS = typesIn(`package_clause package_declaration php_tag hash_bang_line declare_statement
-  inner_attribute_item file_scoped_namespace_declaration`);
 export const STATEMENT: Shape = { kind: "statement" };
 
 export const field = (node: Node | null | undefined, name: string): Node | null =>
@@ -39,18 +24,18 @@ export const field = (node: Node | null | undefined, name: string): Node | null 
 
 export const opening = (node: Node): string => node.text.slice(0, 200);
 
-export function common(node: Node): Shape {
+export function byType(node: Node, types: NodeTypes): Shape {
   const { type } = node;
-  if (IMPORTS.has(type)) return { kind: "import" };
-  if (HEADERS.has(type)) return { kind: "header" };
+  const kind = (Object.keys(types) as ItemKind[]).find((kind) => types[kind]!.split(/\s+/).includes(type)) ??
+    "statement";
+  if (kind === "import" || kind === "header" || kind === "statement") return { kind };
   const [name, body] = [field(node, "name")?.text, field(node, "body")];
-  if (type === "namespace_definition" || type === "namespace_declaration" || type === "internal_module") {
-    return body ? { kind: "namespace", names: [name ?? ""], holder: node, body } : { kind: "header" };
+  if (kind === "namespace") {
+    return body ? { kind, names: [name ?? ""], holder: node, body } : { kind: "header" };
   }
   if (!name) return STATEMENT;
-  if (FUNCTIONS.has(type)) return callable(node, [name]);
-  if (TYPES.has(type)) return { kind: body ? "type" : "value", names: [name], holder: node, body };
-  return VALUES.has(type) ? { kind: "value", names: [name], holder: node, body } : STATEMENT;
+  if (kind === "function") return callable(node, [name]);
+  return { kind: body ? kind : "value", names: [name], holder: node, body };
 }
 
 export function callable(node: Node, names: string[], parameters = field(node, "parameters")): Shape {

@@ -136,7 +136,7 @@ function aroundBody({ parse, file, intent }: CodeEdit, block: string, symbol: st
   const mentionsTarget = new RegExp(`\\b${name}\\b`).test(block);
   const isBody = /^[ \t]*(return|raise|throw|yield)\b/m.test(block) ||
     block.split("\n").some((line) => known.has(line.trim())) ||
-    (/^(rust|ruby|bash)$/.test(file.family) && !mentionsTarget);
+    (file.language.implicitReturn && !mentionsTarget);
   const definesOnly = body.items.length > 0 &&
     definitionsOf(body.items).some(({ kind }) => kind !== "value") && body.items.at(-1)!.kind !== "statement";
   const hasHead = new RegExp(
@@ -147,7 +147,9 @@ function aroundBody({ parse, file, intent }: CodeEdit, block: string, symbol: st
 
   const indent = indentOfItem(file, target);
   const head = indent + file.text.slice(target.code.start, target.body.start);
-  const tail = file.family === "python" ? "" : indent + file.text.slice(target.body.end, target.code.end);
+  const tail = file.language.block === "indent"
+    ? ""
+    : indent + file.text.slice(target.body.end, target.code.end);
   const code = readCode(
     parse,
     file,

@@ -65,7 +65,7 @@ class SymbolEdit {
     const { pairs } = this.#merge;
     const freshIn = (items: Item[]): Item[] =>
       items.flatMap((item) => {
-        const isGroup = item.kind === "namespace" && file.family === "go" &&
+        const isGroup = item.kind === "namespace" && file.language.namespaces === "group" &&
           this.#merge.opened([item])[0] === item;
         if (item.kind === "namespace" && !isGroup) return freshIn(item.children);
         if (pairs.oldOf(item)) return item.kind === "type" ? freshIn(item.children) : [];
@@ -216,18 +216,11 @@ class SymbolEdit {
 
   /** A method that came alone, for a class that is yet to be written. */
   #inNewOwner(name: string): Place {
-    const { family } = this.file;
+    const { language } = this.file;
     const outer = atEnd(this.file);
-    const indent = outer.indent + (family === "js" || family === "ruby" ? "  " : "    ");
-    const [head, tail] = {
-      python: [`class ${name}:`, ""],
-      ruby: [`class ${name}`, "end"],
-      rust: [`impl ${name} {`, "}"],
-      c: [`struct ${name} {`, "};"],
-    }[family] ?? [`class ${name} {`, "}"];
+    const indent = outer.indent + language.indent;
+    const [head, tail] = language.classLines(name) ?? [];
     const wrap = (text: string): string => `${head}\n${indent}${text}${tail && `\n${outer.indent}${tail}`}`;
-    return family === "go" || family === "bash"
-      ? outer
-      : { indent, insert: (text, gap) => outer.insert(wrap(text), gap) };
+    return head ? { indent, insert: (text, gap) => outer.insert(wrap(text), gap) } : outer;
   }
 }

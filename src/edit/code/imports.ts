@@ -1,5 +1,5 @@
 import type { Intent } from "../../packet/intent.ts";
-import { type Binding, bindingsOf, withEntry } from "../../syntax/import_bindings.ts";
+import { type Binding, wholeImport } from "../../syntax/import_bindings.ts";
 import {
   codeOf,
   indentOfItem,
@@ -7,25 +7,19 @@ import {
   type Item,
   namesOf,
   type Outline,
-  type Parse,
   throughNamespaces,
 } from "../../syntax/outline.ts";
-import {
-  applyEdits,
-  type Edit,
-  insertion,
-  lineEnd,
-  lineStart,
-  removal,
-  skipSpace,
-  wordsOf,
-} from "../../text/spans.ts";
+import { applyEdits, type Edit, insertion, lineStart, wordsOf } from "../../text/spans.ts";
+
+const MAX_IMPORT_CHARS = 20_000;
 
 export const importsIn = (items: readonly Item[]): Item[] =>
   throughNamespaces(items).filter(({ kind }) => kind === "import");
 
 export const bindingsIn = (outline: Outline, imports: readonly Item[]): Binding[] =>
-  imports.flatMap((item) => bindingsOf(codeOf(outline, item), outline.family));
+  imports.map((item) => codeOf(outline, item)).flatMap((code) =>
+    code.length < MAX_IMPORT_CHARS ? outline.language.bindings(code) : wholeImport(code)
+  );
 
 /** The words of a file outside its imports. */
 export const wordsUsed = (outline: Outline): Set<string> =>
@@ -74,7 +68,7 @@ export function addImports(file: Outline, bindings: readonly Binding[], intent?:
       continue;
     }
     const host = binding.list && lists.get(binding.list.owner);
-    const text = host && binding.list && withEntry(host.text, binding.list.entry, file.family);
+    const text = host && binding.list && file.language.withEntry(host.text, binding.list.entry);
     if (host && text) host.text = text;
     else {
       const statement = { text: binding.statement };
@@ -84,18 +78,17 @@ export function addImports(file: Outline, bindings: readonly Binding[], intent?:
   }
   const edits: Edit[] = [...statements].flatMap(({ item, text }) => item ? [{ ...item.code, text }] : []);
   const added = [...statements].filter(({ item }) => !item).map(({ text }) => text);
-  const isFuture = (text: string): boolean => text.startsWith("from __future__");
-  const [future, rest] = [added.filter(isFuture), added.filter((text) => !isFuture(text))];
-  if (imports[0] && future.length > 0) edits.push(insertion(imports[0].start, `${future.join("\n")}\n`));
-  const lines = imports[0] ? rest : [...future, ...rest];
+  const isFirst = (text: string): boolean => !!file.language.firstImport?.test(text);
+  const [first, rest] = [added.filter(isFirst), added.filter((text) => !isFirst(text))];
+  if (imports[0] && first.length > 0) edits.push(insertion(imports[0].start, `${first.join("\n")}\n`));
+  const lines = imports[0] ? rest : [...first, ...rest];
   return applyEdits(file.text, lines.length > 0 ? [...edits, placeImports(file, lines)] : edits);
 }
 
 /** After the imports at the top of the file; failing those, after its header. */
 function placeImports(file: Outline, lines: string[]): Edit {
-  const items = file.family === "php" || file.family === "csharp"
-    ? throughNamespaces(file.items)
-    : file.items;
+  const { importsBeside, gap } = file.language;
+  const items = importsBeside ? throughNamespaces(file.items) : file.items;
   const firstCode = items.findIndex((item) =>
     item.kind === "function" || item.kind === "type" || item.kind === "namespace"
   );
@@ -108,39 +101,19 @@ function placeImports(file: Outline, lines: string[]): Edit {
   if (last) return insertion(last.end, lines.map((line) => `\n${indentOfItem(file, last)}${line}`).join(""));
   const header = top.findLast((item) =>
     item.kind === "header" &&
-    !(file.family === "csharp" && item.code.start === item.start &&
+    !(importsBeside === "above" && item.code.start === item.start &&
       codeOf(file, item).startsWith("namespace"))
   );
-  const space = file.family === "php"
+  const space = importsBeside === "below"
     ? file.items.find(({ kind }) => kind === "namespace")?.body?.start
     : undefined;
   const at = space ?? header?.end;
   if (at !== undefined) return insertion(at, `\n\n${lines.join("\n")}`);
-  const opensWithDefinition = file.family === "python" && firstCode === 0;
   const first = file.items[0]?.kind === "comment" && file.items[1] && !file.items[1].conditional
     ? file.items[1].start
     : 0;
-  return insertion(lineStart(file.text, first), lines.join("\n") + (opensWithDefinition ? "\n\n\n" : "\n\n"));
-}
-
-/** Go refuses an unused import, and a model that is shown one function cannot take an import out. */
-export function dropUnusedGoImports(parse: Parse, before: Outline, text: string): string {
-  const after = parse(text);
-  const uses = (outline: Outline, name: string): boolean =>
-    new RegExp(`(?<![\\w.])${name}\\.\\w`).test(outline.text.replace(/^[ \t]*\/\/.*/gm, ""));
-  const had = new Set(bindingsIn(before, importsIn(before.items)).map(({ key }) => key));
-  const edits = importsIn(after.items).flatMap((item): Edit[] => {
-    const bindings = bindingsIn(after, [item]);
-    const unused = bindings.filter(({ key, name }) =>
-      name && /^\w+$/.test(name) && name !== "C" && !uses(after, name) &&
-      (!had.has(key) || uses(before, name))
-    );
-    if (unused.length > 0 && unused.length === bindings.length) return [removal(text, item)];
-    return unused.flatMap(({ list }) => {
-      const at = text.indexOf(list!.entry, item.code.start);
-      const start = lineStart(text, at);
-      return skipSpace(text, start) === at ? [removal(text, { start: at, end: lineEnd(text, at) })] : [];
-    });
-  });
-  return applyEdits(text, edits);
+  return insertion(
+    lineStart(file.text, first),
+    lines.join("\n") + "\n".repeat(firstCode === 0 ? gap + 1 : 2),
+  );
 }

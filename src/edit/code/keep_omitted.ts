@@ -58,7 +58,7 @@ function keepLeads(old: Version, next: Version, intent: Intent): Edit[] {
   const isDocumentation = intent.changesDocs || /^(\/\*\*|\/\/\/)/.test(newDocs) ||
     newDocs.startsWith(`// ${next.item.name} `) || newDocs.includes(oldDocs.split("\n", 1)[0]!);
   const takesNewDocs = newDocs !== "" && isDocumentation &&
-    !(old.outline.family === "rust" && changesDocTests(oldDocs, newDocs));
+    !(old.outline.language.testsInComments && changesDocTests(oldDocs, newDocs));
   const dropped = comments(next).filter((lead) =>
     !takesNewDocs || (isElision(textOf(next, lead)) && !oldDocs.includes(textOf(next, lead)))
   );

@@ -92,7 +92,7 @@ export class Merge {
     const text = this.#render(item, place.parent, place.indent, []);
     const elision = findElision(text, "...");
     if (elision) throw elided(elision);
-    const usual = this.file.family === "python" && !place.parent ? 2 : 1;
+    const usual = place.parent ? 1 : this.file.language.gap;
     const isShort = item.kind !== "function" && item.kind !== "type" && !text.includes("\n");
     this.#edits.push(place.insert(text, isShort && place.isSnug ? 0 : usual));
   }
@@ -215,7 +215,7 @@ export class Merge {
         ? level(old.parent)
         : old;
     const outsideGroup = (old: Item): Item =>
-      this.file.family === "go" && old.parent && !item.parent ? old.parent : old;
+      this.file.language.namespaces === "group" && old.parent && !item.parent ? old.parent : old;
     if (previous) return after(this.file, outsideGroup(level(previous)));
     return next ? before(this.file, outsideGroup(level(next))) : atEnd(this.file, owner);
   }
@@ -223,7 +223,7 @@ export class Merge {
   #render(item: Item, parent: Item | undefined, indent: string, repairs: Edit[]): string {
     const edits = [...repairs];
     // In a Go `const (…)` block an entry has no keyword of its own.
-    if (this.file.family === "go" && !!parent !== !!item.parent) {
+    if (this.file.language.namespaces === "group" && !!parent !== !!item.parent) {
       const keyword = /^\w+\s+/.exec(codeOf(this.#reply, item.parent ?? item))![0];
       const { start } = item.code;
       edits.push(

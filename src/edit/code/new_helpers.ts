@@ -84,29 +84,31 @@ export class Helpers {
     return allItems(this.code.items).filter((item) =>
       !this.pairs.oldOf(item) && (!ownerOf(item) || !!this.pairs.oldOf(ownerOf(item)!)) &&
       ownerOf(item)?.kind !== "statement" && !this.taken.some((taken) => encloses(taken.item, item)) &&
-      (item.kind === "statement" ? item.start < end : this.file.family === "go" && item.name === "init")
+      (item.kind === "statement" ? item.start < end : item.name === this.file.language.initializer)
     );
   }
 
   place(item: Item, user: Taken, userPlace: Place | undefined): Place {
     const { pairs } = this;
-    const { family } = this.file;
+    const { language } = this.file;
     const owner = ownerOf(item) && pairs.oldOf(ownerOf(item)!);
     const userOwner = user.old ? ownerOf(user.old) : userPlace?.parent;
     const cameLoose = !ownerOf(item) && !ownerOf(user.item) && userOwner?.kind === "type";
     const isCalledAsMember = item.kind === "function" &&
-      (family === "ruby" || family === "c" ||
+      (!!language.implicitSelf ||
         new RegExp(`(self|cls|this|Self|static)(\\.|::|->)${item.name.replace(/\W/g, "")}\\b`).test(
           this.code.outline.text,
         ));
     const isMember = owner ? owner === userOwner : cameLoose &&
-      (pairs.isLooseMember(item) || isCalledAsMember || (family === "java" && item.kind === "statement"));
+      (pairs.isLooseMember(item) || isCalledAsMember ||
+        (language.statements === "in_classes" && item.kind === "statement"));
     if (owner && !isMember) return atEnd(this.file, owner);
-    const comesFirst = item.start < user.item.start || (family === "c" && !isMember) || item.kind === "value";
+    const comesFirst = item.start < user.item.start || (language.definesBeforeUse && !isMember) ||
+      item.kind === "value";
     const beside = user.old ?? (isMember ? undefined : userOwner);
     if (!beside) return userPlace!;
     const anchor = isMember ? beside : outermost(beside);
-    const group = family === "go" ? ancestorsOf(anchor).at(-1) ?? anchor : anchor;
+    const group = language.namespaces === "group" ? ancestorsOf(anchor).at(-1) ?? anchor : anchor;
     return comesFirst ? before(this.file, group) : after(this.file, group);
   }
 }

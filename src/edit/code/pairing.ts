@@ -15,7 +15,6 @@ import {
 import type { Code } from "./read_code.ts";
 import { slice, withoutSpace, wordsOf } from "../../text/spans.ts";
 
-const OVERLOADS = /^(java|csharp|c)$/;
 /** Comparing statements by their words is quadratic, so it is only done for this many pairs. */
 const MAX_COMPARISONS = 10_000;
 
@@ -61,16 +60,13 @@ export class Pairing {
   isLooseMember(item: Item): boolean {
     if (item.parent || item.path.length !== 1 || item.kind === "type") return false;
     if (this.code.members.has(item)) return true;
-    const { family } = this.file;
-    const head = codeOf(this.code.outline, item).slice(0, 20);
-    if (family === "java" || family === "csharp") {
-      return !/\b(enum|delegate|@interface)\b/.test(codeOf(this.code.outline, item).slice(0, 40)) &&
-        throughNamespaces(this.file.items).some(({ kind }) => kind === "type");
-    }
-    if (family === "php") return /^(public|private|protected) /.test(head);
-    return item.kind === "function" &&
-      (/^(&('\w+)?)?(mut)?(self|cls)\b/.test(item.parameters[0] ?? "") ||
-        (family === "python" && indentOfItem(this.code.outline, item) !== ""));
+    const { outline } = this.code;
+    return !!outline.language.isMember?.({
+      item,
+      code: codeOf(outline, item),
+      indent: indentOfItem(outline, item),
+      hasClass: () => throughNamespaces(this.file.items).some(({ kind }) => kind === "type"),
+    });
   }
 
   #pair(old: Item, item: Item): void {
@@ -111,7 +107,8 @@ export class Pairing {
     const signature = (item: Item): string => `${item.variant}(${item.parameters})`;
     const overloads = (item: Item): boolean =>
       item.kind === "function" &&
-      (OVERLOADS.test(this.file.family) || item.variant === "overload" || item.variant === "declaration");
+      (this.file.language.signature === "overloads" || item.variant === "overload" ||
+        item.variant === "declaration");
     const { addsOverload } = this.intent;
     const only = (old: Item, same: (other: Item) => boolean): boolean =>
       olds.length < 100 && olds.filter((other) => other.variant === old.variant && same(other)).length === 1;
@@ -121,7 +118,8 @@ export class Pairing {
       (old, item) => signature(old) === signature(item),
       // A setter whose decorator the reply left out.
       (old, item) =>
-        this.file.family === "python" && item.variant === "" && `${old.parameters}` === `${item.parameters}`,
+        this.file.language.signature === "names" && item.variant === "" &&
+        `${old.parameters}` === `${item.parameters}`,
       (old, item) =>
         old.variant === item.variant &&
         (!overloads(item) || (!addsOverload && (only(old, () =>
@@ -193,10 +191,8 @@ export class Pairing {
       });
       const owners = (olds: Item[]): number => new Set(olds.map(symbolOf)).size;
       const plausible = free.filter((old) =>
-        old.kind === "type" || old.path.length === group[0]!.path.length || this.file.family === "ruby" ||
-        this.file.family === "c" || this.intent.words.has(name) || items.some((item) =>
-          this.isLooseMember(item)
-        )
+        old.kind === "type" || old.path.length === group[0]!.path.length || this.file.language.implicitSelf ||
+        this.intent.words.has(name) || items.some((item) => this.isLooseMember(item))
       );
       const named = plausible.filter((old) => this.intent.words.has(old.path.at(-2) ?? ""));
       const olds = [aimed, plausible, named].find((found) => owners(found) === 1);

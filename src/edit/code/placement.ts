@@ -45,15 +45,14 @@ export const before = (file: Outline, anchor: Item): Place =>
 
 /** After the last public definition of `owner`, or of the file: ahead of its tests, exports and entry point. */
 export function atEnd(file: Outline, owner?: Item): Place {
-  const isBlock = (item: Item): boolean =>
-    item.kind === "namespace" && file.family !== "go" && file.family !== "ruby";
+  const isBlock = (item: Item): boolean => item.kind === "namespace" && file.language.namespaces === "scope";
   const open = (items: Item[]): Item[] =>
     items.flatMap((item) => isBlock(item) ? open(item.children) : [item]);
   const members = open(owner?.children ?? file.items).filter((item) => !item.conditional);
   const isAnchor = (item: Item): boolean =>
     (isDefinition(item) || item.kind === "namespace") && !isInlineTest(file, item) &&
     !EXPORT_LIST.test(codeOf(file, item).slice(0, 100)) &&
-    !(file.family === "c" && item.name === "main");
+    item.name !== file.language.entryPoint;
   let hidden = false;
   const visible = members.filter((item) => {
     const label = item.kind === "statement"
@@ -73,9 +72,11 @@ export function atEnd(file: Outline, owner?: Item): Place {
   }
   const outer = indentOfItem(file, owner);
   const indent = outer +
-    (indentUnit(file) ?? (file.family === "ruby" || file.family === "js" ? "  " : "    "));
+    (indentUnit(file) ?? file.language.indent);
   const end = skipSpaceBack(file.text, owner.body.end);
-  const closer = slice(file.text, owner.body).includes("\n") || file.family === "python" ? "" : `\n${outer}`;
+  const closer = slice(file.text, owner.body).includes("\n") || file.language.block === "indent"
+    ? ""
+    : `\n${outer}`;
   return { parent: owner, indent, insert: (text) => insertion(end, `\n${indent}${text}${closer}`) };
 }
 

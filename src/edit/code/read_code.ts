@@ -10,6 +10,7 @@ import {
   type Parse,
   stubOf,
 } from "../../syntax/outline.ts";
+import { SHELL } from "../../syntax/shell.ts";
 import { indentOf, trimLines } from "../../text/spans.ts";
 import { Unusable } from "../reply/unusable.ts";
 
@@ -24,12 +25,6 @@ export interface Code {
   isPartial: boolean;
 }
 
-const SHELL = "LexShell";
-const HAS_CLASSES = /^(js|java|csharp|c|php)$/;
-const METHOD_HEAD =
-  /^((public|private|protected|static|override|async|get|set) )*(?!(if|for|while|switch|function)\b)[*#]?[\w$]+(<[^(]*>)?\((?!.*(=>|\bfunction\b.*) ?\{$).{0,300}\)[^)]{0,200}\{$/;
-const IMPORT_LINE = /^\s*(import\b|using\b|use\b|#include\b|package\b|<\?php|const .* = require\(|$)/;
-
 export const syntaxError = (path: string, fault: Fault): Unusable =>
   new Unusable(
     `The code for ${path} has a syntax error${fault.text && ` at: ${fault.text}`}\nSend it again, corrected.`,
@@ -43,7 +38,7 @@ export function readCode(
   intent: Intent,
   targets: readonly Item[] = [],
 ): Code | Fault {
-  const { family } = before;
+  const { language } = before;
   const stubs = new Set(
     definitionsOf(before.items).map((item) => stubOf(before, item)).filter((stub) =>
       / \.{3}( \S+)?$/.test(stub)
@@ -52,27 +47,23 @@ export function readCode(
   const known = new Set(before.text.split("\n").map((line) => line.trim()));
   const lines = trimLines(block).split("\n");
   // Echoes of the prompt's outline, and bare dots, become comments that say what they stand for.
-  const mark = /^(python|ruby|bash)$/.test(family) ? "#" : "//";
   const cleaned = lines.map((line) => {
     const text = line.trim();
     const isDots = isElision(line) && /^(\[?\.{3}|…)/.test(text) &&
-      (family !== "python" || line !== `${indentOf(line)}...`);
-    return !known.has(text) && (stubs.has(text) || isDots) ? `${indentOf(line)}${mark} ...` : line;
+      (language.block !== "indent" || line !== `${indentOf(line)}...`);
+    return !known.has(text) && (stubs.has(text) || isDots)
+      ? `${indentOf(line)}${language.comment} ...`
+      : line;
   });
   const isPartial = cleaned.some((line) => isElision(line) && !known.has(line.trim()));
   const isCode = (line: string): boolean =>
     line.trim() !== "" && (known.has(line.trim()) || !(isSentence(line) && /[.:!]$/.test(line)));
   const code = cleaned.slice(Math.max(0, cleaned.findIndex(isCode)), cleaned.findLastIndex(isCode) + 1);
-  if (family === "php" && !code.some((line) => line.includes("<?"))) code.unshift("<?php");
+  const { openingTag } = language;
+  if (openingTag && !code.some((line) => line.includes(openingTag.slice(0, 2)))) code.unshift(openingTag);
 
-  const readings = [code.join("\n")];
-  if (HAS_CLASSES.test(family)) readings.push(inOneShell(code, family));
-  // Python: imports at the margin, then a method at the depth that it has in its class.
-  const method = family === "python" ? code.findIndex((line) => /^\s+(def |async def |@)/.test(line)) : -1;
-  if (method > 0 && !code.slice(0, method).some((line) => line.endsWith(":"))) {
-    readings.push([...code.slice(0, method), movedTo(parse(code.slice(method).join("\n")), "")].join("\n"));
-  }
-  if (family === "js") readings.push(methodsInShells(code), inOneShell(code, family, `const ${SHELL} = {`));
+  const flush = (text: string): string => movedTo(parse(text), "");
+  const readings = [code.join("\n"), ...language.readings?.(code, flush) ?? []];
   const unit = intent.reindents
     ? undefined
     : (targets[0] && indentUnit(before, targets[0])) ?? indentUnit(before);
@@ -84,7 +75,7 @@ export function readCode(
     );
   let chosen: Outline | undefined;
   for (const text of readings) {
-    const outline = parse(family === "python" ? movedTo(parse(text), "") : text);
+    const outline = parse(language.block === "indent" ? flush(text) : text);
     outlines.push(outline);
     if (newFault(before, outline)) continue;
     // `size() { … }` can pass for a call and a block, and a field for an assignment.
@@ -105,32 +96,6 @@ export function readCode(
     return inner;
   });
   return { outline, items, members, isPartial };
-}
-
-/** All but the opening imports, as the inside of a class or an object. */
-function inOneShell(lines: string[], family: string, head = `class ${SHELL} {`): string {
-  const split = Math.max(0, lines.findIndex((line) => !IMPORT_LINE.test(line)));
-  return [...lines.slice(0, split), head, ...lines.slice(split), family === "c" ? "};" : "}"]
-    .join("\n");
-}
-
-/** Each method at the left margin inside a class of its own, for a reply that has functions beside them. */
-function methodsInShells(lines: string[]): string {
-  const result: string[] = [];
-  let isOpen = false;
-  for (const line of lines) {
-    if (!isOpen && METHOD_HEAD.test(line)) {
-      const start = result.findLastIndex((earlier) => !/^(\/[/*]| \*|@)/.test(earlier)) + 1;
-      result.splice(start, 0, `class ${SHELL} {`);
-      isOpen = true;
-    }
-    result.push(line);
-    if (isOpen && /^\}\s*$/.test(line)) {
-      result.push("}");
-      isOpen = false;
-    }
-  }
-  return result.join("\n");
 }
 
 function detached(item: Item, parent?: Item): Item {

@@ -1,8 +1,7 @@
-import { parseJson } from "../../core/json.ts";
 import { elided, findElision } from "../reply/elision.ts";
 import type { Intent } from "../../packet/intent.ts";
 import { movedTo } from "../../syntax/indent.ts";
-import { languageOf } from "../../syntax/languages/registry.ts";
+import { languageOf, PLAIN_TEXT } from "../../syntax/languages/registry.ts";
 import { diffLines } from "../../text/line_diff.ts";
 import type { Parse } from "../../syntax/outline.ts";
 import { findLines } from "./replace.ts";
@@ -38,14 +37,8 @@ export function editText(path: string, original: string, block: string, intent: 
 
 /** What counts as a definition in a file that is not parsed: a function of code, a top-level key of a configuration. */
 export function landmarks(path: string, text: string): string[] {
-  const { family, grammar } = languageOf(path);
-  if (grammar || /^(kotlin|swift|powershell)$/.test(family)) return definedNames(text);
-  if (family === "json") {
-    const value = parseJson(text);
-    return value instanceof Object && !Array.isArray(value) ? Object.keys(value) : [];
-  }
-  const key = { yaml: /^(\w+):/gm, toml: /^\[?(\w+)(?:\]| ?=)/gm }[family];
-  return key ? [...text.matchAll(key)].map((match) => match[1]!) : [];
+  const { isCode, keys } = languageOf(path);
+  return isCode ? definedNames(text) : keys?.(text) ?? [];
 }
 
 /** Whether `lines` leave out much of the `old` text, or are only what is new for a short one, such as a `.gitignore`. */
@@ -103,7 +96,10 @@ export function editLines(
     filled(all).reduce((min, line) => Math.min(min, indentOf(line).length), Infinity);
   if (lines.length > 0 && given!.length < wanted!.length && least(lines) < least(range)) {
     const text = lines.join("\n");
-    lines = movedTo(parse?.(text) ?? { text, family: "", items: [], faults: [], strings: [] }, wanted!).split(
+    lines = movedTo(
+      parse?.(text) ?? { text, language: PLAIN_TEXT, items: [], faults: [], strings: [] },
+      wanted!,
+    ).split(
       "\n",
     );
   }

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { languageOf, languageOfFence } from "../../syntax/languages/registry.ts";
+import { fenceFits, languageOf, languageOfFence } from "../../syntax/languages/registry.ts";
 import { splitSymbol } from "../../syntax/outline.ts";
 import type { FencedBlock } from "./blocks.ts";
 import type { SourceFile } from "../../syntax/scope.ts";
@@ -82,11 +82,7 @@ export function definedNames(text: string): string[] {
 export function guessFile(block: FencedBlock, files: readonly SourceFile[]): SourceFile | undefined {
   const word = /^[\w+#-]*/.exec(block.info)![0].toLowerCase();
   if (/^(console|output|shell-session|terminal|log)$/.test(word)) return undefined;
-  const family = languageOfFence(word)?.family;
-  const fitting = files.filter((file) => {
-    const own = languageOf(file.path, file.text).family;
-    return family ? own === family || (own === "text" && family !== "bash") : true;
-  });
+  const fitting = files.filter((file) => fenceFits(word, languageOf(file.path, file.text)));
   if (fitting.length <= 1) return fitting[0];
   const intro = lastLine(block.intro);
   const defined = new Set(definedNames(block.code));

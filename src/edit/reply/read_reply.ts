@@ -53,16 +53,16 @@ export function readReply(reply: string, files: readonly SourceFile[]): Reading 
     else reading.ambiguous ||= files.length > 1;
   };
 
-  const onlyMarkdown = files.every(({ path }) => languageOf(path).family === "markdown");
+  const onlyMarkdown = files.every(({ path }) => languageOf(path).resembles === "fences");
   const fenced = readBlocks(lines, onlyMarkdown).slice(0, MAX_BLOCKS);
   for (const block of fenced.length > 0 ? fenced : [bareBlock(answer)]) {
     const { name, code } = nameOf(block, files);
     const source = fenced.length > 0 ? block : undefined;
     const named = name === undefined ? files.length === 1 ? files[0] : undefined : fileNamed(name, files);
-    const holds = (pattern: RegExp): boolean => !!named && pattern.test(named.path);
-    const calls = name !== undefined && holds(/\.json\w?$/) ? [] : readCalls(code, files);
+    const resembles = named && languageOf(named.path).resembles;
+    const calls = name !== undefined && resembles === "calls" ? [] : readCalls(code, files);
     const quotesMarkers = /^<{7} SEARCH/m.test(named?.text ?? "");
-    const groups = calls.length > 0 || quotesMarkers || holds(/\.(diff|patch)$/)
+    const groups = calls.length > 0 || quotesMarkers || resembles === "hunks"
       ? []
       : readHunks(code, block.info);
     for (const call of calls) add(call.name, call, source);

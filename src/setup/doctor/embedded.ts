@@ -2,7 +2,7 @@ import { Language, Parser } from "web-tree-sitter";
 import { invalid, messageOf } from "../../core/errors.ts";
 import { assetsUnder, readAsset, readGrammar } from "../../core/runtime.ts";
 import { plural } from "../../core/text.ts";
-import { GRAMMARS } from "../../syntax/languages/registry.ts";
+import { GRAMMARS, TREE_SITTER } from "../../syntax/languages/registry.ts";
 import { type Finding, finding } from "../finding.ts";
 
 async function load(name: string, loading: () => Promise<unknown>): Promise<void> {
@@ -20,7 +20,7 @@ export async function checkEmbedded(): Promise<Finding> {
       () => readAsset(path).then((text) => path.endsWith(".json") && JSON.parse(text)),
     );
   }
-  await load("The parser", async () => Parser.init({ wasmBinary: await readGrammar("runtime") }));
+  await load("The parser", async () => Parser.init({ wasmBinary: await readGrammar(TREE_SITTER) }));
   for (const name of GRAMMARS) {
     await load(`The grammar ${name}`, async () => Language.load(await readGrammar(name)));
   }

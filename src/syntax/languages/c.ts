@@ -1,31 +1,57 @@
 import type { Node } from "web-tree-sitter";
-import {
-  callable,
-  childrenOfType,
-  common,
-  field,
-  opening,
-  type Shape,
-  STATEMENT,
-  typesIn,
-  values,
-} from "../shape.ts";
 import { withoutSpace } from "../../text/spans.ts";
+import { defineLanguage, type Language, vscodeGrammar } from "../language.ts";
+import { byType, callable, childrenOfType, field, opening, type Shape, STATEMENT, values } from "../shape.ts";
+import { inShell } from "../shell.ts";
 
-const SPECIFIERS = typesIn("class_specifier struct_specifier union_specifier enum_specifier");
+const nodes = {
+  value: "preproc_def preproc_function_def alias_declaration concept_definition",
+  namespace: "namespace_definition",
+  import: "preproc_include import_declaration using_declaration",
+};
 
-export function c(node: Node): Shape | undefined {
+const SPECIFIERS = /^(class|struct|union|enum)_specifier$/;
+
+const shared: Partial<Language> = {
+  family: "c",
+  // `class LIB_API Name {` passes for a function.
+  ease: (text) =>
+    text.replace(
+      /(?<=\b(?:class|struct) )[A-Z\d]+_[A-Z\d_]+(?= [A-Z]\w*(?: final)?\s*[:{])/g,
+      (macro) => " ".repeat(macro.length),
+    ),
+  nodes,
+  classify,
+  // Macros in the place of syntax.
+  beyondGrammar: /\b[A-Z][A-Z\d]*_[A-Z\d_]+\b(?!\s*[,;)]|$)|\b__\w|for_?each|\b(va_arg|offsetof|typeof)\b/,
+  readings: (lines) => [inShell(lines, "};")],
+  classLines: (name) => [`struct ${name} {`, "};"],
+  signature: "overloads",
+  implicitSelf: true,
+  definesBeforeUse: true,
+  entryPoint: "main",
+  testSign: /^TEST(_F|_P|_CASE)?\(/,
+  failure: "__builtin_trap();",
+};
+
+export default [
+  { fence: "c", endings: "c", grammar: "tree-sitter-c/tree-sitter-c.wasm" },
+  { fence: "cpp", endings: "cpp cc cxx h hpp hh hxx ipp", otherFences: "c++", grammar: vscodeGrammar("cpp") },
+].map((own) => defineLanguage({ ...shared, ...own }));
+
+function classify(node: Node): Shape | undefined {
   const { type } = node;
-  if (type === "template_declaration") return c(node.lastNamedChild!) ?? common(node.lastNamedChild!);
+  if (type === "template_declaration") {
+    return classify(node.lastNamedChild!) ?? byType(node.lastNamedChild!, nodes);
+  }
   if (type === "preproc_call" && opening(node).includes("once")) return { kind: "header" };
-  if (type === "using_declaration") return { kind: "import" };
   if (type === "linkage_specification") {
     const body = field(node, "body")!;
     return body.type === "declaration_list"
       ? { kind: "namespace", names: [""], holder: node, body }
-      : c(body);
+      : classify(body);
   }
-  if (SPECIFIERS.has(type)) {
+  if (SPECIFIERS.test(type)) {
     const [name, body] = [field(node, "name")?.text, field(node, "body")];
     if (!name) return values(childrenOfType(body, "enumerator").map((entry) => field(entry, "name")));
     const hasMethods = type === "class_specifier" || !!body?.descendantsOfType("function_declarator").length;
@@ -40,7 +66,7 @@ export function c(node: Node): Shape | undefined {
   if (!/^(function_definition|declaration|field_declaration|type_definition)$/.test(type)) return undefined;
   const declarators = node.childrenForFieldName("declarator").map(declared);
   const [first] = declarators;
-  if (!first) return field(node, "type") ? c(field(node, "type")!) : STATEMENT;
+  if (!first) return field(node, "type") ? classify(field(node, "type")!) : STATEMENT;
   if (!first.parameters || type === "type_definition") {
     return values(declarators.map(({ name }) => name), "value");
   }

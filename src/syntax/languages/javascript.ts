@@ -1,28 +1,70 @@
 import type { Node } from "web-tree-sitter";
-import { callable, common, declaredBy, field, opening, type Shape, STATEMENT, typesIn } from "../shape.ts";
+import { type Binding, inList, lastWord, listEntries, wholeImport } from "../import_bindings.ts";
+import { defineLanguage, type Language, vscodeGrammar } from "../language.ts";
+import { byType, callable, declaredBy, field, opening, type Shape, STATEMENT } from "../shape.ts";
+import { inShell, SHELL } from "../shell.ts";
 
-const FUNCTION_VALUES = typesIn("arrow_function function_expression generator_function");
+const nodes = {
+  function: `function_declaration generator_function_declaration method_definition function_signature
+    method_signature abstract_method_signature`,
+  type: "class_declaration class abstract_class_declaration interface_declaration module",
+  value: "enum_declaration type_alias_declaration property_signature",
+  namespace: "internal_module",
+  import: "import_statement",
+  header: "hash_bang_line",
+};
+
+const FUNCTION_VALUES = /^(arrow_function|function_expression|generator_function)$/;
 const SUITE = /^(describe|suite|context)\(/;
+const METHOD_HEAD =
+  /^((public|private|protected|static|override|async|get|set) )*(?!(if|for|while|switch|function)\b)[*#]?[\w$]+(<[^(]*>)?\((?!.*(=>|\bfunction\b.*) ?\{$).{0,300}\)[^)]{0,200}\{$/;
+
+const dialect = (fence: string, endings: string, own?: Partial<Language>): Language =>
+  defineLanguage({
+    fence,
+    endings,
+    family: "javascript",
+    grammar: vscodeGrammar(fence),
+    nodes,
+    classify,
+    strings: ["string", "template_string"],
+    // TypeScript that is newer than the grammar, and `&` in JSX text.
+    beyondGrammar: /^export type \*|<(in|out) \w|\w & \w/,
+    readings: (lines) => [inShell(lines), methodsInShells(lines), inShell(lines, "}", `const ${SHELL} = {`)],
+    indent: "  ",
+    nestsFunctions: true,
+    testSign: /^Deno\.test(\.\w+)*[ (]+["'`A-Z{[]|^if \(import\.meta\.vitest\)|^@Test\b/,
+    failure: "throw lex_broken_target;",
+    bindings,
+    listedNames: /^((?:import|import type|const) \{ ?)([\w$\s,:]+)(\}[^]*)$/,
+    ...own,
+  });
+
+export default [
+  dialect("javascript", "js mjs cjs jsx", { otherFences: "node", interpreters: "node" }),
+  dialect("typescript", "ts mts cts"),
+  dialect("tsx", "tsx", { conventions: "typescript" }),
+];
 
 /** A name and its value, which may itself be a function, a class or an object with methods. */
 function bound(names: string[], value: Node | null): Shape {
-  if (value && FUNCTION_VALUES.has(value.type)) return callable(value, names);
+  if (value && FUNCTION_VALUES.test(value.type)) return callable(value, names);
   if (value?.type === "class") return { kind: "type", names, holder: value, body: field(value, "body") };
   return value?.type === "object"
     ? { kind: "value", names, holder: value, body: value }
     : { kind: "value", names };
 }
 
-export function js(node: Node): Shape | undefined {
+function classify(node: Node): Shape | undefined {
   const inner = node.firstNamedChild;
   switch (node.type) {
     case "export_statement": {
       const [declaration, value] = [field(node, "declaration"), field(node, "value")];
-      if (declaration) return js(declaration) ?? common(declaration);
+      if (declaration) return classify(declaration) ?? byType(declaration, nodes);
       return value ? bound([field(value, "name")?.text ?? "default"], value) : STATEMENT;
     }
     case "ambient_declaration":
-      return inner ? js(inner) ?? common(inner) : STATEMENT;
+      return inner ? classify(inner) ?? byType(inner, nodes) : STATEMENT;
     case "lexical_declaration":
     case "variable_declaration": {
       const value = field(inner, "value");
@@ -31,7 +73,7 @@ export function js(node: Node): Shape | undefined {
       return names[0] ? { ...bound([names[0]], value), aliases: names.slice(1) } : STATEMENT;
     }
     case "expression_statement":
-      return inner ? jsExpression(inner) : STATEMENT;
+      return inner ? expression(inner) : STATEMENT;
     case "pair":
     case "field_definition":
     case "public_field_definition": {
@@ -40,17 +82,17 @@ export function js(node: Node): Shape | undefined {
     }
     case "method_definition": {
       const marks = node.children.filter(({ type }) => type === "get" || type === "set");
-      return { ...common(node), variant: marks[0]?.type ?? "" };
+      return { ...byType(node, nodes), variant: marks[0]?.type ?? "" };
     }
     case "interface_declaration":
     case "type_alias_declaration":
-      return { ...common(node), variant: "type" };
+      return { ...byType(node, nodes), variant: "type" };
   }
 }
 
-function jsExpression(node: Node): Shape {
+function expression(node: Node): Shape {
   if (node.type === "string") return { kind: "header" };
-  if (node.type === "internal_module") return common(node);
+  if (node.type === "internal_module") return byType(node, nodes);
   const left = node.type === "assignment_expression" ? field(node, "left")?.text : undefined;
   const exported = left?.match(/^(?:(?:module\.)?exports\.|module\.(?=exports$))([\w$]+)$/)?.[1];
   const method = left?.match(/^([\w$]+)\.prototype\.([\w$]+)$/)?.slice(1);
@@ -64,7 +106,44 @@ function jsExpression(node: Node): Shape {
     return { kind: "statement", holder: node, body: field(callback, "body") };
   }
   const called = field(node, "function")?.firstNamedChild;
-  return called && FUNCTION_VALUES.has(called.type)
+  return called && FUNCTION_VALUES.test(called.type)
     ? { kind: "namespace", names: [""], holder: called, body: field(called, "body") }
     : STATEMENT;
+}
+
+/** Each method at the left margin inside a class of its own, for a reply that has functions beside them. */
+function methodsInShells(lines: string[]): string {
+  const result: string[] = [];
+  let isOpen = false;
+  for (const line of lines) {
+    if (!isOpen && METHOD_HEAD.test(line)) {
+      const start = result.findLastIndex((earlier) => !/^(\/[/*]| \*|@)/.test(earlier)) + 1;
+      result.splice(start, 0, `class ${SHELL} {`);
+      isOpen = true;
+    }
+    result.push(line);
+    if (isOpen && /^\}\s*$/.test(line)) {
+      result.push("}");
+      isOpen = false;
+    }
+  }
+  return result.join("\n");
+}
+
+function bindings(statement: string): Binding[] {
+  const bare = statement.replace(/\/\/ .*|\/\*.*?\*\//g, "");
+  const parts = /^(import (?:type )?)(.*?)( from ["'](.*?)["'].*)$/s.exec(bare) ??
+    /^((?:const|let|var) )(.*?)( = require\(["'](.*?)["']\).*)$/s.exec(bare);
+  if (!parts) return [wholeImport(statement)];
+  const [, keyword, clause = "", source, module] = parts;
+  const [, before = "", list = ""] = /^([^{]*)(?:\{(.*)\})?/s.exec(clause)!;
+  const owner = `${keyword}${module!.replace(/^node:/, "")}`;
+  return [
+    ...listEntries(before).map((entry) => ({
+      key: `${owner} default ${entry}`,
+      name: lastWord(entry),
+      statement: keyword + entry + source,
+    })),
+    ...listEntries(list).map((entry) => inList(owner, entry, `${keyword}{ ${entry} }${source}`)),
+  ];
 }

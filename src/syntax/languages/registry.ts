@@ -1,77 +1,52 @@
 import { posix } from "node:path";
+import { defineLanguage, type Language } from "../language.ts";
+import bash from "./bash.ts";
+import c from "./c.ts";
+import csharp from "./csharp.ts";
+import formats from "./formats.ts";
+import go from "./go.ts";
+import java from "./java.ts";
+import javascript from "./javascript.ts";
+import php from "./php.ts";
+import python from "./python.ts";
+import ruby from "./ruby.ts";
+import rust from "./rust.ts";
 
-export const GRAMMARS = [
-  "python",
-  "javascript",
-  "typescript",
-  "tsx",
-  "go",
-  "rust",
-  "java",
-  "c",
-  "cpp",
-  "c-sharp",
-  "ruby",
-  "php",
-  "bash",
-];
+export const LANGUAGES: Language[] = [python, javascript, go, rust, java, c, csharp, ruby, php, bash, formats]
+  .flat();
 
-export interface Language {
-  /** The word that opens its fenced blocks. */
-  fence: string;
-  /** Languages of one family stand in for each other on a fence, and share their editing rules. */
-  family: string;
-  grammar?: string;
-}
+export const TREE_SITTER = "web-tree-sitter/web-tree-sitter.wasm";
+export const GRAMMARS: string[] = [...new Set(LANGUAGES.flatMap(({ grammar }) => grammar ?? []))];
 
-type Row = [fence: string, family: string, grammar: string, endings: string, otherFences?: string];
+export const PLAIN_TEXT: Language = defineLanguage({ fence: "text", endings: "" });
 
-const ROWS: Row[] = [
-  ["python", "python", "python", "py pyi pyw", "python3 py3"],
-  ["javascript", "js", "javascript", "js mjs cjs jsx", "node"],
-  ["typescript", "js", "typescript", "ts mts cts"],
-  ["tsx", "js", "tsx", "tsx"],
-  ["go", "go", "go", "go", "golang"],
-  ["rust", "rust", "rust", "rs"],
-  ["java", "java", "java", "java"],
-  ["c", "c", "c", "c"],
-  ["cpp", "c", "cpp", "cpp cc cxx h hpp hh hxx ipp", "c++"],
-  ["csharp", "csharp", "c-sharp", "cs", "c#"],
-  ["ruby", "ruby", "ruby", "rb rake gemspec rakefile gemfile"],
-  ["php", "php", "php", "php"],
-  ["bash", "bash", "bash", "sh bash", "shell zsh"],
-  ["kotlin", "kotlin", "", "kt kts"],
-  ["swift", "swift", "", "swift"],
-  ["powershell", "powershell", "", "ps1 psm1", "pwsh"],
-  ["markdown", "markdown", "", "md mdx markdown"],
-  ["json", "json", "", "json jsonc json5"],
-  ["yaml", "yaml", "", "yaml yml"],
-  ["toml", "toml", "", "toml"],
-  ["html", "markup", "", "html htm vue svelte"],
-  ["xml", "markup", "", "xml svg csproj"],
-  ["css", "css", "", "css scss less"],
-  ["sql", "sql", "", "sql"],
-  ["dockerfile", "dockerfile", "", "dockerfile"],
-  ["makefile", "makefile", "", "makefile mk", "make"],
-];
-
-const PLAIN: Language = { fence: "text", family: "text" };
-const BY_ENDING = new Map<string, Language>();
-const BY_FENCE = new Map<string, Language>();
-for (const [fence, family, grammar, endings, otherFences = fence] of ROWS) {
-  const language = { fence, family, grammar: grammar || undefined };
-  for (const ending of endings.split(" ")) BY_ENDING.set(ending, language);
-  for (const word of `${fence} ${endings} ${otherFences}`.split(" ")) BY_FENCE.set(word, language);
-}
+const indexBy = (wordsOf: (language: Language) => string | undefined): Map<string, Language> =>
+  new Map(
+    LANGUAGES.flatMap((language) =>
+      wordsOf(language)?.match(/\S+/g)?.map((word) => [word, language] as const) ?? []
+    ),
+  );
+const BY_ENDING = indexBy(({ endings }) => endings);
+const BY_INTERPRETER = indexBy(({ interpreters }) => interpreters);
+const BY_FENCE = indexBy(({ fence, endings, otherFences = "" }) =>
+  fence === "text" ? "" : `${fence} ${endings} ${otherFences}`
+);
+const SHEBANG = new RegExp(`^#!.*\\b(${[...BY_INTERPRETER.keys()].join("|")})[\\d.]*\\b`);
 
 /** A file's language, by its name or else by the `#!` line of `text`. */
 export function languageOf(path: string, text?: string | null): Language {
   const ending = posix.basename(path).toLowerCase().split(".").at(-1)!;
-  const interpreter = text?.slice(0, 200).match(/^#!.*\b(python|node|ruby|php|bash|sh)[\d.]*\b/)?.[1];
-  return BY_ENDING.get(ending) ?? BY_FENCE.get(interpreter ?? "") ?? PLAIN;
+  const interpreter = text?.slice(0, 200).match(SHEBANG)?.[1];
+  return BY_ENDING.get(ending) ?? BY_INTERPRETER.get(interpreter ?? "") ?? PLAIN_TEXT;
 }
 
 export const languageOfFence = (word: string): Language | undefined => BY_FENCE.get(word.toLowerCase());
+
+/** Whether a block fenced as `word` can be meant for a file in `language`. A shell block is mostly a command to run. */
+export function fenceFits(word: string, language: Language): boolean {
+  const fenced = languageOfFence(word);
+  return !fenced || fenced.family === language.family || (language.family === "text" && fenced !== bash);
+}
 
 export const fenceLanguage = (path: string): string => languageOf(path).fence;
 

@@ -1,0 +1,131 @@
+import type { Node } from "web-tree-sitter";
+import type { Edit, Span } from "../text/spans.ts";
+import { type Binding, lastWord, wholeImport, withLastEntry } from "./import_bindings.ts";
+import type { Item, Parsed } from "./item.ts";
+import type { NodeTypes, Shape } from "./shape.ts";
+
+/** All that lex knows of a language. What a file in `languages/` leaves out is as in most languages with braces. */
+export interface Language extends Reading, Layout, Semantics, Imports {
+  /** The word that opens its fenced blocks. */
+  fence: string;
+  /** These three are lists of words. An interpreter is what a `#!` line names. */
+  endings: string;
+  otherFences?: string;
+  interpreters?: string;
+  /** Languages of one family stand in for each other on a fence. */
+  family: string;
+  /** Its key in `assets/conventions.json`. */
+  conventions: string;
+  /** Its text may look like this part of a reply. */
+  resembles?: "fences" | "calls" | "hunks" | "elision";
+  /** For a format without a grammar: its top-level keys, and whether a text is well formed. */
+  keys?(text: string): string[];
+  isValid?(text: string): boolean;
+  /** It has functions and types, and is no markup or data. */
+  isCode: boolean;
+}
+
+interface Reading {
+  /** A `.wasm` file in a package that `deno.json` imports. */
+  grammar?: string;
+  /** Hides what the grammar copes badly with, and keeps every offset. */
+  ease?(text: string): string;
+  nodes: NodeTypes;
+  /** What a node is, where its type does not tell. */
+  classify?(node: Node): Shape | undefined;
+  /** What a body holds, where no braces enclose it. */
+  inside?(holder: Node, body: Node, text: string): Span | undefined;
+  /** The types of the strings that may cover several lines, and what of one must never be indented afresh. */
+  strings: string[];
+  verbatim?(node: Node, text: string): Span | undefined;
+  isDocstring?(statement: Node): boolean;
+  /** Where the grammar lets wrong code pass, and the valid lines that it flags. */
+  missedFaults?(root: Node, text: string): number[];
+  beyondGrammar?: RegExp;
+  /** Other ways to read a block of a reply, such as inside a class. `flush` moves code to the left margin. */
+  readings?(lines: string[], flush: (text: string) => string): string[];
+}
+
+interface Layout {
+  block: "braces" | "indent" | "end";
+  /** One level, for a file that shows none. */
+  indent: string;
+  /** The blank lines between top-level definitions. */
+  gap: number;
+  comment: string;
+  /** What must come before any code. */
+  openingTag?: string;
+  /** The line that names a file's package, which a reply may not change in passing. */
+  packageClause?: RegExp;
+  /** The first and last line of a new class; none where methods stand outside their type. */
+  classLines(name: string): [head: string, tail: string] | undefined;
+  /** Mends what an edit has left that would not compile. */
+  tidy?(before: Parsed, after: Parsed): string;
+}
+
+interface Semantics {
+  /** A `namespace` item is a scope for new code, a group of entries that share its keyword, or closed to new code. */
+  namespaces: "scope" | "group" | "closed";
+  /** What tells the parameters of two namesakes apart. With `overloads`, both functions may exist. */
+  signature: "names" | "types" | "overloads";
+  /** Functions inside functions are symbols too. */
+  nestsFunctions?: boolean;
+  /** A method calls another by its bare name. */
+  implicitSelf?: boolean;
+  /** A function gives back its last value without `return`. */
+  implicitReturn?: boolean;
+  definesBeforeUse?: boolean;
+  /** Where a statement may stand, if a file cannot hold one or may even `return`. */
+  statements?: "in_classes" | "anywhere";
+  /** The function that stays last in a file, and the one that runs unasked when the file loads. */
+  entryPoint?: string;
+  initializer?: string;
+  /** Whether a definition at the top of a reply, with this code and indentation, can only be a member of a class. */
+  isMember?(found: { item: Item; code: string; indent: string; hasClass(): boolean }): boolean;
+  /** Opens a test, or the decorator of one. */
+  testSign?: RegExp;
+  /** The examples in documentation comments run as tests. */
+  testsInComments?: boolean;
+  /**
+   * What a broken function does first. A dynamic language meets a name that does not exist, which its linters
+   * and type checkers reject too. A compiled one must still compile, or tests that never call it would fail.
+   */
+  failure?: string;
+  /** Puts the failure into a body, where it cannot simply follow the opening brace. */
+  breakBody?(body: NonNullable<Item["body"]>, failure: string, text: string): Edit | undefined;
+}
+
+interface Imports {
+  bindings(statement: string): Binding[];
+  /** `statement` with one more entry in its list, or undefined when it has no list to add to. */
+  withEntry(statement: string, entry: string): string | undefined;
+  /** Splits an import of several names into what precedes the names, the names, and what follows. */
+  listedNames?: RegExp;
+  /** An import that must precede the others. */
+  firstImport?: RegExp;
+  /** Where imports may stand inside a namespace: the side of its first line that a file's first import goes on. */
+  importsBeside?: "above" | "below";
+}
+
+export const defineLanguage = (own: Pick<Language, "fence" | "endings"> & Partial<Language>): Language => ({
+  family: own.fence,
+  conventions: own.fence,
+  isCode: !!own.grammar,
+  nodes: {},
+  strings: ["string_literal", "raw_string_literal"],
+  block: "braces",
+  indent: "    ",
+  gap: 1,
+  comment: "//",
+  classLines: (name) => [`class ${name} {`, "}"],
+  namespaces: "scope",
+  signature: "types",
+  bindings: (
+    code,
+  ) => [wholeImport(code, /^(import|use) /.test(code) ? lastWord(code.replace(/\s*;$/, "")) : undefined)],
+  withEntry: withLastEntry,
+  ...own,
+});
+
+export const vscodeGrammar = (name: string): string =>
+  `@vscode/tree-sitter-wasm/wasm/tree-sitter-${name}.wasm`;

@@ -1,0 +1,102 @@
+import type { Node } from "web-tree-sitter";
+import { applyEdits, type Edit, lineEnd, lineStart, removal, skipSpace, slice } from "../../text/spans.ts";
+import { type Binding, inList } from "../import_bindings.ts";
+import type { Item, Parsed } from "../item.ts";
+import { defineLanguage, vscodeGrammar } from "../language.ts";
+import { callable, childrenOfType, field, type Shape, STATEMENT, values } from "../shape.ts";
+
+export default defineLanguage({
+  fence: "go",
+  endings: "go",
+  otherFences: "golang",
+  grammar: vscodeGrammar("go"),
+  nodes: { function: "function_declaration", import: "import_declaration", header: "package_clause" },
+  classify,
+  inside(_, body) {
+    const opener = body.children.slice(0, 2).find(({ type }) => type === "(");
+    return opener && { start: opener.endIndex, end: body.lastChild!.startIndex };
+  },
+  packageClause: /^package \w+(?= *(?:\/\/.*)?$)/m,
+  classLines: () => undefined,
+  tidy: dropUnusedImports,
+  namespaces: "group",
+  initializer: "init",
+  failure: 'panic("lex_broken_target");',
+  bindings,
+  withEntry,
+});
+
+function classify(node: Node): Shape | undefined {
+  if (node.type === "method_declaration") {
+    const receiver = field(field(node, "receiver")?.firstNamedChild, "type")?.text.match(/[\p{L}\p{N}_]+/u);
+    return callable(node, [...receiver ?? [], field(node, "name")?.text ?? ""]);
+  }
+  if (/^(const|var|type)_declaration$/.test(node.type)) {
+    const list = childrenOfType(node, "var_spec_list")[0] ?? node;
+    if (list.lastChild?.type === ")") return { kind: "namespace", names: [""], holder: list, body: list };
+    return node.firstNamedChild ? classify(node.firstNamedChild) : STATEMENT;
+  }
+  if (/^(const_spec|var_spec|type_spec|type_alias)$/.test(node.type)) {
+    return values(node.childrenForFieldName("name").filter(({ isNamed }) => isNamed));
+  }
+}
+
+function bindings(statement: string): Binding[] {
+  return [
+    ...statement.replace(/^import/, "").replace(/(^|\s)\/\/.*/g, "").matchAll(/(?:([\w.]+) +)?"([^"]+)"/g),
+  ]
+    .map(([entry, alias, path]) => {
+      // A package's name is only sure to be its folder's in the standard library.
+      const isStandard = !path!.split("/")[0]!.includes(".");
+      const name = alias ?? (isStandard ? path!.replace(/\/v\d+$/, "").split("/").at(-1) : undefined);
+      return {
+        ...inList("", entry, `import ${entry}`),
+        name: name === "_" || name === "." ? undefined : name,
+      };
+    });
+}
+
+/** Keeps the order that gofmt wants, with the standard library in the first group. */
+function withEntry(statement: string, entry: string): string | undefined {
+  const block = /^import\s*\(/.test(statement)
+    ? statement
+    : `import (\n\t${statement.replace(/^import\s*/, "")}\n)`;
+  const lines = block.split("\n");
+  if (lines.length < 2 || statement.includes('"C"')) return undefined;
+  const pathOf = (line: string): string => /"([^"]+)"/.exec(line)?.[1] ?? "";
+  const isStandard = (line: string): boolean => !pathOf(line).split("/")[0]!.includes(".");
+  const peers = [...lines.keys()].filter((index) =>
+    pathOf(lines[index]!) && isStandard(lines[index]!) === isStandard(entry)
+  );
+  const next = peers.find((index) => pathOf(lines[index]!) > pathOf(entry));
+  const at = next ?? (peers.length > 0 ? peers.at(-1)! + 1 : isStandard(entry) ? 1 : lines.length - 1);
+  const apart = peers.length === 0 && lines.length > 2;
+  return lines.toSpliced(
+    at,
+    0,
+    ...!apart ? [`\t${entry}`] : at === 1 ? [`\t${entry}`, ""] : ["", `\t${entry}`],
+  ).join("\n");
+}
+
+/** Go refuses an unused import, and a model that is shown one function cannot take an import out. */
+function dropUnusedImports(before: Parsed, after: Parsed): string {
+  const importsOf = ({ items, text }: Parsed): [Item, Binding[]][] =>
+    items.filter(({ kind }) => kind === "import").map((item) => [item, bindings(slice(text, item.code))]);
+  const uses = ({ text }: Parsed, name: string): boolean =>
+    new RegExp(`(?<![\\w.])${name}\\.\\w`).test(text.replace(/^[ \t]*\/\/.*/gm, ""));
+  const had = new Set(importsOf(before).flatMap(([, all]) => all.map(({ key }) => key)));
+  const { text } = after;
+  const edits = importsOf(after).flatMap(([item, all]): Edit[] => {
+    const unused = all.filter(({ key, name }) =>
+      name && /^\w+$/.test(name) && name !== "C" && !uses(after, name) &&
+      (!had.has(key) || uses(before, name))
+    );
+    if (unused.length > 0 && unused.length === all.length) return [removal(text, item)];
+    return unused.flatMap(({ list }) => {
+      const at = text.indexOf(list!.entry, item.code.start);
+      const start = lineStart(text, at);
+      return skipSpace(text, start) === at ? [removal(text, { start: at, end: lineEnd(text, at) })] : [];
+    });
+  });
+  return applyEdits(text, edits);
+}
