@@ -13,7 +13,7 @@ concurrency:
   cancel-in-progress: true
 
 jobs:
-  check:
+  linux:
     runs-on: ubuntu-24.04
     timeout-minutes: 20
     steps:
@@ -21,16 +21,14 @@ jobs:
         with:
           persist-credentials: false
       - uses: ./.github/actions/tools
-      - run: deno fmt --check
-      - run: deno lint
-      - run: deno check src scripts bench
+      - run: .ci/run
       - run: deno task compile
 
-  test:
+  other-systems:
     strategy:
       fail-fast: false
       matrix:
-        os: [ubuntu-24.04, macos-15, windows-2025]
+        os: [macos-15, windows-2025]
     runs-on: ${{ matrix.os }}
     timeout-minutes: 60
     steps:
@@ -39,5 +37,3 @@ jobs:
           persist-credentials: false
       - uses: ./.github/actions/tools
       - run: deno task test
-        env:
-          LEX_TEST_NO_SKIP: ${{ runner.os == 'Linux' && '1' || '' }}
