@@ -142,3 +142,10 @@ Deno.test("only syntax/languages/ tells one language from another", () => {
   );
   assert.deepEqual(strays.map(([file]) => file), []);
 });
+
+Deno.test("only packet/intent.ts matches a pattern against the goal", () => {
+  const matching = /\.(test|exec)\([\w.]*\bgoal\b|\bgoal(\.\w+\([^()]*\))*\.(match|matchAll|search)\(/;
+  assert.match("/add/.test(packet.goal)", matching);
+  const readers = [...sources].filter(([, text]) => matching.test(text)).map(([file]) => file);
+  assert.deepEqual(readers, ["packet/intent.ts"]);
+});

@@ -12,6 +12,8 @@ import type { Site } from "./shell/site.ts";
 import { type Guidance, guidanceWithin, skillTools } from "./guidance/guidance.ts";
 import type { LoopHost, LoopOutcome } from "./loop/host.ts";
 import type { Servers } from "./mcp_clients/servers.ts";
+import { readGrammar } from "../core/runtime.ts";
+import { grantedReads } from "../workspace/snapshot.ts";
 import type { LoopTask } from "./loop.worker.ts";
 import type { Permit } from "./tools/approval.ts";
 import type { WriteLimits } from "./tools/files.ts";
@@ -103,6 +105,7 @@ function lend(job: Job, plan: TurnPlan, shell: CommandTools, model: Model): Loop
       effort.tokens = { prompt: effort.tokens.prompt + prompt, output: effort.tokens.output + output };
       effort.modelSeconds += seconds;
     },
+    readGrammar,
     lentTools: () => tools().map(infoOf),
     runLent(call) {
       const tool = tools().find(({ name }) => name === call.tool);
@@ -135,6 +138,7 @@ async function runWith(job: Job, plan: TurnPlan, shell: CommandTools, model: Mod
     messages,
     guidance,
     limits,
+    granted: grantedReads(job),
     inPlace: site.inPlace,
     maxSteps,
   };

@@ -8,6 +8,7 @@ import { fixturesOf } from "../verify/fixtures.ts";
 import type { Judge } from "../verify/judge.ts";
 import type { FileChange } from "../workspace/change.ts";
 import { PathGuard } from "../workspace/guard.ts";
+import { grantedReads } from "../workspace/snapshot.ts";
 import type { Workbench } from "./attempt.ts";
 import type gather from "../context/gather.worker.ts";
 import type prepare from "./warm_up.worker.ts";
@@ -56,7 +57,14 @@ export async function openWorkbench(
 
   const { model, warnings } = await loading;
   recordModel(run, model.name);
-  const input = { root, packet, fixtures, baseline, contextTokens: model.contextTokens };
+  const input = {
+    root,
+    packet,
+    fixtures,
+    granted: grantedReads(job),
+    baseline,
+    contextTokens: model.contextTokens,
+  };
   await prepared;
   const brief = await confined.run<typeof gather>("gather", input, { readGrammar }, signal);
   for (const message of [...warnings, ...baseline?.warnings ?? [], ...brief.warnings]) run.warn(message);

@@ -9,6 +9,8 @@ export interface PacketFlags {
   file?: string[];
   test?: string[];
   read?: string[];
+  remove?: string[];
+  rewrite?: string[];
 }
 
 /** The packets in these files, or the one that the flags spell. */
@@ -17,7 +19,8 @@ export async function readPackets(
   flags: PacketFlags,
   signal: AbortSignal,
 ): Promise<WrittenPacket[]> {
-  const keys = { files: flags.file, test: flags.test, read: flags.read };
+  const { file: files, test, read, remove, rewrite } = flags;
+  const keys = { files, test, read, remove, rewrite };
   const fromFlags = flags.goal !== undefined || Object.values(keys).some(Boolean);
   if (fromFlags === paths.length > 0) {
     throw invalid(

@@ -18,7 +18,7 @@ import type { Baseline } from "../verify/verdict.ts";
 import { hashFiles } from "../workspace/watched.ts";
 import type { FileChange } from "../workspace/change.ts";
 import { PathGuard } from "../workspace/guard.ts";
-import { readFile } from "../workspace/read.ts";
+import { Snapshot } from "../workspace/snapshot.ts";
 import { fits, isWritten, tooBig } from "./budget.ts";
 import { firstMessages, type Material, promptParts, type ShownFile, type TargetView } from "./prompt.ts";
 import { type GrammarHost, workerSyntax } from "../syntax/worker_syntax.ts";
@@ -39,6 +39,8 @@ export interface GatherInput {
   packet: Packet;
   /** Laid over the disk: pasted tests, and what earlier runs of a batch changed. */
   fixtures: FileChange[];
+  /** The paths of `lex allow --read`. */
+  granted: string[];
   baseline?: Baseline;
   contextTokens: number;
 }
@@ -65,14 +67,12 @@ class Gatherer {
 
   constructor(
     private readonly input: GatherInput,
-    private readonly guard: PathGuard,
+    private readonly files: Snapshot,
     private readonly syntax: Syntax,
   ) {}
 
   async #bytes(written: string): Promise<Uint8Array | null> {
-    const path = await this.guard.resolve(written);
-    const fixture = this.input.fixtures.findLast((change) => change.path === path);
-    return fixture ? fixture.after : await readFile(this.guard.root, path);
+    return await this.files.read(await this.files.guard.resolve(written));
   }
 
   async open(path: string, all: readonly Target[]): Promise<Original> {
@@ -164,7 +164,7 @@ const gather: Task<GatherInput, Brief, GrammarHost> = async (
   const { root, packet, fixtures, baseline, contextTokens } = input;
   const guard = await PathGuard.open(root);
   const syntax = workerSyntax(host);
-  const gatherer = new Gatherer(input, guard, syntax);
+  const gatherer = new Gatherer(input, new Snapshot(guard, fixtures, input.granted), syntax);
   const paths = pathsOf(packet.files);
 
   const originals: Original[] = [];

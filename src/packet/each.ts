@@ -42,6 +42,8 @@ export function packetFor(packet: Packet, file: string, os: Os = Deno.build.os):
     goal: inText(packet.goal),
     files: packet.files.map(inTarget),
     read: packet.read.map(inTarget),
+    ...packet.remove && { remove: packet.remove.map(inTarget) },
+    ...packet.rewrite && { rewrite: packet.rewrite.map(inText) },
     testAfter: packet.testAfter.map(inCommand),
     checks: {
       ...packet.checks,

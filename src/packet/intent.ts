@@ -21,7 +21,7 @@ const LAST = `(?=\\s*($|[.,;:!]|(and|or|lines?|above|explaining|saying|${
 
 /** What else a goal can ask for. None of these lets a definition or a file go. */
 const ASKS = {
-  adds: /\b(add|append|define|create|write|implement)\b/i,
+  adds: /\b(add|append|define)\b/i,
   addsDefinition:
     /\b(add|create|write|implement)\b.{0,200}\b(function|method|class|helper|type|struct|\w+\()/i,
   addsOverload: /\boverload/i,

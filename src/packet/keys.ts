@@ -10,7 +10,18 @@ const MAX_ENTRIES = 200;
 const MAX_TEST_TIMEOUT_SECONDS = 86400;
 
 export const COMMAND_KEYS = ["test", "holdout", "format", "test_after"];
-const KEYS = ["files", "read", ...COMMAND_KEYS, "each", "cwd", "test_timeout", "model", "attempts"];
+const KEYS = [
+  "files",
+  "read",
+  "remove",
+  "rewrite",
+  ...COMMAND_KEYS,
+  "each",
+  "cwd",
+  "test_timeout",
+  "model",
+  "attempts",
+];
 
 /** Reads the values of a packet's keys, and says where a wrong one stands. */
 class KeyReader {
@@ -92,10 +103,13 @@ export function packetFromKeys(
   if (goal.length > MAX_PACKET_BYTES) {
     throw invalid(`${source}: the goal is over 1 MB`, "Name files; do not paste them.");
   }
+  const [remove, rewrite] = [keys.targets("remove"), keys.list("rewrite")];
   return packetWith({
     goal: goal.trim(),
     files: files.length > 0 ? files : [{ path: "{file}" }],
     read: keys.targets("read"),
+    ...remove.length > 0 && { remove },
+    ...rewrite.length > 0 && { rewrite },
     each,
     testAfter: keys.list("test_after"),
     model: keys.text("model"),

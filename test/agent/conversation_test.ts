@@ -74,7 +74,7 @@ for (const { name, settings, ignore } of CANDIDATE_KINDS) {
     async () => {
       await using scene = await AgentScene.create(FILES, [
         shell("echo by-command >> a.txt"),
-        put("a.txt", "by-tool\n"),
+        put("a.txt", "one\nby-tool\n"),
         shell("cat a.txt; echo unwanted > a.txt"),
         shell("cat a.txt; echo one > a.txt"),
         shell("echo never"),

@@ -140,7 +140,7 @@ Deno.test("runAgent() does not write over an edit that the user made after the m
     call("read_file", { path: "calc.sh" }),
     async () => {
       await scene.project.write({ "calc.sh": "mine\n" });
-      return call("write_file", { path: "calc.sh", content: "the model's\n" });
+      return call("write_file", { path: "calc.sh", content: "theirs\n" });
     },
     finish(),
   ]);

@@ -27,7 +27,7 @@ Deno.test("a write shows its diff and waits: no leaves the file, yes changes it"
 
 Deno.test('"always" holds for one tool in later chats, until it is revoked', async () => {
   await using server = new ScriptedServer(
-    [write("a", "1"), write("b", "1"), call("save_memory", { fact: "x" }), write("c", "1")].flatMap((
+    [write("a", "1"), write("b", "1"), call("save_memory", { fact: "x" }), write("d", "1")].flatMap((
       call,
     ) => [call, "Done."]),
   );
@@ -40,7 +40,7 @@ Deno.test('"always" holds for one tool in later chats, until it is revoked', asy
   await chat.enter("Write b");
   await chat.enter("Remember x", "no");
   assert.match(await chat.enter("/approvals", "write_file"), /asked again before write_file/);
-  await chat.enter("Write c", "no");
+  await chat.enter("Write d", "no");
   assert.deepEqual(Object.keys(await project.snapshot()).sort(), ["a", "b"]);
   assert.deepEqual(chat.session.store.facts.list(), []);
 });

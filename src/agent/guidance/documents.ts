@@ -6,6 +6,7 @@ import { homeFolder } from "../../core/platform.ts";
 import { clip, decodeDocument } from "../../core/text.ts";
 import type { PathGuard } from "../../workspace/guard.ts";
 import { readFile } from "../../workspace/read.ts";
+import { Snapshot } from "../../workspace/snapshot.ts";
 
 /** `~/.agents`, which lex shares with other agents. */
 export function agentsFolder({ env }: Pick<Job, "env">): string | undefined {
@@ -21,7 +22,8 @@ export async function readDocument(folder: string, path: string): Promise<string
 /** Null too for what the guard refuses: a repository must not get the user's files into a prompt by a link. */
 export async function readGuarded(guard: PathGuard, path: string): Promise<string | null> {
   try {
-    return await readDocument(guard.root, await guard.resolve(path));
+    const bytes = await new Snapshot(guard, []).read(await guard.resolve(path));
+    return bytes && decodeDocument(bytes);
   } catch (error) {
     if (error instanceof LexError) return null;
     throw error;

@@ -1,6 +1,7 @@
 import type { Mode } from "../../core/config/agent_settings.ts";
 import type { AgentEvent } from "../../core/events/agent.ts";
 import type { Message, Model, Usage } from "../../model/model.ts";
+import type { GrammarHost } from "../../syntax/worker_syntax.ts";
 import type { TaskFiles, WriteLimits } from "../tools/files.ts";
 import type { Call, ToolInfo, ToolResult } from "../tools/tool.ts";
 
@@ -16,6 +17,8 @@ export interface LoopInput {
   /** Paragraphs for the system prompt: instructions, skills and the like. */
   guidance: string[];
   limits: WriteLimits;
+  /** The paths of `lex allow --read`. */
+  granted: string[];
   /** Whether edits go to the user's own files rather than to a candidate. */
   inPlace: boolean;
   maxSteps: number;
@@ -28,7 +31,7 @@ export interface LoopOutcome {
 }
 
 /** What the main thread lends the loop. */
-export interface LoopHost extends TaskFiles {
+export interface LoopHost extends TaskFiles, GrammarHost {
   emit(event: AgentEvent): void;
   /** Adds a message to the conversation. The loop's corrections are no part of it. */
   record(message: Message): Promise<void>;

@@ -2,6 +2,7 @@ import type { Remote } from "../../core/confined.ts";
 import { plural } from "../../core/text.ts";
 import type { Message, ToolCall } from "../../model/model.ts";
 import { PathGuard } from "../../workspace/guard.ts";
+import { Snapshot } from "../../workspace/snapshot.ts";
 import { Files } from "../tools/files.ts";
 import { summarize } from "../tools/tool.ts";
 import { FINISH, reminderOf } from "./described_tools.ts";
@@ -42,7 +43,8 @@ export class Loop {
   }
 
   static async run(input: LoopInput, host: Remote<LoopHost>, signal: AbortSignal): Promise<LoopOutcome> {
-    const files = new Files(await PathGuard.open(input.root), host, input.limits);
+    const disk = new Snapshot(await PathGuard.open(input.root), [], input.granted);
+    const files = new Files(disk, host, input.limits);
     const paths = [...(await files.under(".")).keys()];
     const speaker = new Speaker(
       input.model,

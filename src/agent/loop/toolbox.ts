@@ -3,6 +3,7 @@ import type { Remote } from "../../core/confined.ts";
 import { nearest } from "../../core/nearest.ts";
 import { clip, withinTokens } from "../../core/text.ts";
 import type { ToolCall, ToolSpec } from "../../model/model.ts";
+import { workerSyntax } from "../../syntax/worker_syntax.ts";
 import { checkArguments } from "../tools/check_arguments.ts";
 import { editTools } from "../tools/edit_tools.ts";
 import type { Files } from "../tools/files.ts";
@@ -31,7 +32,7 @@ export class Toolbox {
     );
     this.#own = [
       ...readTools(files, this.#maxTokens),
-      ...editTools(files, input.inPlace),
+      ...editTools(files, workerSyntax(host), input),
       diffTool(files, input.mode !== "build"),
     ];
   }

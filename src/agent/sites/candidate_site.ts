@@ -5,6 +5,7 @@ import { patchText } from "../../text/patch.ts";
 import { type FileChange, fingerprint, isChange } from "../../workspace/change.ts";
 import type { PathGuard } from "../../workspace/guard.ts";
 import { readFile } from "../../workspace/read.ts";
+import { grantedReads, Snapshot } from "../../workspace/snapshot.ts";
 import type { Site } from "../shell/site.ts";
 import { refusedNote, sortByLimits, type WriteLimits } from "../tools/files.ts";
 import type { Call, ToolResult } from "../tools/tool.ts";
@@ -20,7 +21,11 @@ export class CandidateSite implements Site {
   readonly #firstSeen = new Map<string, Uint8Array | null>();
   readonly #changes = new Map<string, FileChange>();
 
-  constructor(job: Job, private readonly guard: PathGuard, private readonly limits: WriteLimits) {
+  constructor(
+    private readonly job: Job,
+    private readonly guard: PathGuard,
+    private readonly limits: WriteLimits,
+  ) {
     this.#candidate = new LazyCandidate(job, guard);
   }
 
@@ -56,7 +61,8 @@ export class CandidateSite implements Site {
   async settle(): Promise<Omit<ToolResult, "ok">> {
     const { opened } = this.#candidate;
     if (!opened) return { output: "" };
-    const { kept, refused } = await sortByLimits(this.limits, this.guard, await opened.diff());
+    const disk = new Snapshot(this.guard, [], grantedReads(this.job));
+    const { kept, refused } = await sortByLimits(this.limits, disk, await opened.diff());
     // The diff lacks a file that is back as it was.
     const listed = new Set(kept.map(({ path }) => path));
     for (const { path, before } of this.#changes.values()) {

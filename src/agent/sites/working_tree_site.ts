@@ -8,13 +8,14 @@ import { patchText } from "../../text/patch.ts";
 import { type FileChange, fingerprint, isChange, isExecutable } from "../../workspace/change.ts";
 import type { PathGuard } from "../../workspace/guard.ts";
 import { readFile } from "../../workspace/read.ts";
+import { grantedReads, Snapshot } from "../../workspace/snapshot.ts";
 import { parseGitCommands, runRealGit } from "../shell/real_git.ts";
 import type { Site } from "../shell/site.ts";
 import type { Permit } from "../tools/approval.ts";
 import { refusedNote, sortByLimits } from "../tools/files.ts";
 import type { Call, ToolResult } from "../tools/tool.ts";
 import { LazyCandidate } from "./lazy_candidate.ts";
-import type { TurnEdits } from "./turn_edits.ts";
+import type { TurnEdits } from "../../run/apply/turn_edits.ts";
 
 /**
  * The site of a conversation: edits go to the user's files, each after approval. Commands still run in a
@@ -77,7 +78,8 @@ export class WorkingTreeSite implements Site {
       const mode = await this.#modeIfNew(path, diff.find((change) => change.path === path)?.mode);
       written.push({ path, before, after: await candidate.read(path), mode });
     }
-    const { kept, refused } = await sortByLimits({}, this.guard, written.filter(isChange));
+    const disk = new Snapshot(this.guard, [], grantedReads(this.job));
+    const { kept, refused } = await sortByLimits({}, disk, written.filter(isChange));
     const leftOut = refusedNote(refused);
     if (kept.length === 0) return { output: leftOut };
     const paths = clip(kept.map(({ path }) => path).join(", "), 200);

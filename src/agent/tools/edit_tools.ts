@@ -2,22 +2,20 @@ import { join } from "node:path";
 import { invalid } from "../../core/errors.ts";
 import { ifExists } from "../../core/files.ts";
 import { countLines, patchText } from "../../text/patch.ts";
+import { checkEdit } from "../../edit/check.ts";
+import { type Intent, intentOf } from "../../packet/intent.ts";
+import type { Syntax } from "../../syntax/parsers.ts";
 import { replaceExact } from "../../edit/lines/replace.ts";
 import { decodeSource, encodeSource } from "../../text/encoding.ts";
 import { type FileChange, isChange, isExecutable } from "../../workspace/change.ts";
-import { type Files, isUnder } from "./files.ts";
+import { isUnder } from "../../workspace/snapshot.ts";
+import type { Files } from "./files.ts";
 import { type Call, defineTool, TEXT, type Tool, type ToolResult } from "./tool.ts";
 
 const ACTIONS = ["make_folder", "move", "copy", "remove"] as const;
 const MAX_FILES_AT_ONCE = 200;
 
 const withLf = (text: string): string => text.replaceAll("\r\n", "\n");
-
-/** Models leave out the last line break, so a file that had one keeps it. */
-function rewritten(path: string, before: Uint8Array | null, text: string): FileChange {
-  const ended = before && decodeSource(before, path).endsWith("\n") ? text.replace(/[^\n]$/u, "$&\n") : text;
-  return { path, before, after: encodeSource(ended, before, path) };
-}
 
 function describeChange(change: FileChange): string {
   if (!change.after) return `Removed ${change.path}`;
@@ -77,7 +75,31 @@ async function removals(files: Files, written: string): Promise<FileChange[]> {
 }
 
 /** With `inPlace`, the tree is the user's own, and an empty folder is made on disk. */
-export function editTools(files: Files, inPlace: boolean): Tool[] {
+export function editTools(
+  files: Files,
+  syntax: Syntax,
+  { task, inPlace }: { task: string; inPlace: boolean },
+): Tool[] {
+  async function write(
+    call: Call,
+    path: string,
+    before: Uint8Array | null,
+    text: string,
+    leave: Partial<Intent>,
+  ): Promise<ToolResult> {
+    const file = { path, text: before && decodeSource(before, path), targets: [{ path }] };
+    // Models leave out the last line break, so a file that had one keeps it.
+    const ended = file.text?.endsWith("\n") ? text.replace(/[^\n]$/u, "$&\n") : text;
+    const intent = { ...intentOf({ goal: task }, file), ...leave };
+    const problem = checkEdit(file, ended, intent, await syntax.parserFor(file));
+    if (!problem) {
+      return await commit(files, call, [{ path, before, after: encodeSource(ended, before, path) }]);
+    }
+    const afresh = intent.shortens ? " To start afresh, remove the file first." : "";
+    const how = problem.key ? ` To change or delete a part, use edit_file.${afresh}` : "";
+    return { ok: false, output: `Nothing was written. ${problem.message}${how}` };
+  }
+
   return [
     defineTool<{ path: string; old: string; new: string }>({
       name: "edit_file",
@@ -90,7 +112,8 @@ export function editTools(files: Files, inPlace: boolean): Tool[] {
         const text = decodeSource(before, path);
         const result = replaceExact(text, withLf(args.old), withLf(args.new));
         if (result.kind === "missed") return { ok: false, output: result.problem };
-        return await commit(files, call, [rewritten(path, before, result.text)]);
+        // What goes is quoted in `old`, so it is not lost by oversight.
+        return await write(call, path, before, result.text, { shortens: true, releases: () => true });
       },
     }),
     defineTool<{ path: string; content: string }>({
@@ -104,7 +127,10 @@ export function editTools(files: Files, inPlace: boolean): Tool[] {
         if (!before && (await files.under(path)).size > 0) {
           throw invalid(`${path} is a folder`, "Name a file.");
         }
-        return await commit(files, call, [rewritten(path, before, withLf(args.content))]);
+        const rewrites = (await files.tree.changes()).some((change) =>
+          change.path === path && !change.before
+        );
+        return await write(call, path, before, withLf(args.content), { rewrites });
       },
     }),
     defineTool<{ action: (typeof ACTIONS)[number]; path: string; to?: string }>({

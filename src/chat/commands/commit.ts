@@ -3,6 +3,7 @@ import { invalid, LexError } from "../../core/errors.ts";
 import { findProgram, runProcess } from "../../core/process.ts";
 import { clip, printable } from "../../core/text.ts";
 import { PathGuard } from "../../workspace/guard.ts";
+import { grantedReads, Snapshot } from "../../workspace/snapshot.ts";
 import { type Command, confirm, type SlashCall } from "./command.ts";
 
 const INSTRUCTIONS =
@@ -25,8 +26,9 @@ async function git({ session: { job }, signal }: SlashCall, args: string[], inpu
 
 async function draftMessage(call: SlashCall, paths: readonly string[]): Promise<string> {
   const { conversation, job } = call.session;
-  const guard = await PathGuard.open(job.root);
-  const visible = paths.filter((path) => !guard.hides(path)).slice(0, MAX_FILES_SHOWN);
+  const files = new Snapshot(await PathGuard.open(job.root), [], grantedReads(job));
+  const closed = await Promise.all(paths.map((path) => files.guard.hides(path) || files.holdsSecrets(path)));
+  const visible = paths.filter((_, index) => !closed[index]).slice(0, MAX_FILES_SHOWN);
   if (visible.length === 0) {
     throw invalid("The staged files are all kept from the model", "Give the message: /commit MESSAGE.");
   }

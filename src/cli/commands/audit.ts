@@ -3,6 +3,7 @@ import { AUDITORS } from "../../core/config/review_settings.ts";
 import { invalid } from "../../core/errors.ts";
 import { auditRuns, takeVerdict } from "../../run/audit/audit.ts";
 import { presentAudit } from "../../run/audit/present.ts";
+import { grantsFor } from "../../candidate/grants.ts";
 import { auditPrompt } from "../../run/audit/prompt.ts";
 import { chargePlanner } from "../../run/cost/ledger.ts";
 import { withRuns } from "../../run/record/store.ts";
@@ -32,7 +33,7 @@ const define: DefineCommand = (command, context) => {
       const answer = verdict === undefined ? undefined : await readText(verdict, job.signal);
       await withRuns(job, refs, async (runs) => {
         if (print) {
-          const prompt = await auditPrompt(runs);
+          const prompt = await auditPrompt(runs, grantsFor(job).read);
           // The prompt's own tokens are counted with the verdict.
           await chargePlanner(runs[0]!, {});
           return context.finish({ json: { runs: runs.map((run) => run.id), prompt }, text: prompt });

@@ -30,6 +30,8 @@ const define: DefineCommand = (command, context) =>
     .option("--file <paths...>", "with --goal: all that may change")
     .option("--test <command>", "with --goal: a command that must pass; may be repeated", repeated)
     .option("--read <paths...>", "with --goal: more context")
+    .option("--remove <targets...>", "with --goal: what may disappear, such as a.py#old")
+    .option("--rewrite <paths...>", "with --goal: files that may be replaced whole")
     .option("--apply", "write a verified or drafted change to your files")
     .addOption(rootOption())
     .option("--out <file>", "save the last raw reply")

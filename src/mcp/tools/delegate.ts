@@ -30,6 +30,8 @@ export const delegate = tool({
     files: texts.optional().describe("All that may change: path, path#symbol or path:10-40"),
     test: texts.optional().describe("Commands that must exit 0"),
     read: texts.optional().describe("Read-only context"),
+    remove: texts.optional().describe("path#name that may go"),
+    rewrite: texts.optional().describe("Files to replace whole"),
     holdout: texts.optional(),
     format: texts.optional(),
     each: z.string().optional().describe("Glob: one run per match, as {file}"),

@@ -9,6 +9,7 @@ import { type AuditRecord, changeDigest, type RunRecord, SEVERITIES } from "../r
 import type { Run } from "../record/run.ts";
 import { askAuditor } from "./ask_auditor.ts";
 import { parseAnswer } from "./parse_answer.ts";
+import { grantedReads } from "../../workspace/snapshot.ts";
 import { auditPrompt } from "./prompt.ts";
 import { mayApply } from "../status.ts";
 
@@ -67,7 +68,7 @@ async function recordAudit(runs: readonly Run[], exchange: Exchange): Promise<Au
 
 /** Has a program audit the runs. An answer with no clear verdict is recorded, for its cost, and then thrown. */
 export async function auditRuns(job: Job, runs: readonly Run[], auditor: Auditor): Promise<AuditRecord> {
-  const prompt = await auditPrompt(runs);
+  const prompt = await auditPrompt(runs, grantedReads(job));
   const audit = await recordAudit(runs, { auditor, prompt, ...await askAuditor(job, auditor, prompt) });
   if (!audit.unreadable) return audit;
   const { folder, record } = runs[0]!;
@@ -86,5 +87,6 @@ export async function takeVerdict(runs: readonly Run[], answer: string): Promise
       "It needs a line `VERDICT: ACCEPT` or `VERDICT: REJECT`, then `ISSUES:` and `MISSING TESTS:`.",
     );
   }
-  return await recordAudit(runs, { auditor: "verdict", prompt: await auditPrompt(runs), answer });
+  // This copy of the prompt is only recorded, so no file is closed to it.
+  return await recordAudit(runs, { auditor: "verdict", prompt: await auditPrompt(runs, ["."]), answer });
 }

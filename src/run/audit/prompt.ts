@@ -23,13 +23,15 @@ const MAX_PROMPT_CHARS = 400_000;
 
 type Block = [kind: "task" | "tests" | "diff" | "test output", text: string];
 
-function describePacket({ goal, notes, files, checks, testAfter }: Packet): string {
+function describePacket({ goal, notes, files, remove, rewrite, checks, testAfter }: Packet): string {
   const targets = files.map(targetText);
   const commands = [...checks.test, ...testAfter];
   return [
     goal,
     notes,
     targets.length > 0 && `May change: ${targets.join(", ")}`,
+    remove && `May remove: ${remove.map(targetText).join(", ")}`,
+    rewrite && `May replace whole: ${rewrite.join(", ")}`,
     commands.length > 0 && `Tested with: ${commands.join("; ")}`,
   ].filter(Boolean).join("\n");
 }
@@ -67,7 +69,11 @@ async function blocksFor(run: Run): Promise<Block[]> {
 }
 
 /** One prompt for all the runs. A diff is never cut short: an auditor cannot accept what it has not seen. */
-export async function auditPrompt(runs: readonly Run[]): Promise<string> {
+export async function auditPrompt(runs: readonly Run[], granted: readonly string[] = []): Promise<string> {
+  for (const { root, record } of runs) {
+    const disk = new Snapshot(await PathGuard.open(root), [], granted);
+    for (const { path, before } of record.files) if (before) await disk.refuseSecrets(path);
+  }
   const sections = await Promise.all(runs.map(blocksFor));
   // Named after a hash of the data, so that nothing in the data can close it.
   const tag = `data-${hashOf(JSON.stringify(sections)).slice(0, 12)}`;

@@ -42,6 +42,8 @@ const RECORD = z.object({
     goal: z.string(),
     files: targets,
     read: targets,
+    remove: targets.optional(),
+    rewrite: texts.optional(),
     checks: z.object({ test: texts, holdout: texts, format: texts, cwd: z.string(), timeoutSeconds: amount }),
     testAfter: texts,
     pastedCode: pasted,

@@ -14,11 +14,14 @@ export interface Done {
 }
 
 /** The same for packets that ask for the same thing, whichever model or however many attempts they allow. */
-const taskOf = ({ goal, notes, files, read, checks }: Packet): string =>
+const taskOf = ({ goal, notes, files, read, remove, rewrite, checks }: Packet): string =>
   JSON.stringify([
     goal,
     notes ?? "",
-    [files, read].map((targets) => targets.map(({ path, symbol, lines }) => [path, symbol, lines])),
+    rewrite ?? [],
+    [files, read, remove ?? []].map((targets) =>
+      targets.map(({ path, symbol, lines }) => [path, symbol, lines])
+    ),
     [checks.test, checks.holdout, checks.format, checks.cwd],
   ]);
 

@@ -10,6 +10,7 @@ import { hasTests, type Packet, pathsOf } from "../../packet/packet.ts";
 import { tooSmallNote } from "../../run/cost/worth.ts";
 import { fixturesOf } from "../../verify/fixtures.ts";
 import { PathGuard } from "../../workspace/guard.ts";
+import { grantedReads } from "../../workspace/snapshot.ts";
 import { editableTokens, isWritten } from "../../context/budget.ts";
 import type gather from "../../context/gather.worker.ts";
 import { transcriptOf } from "../../context/prompt.ts";
@@ -63,6 +64,7 @@ export async function planPackets(
       root,
       packet: { ...packet, read },
       fixtures: await fixturesOf(guard, packet),
+      granted: grantedReads(job),
       contextTokens: context,
     };
     const brief = await confined.run<typeof gather>("gather", input, { readGrammar }, signal);

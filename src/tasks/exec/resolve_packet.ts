@@ -57,9 +57,20 @@ async function resolvePaths(guard: PathGuard, packet: Packet, source: string): P
       "Name a folder, from the repository's root.",
     );
   }
+  const files = await all("files", packet.files);
+  const amongFiles = async (key: string, entries: Target[]): Promise<Target[]> => {
+    const targets = await all(key, entries);
+    const stray = targets.find(({ path }) => !pathsOf(files).includes(path));
+    if (!stray) return targets;
+    const example = key === "remove" ? `${files[0]!.path}#name` : files[0]!.path;
+    throw invalid(`${source}: ${key}: ${stray.path} is not in \`files\``, `Write it like ${example}.`);
+  };
   return {
     ...packet,
-    files: await all("files", packet.files),
+    files,
+    ...packet.remove && { remove: await amongFiles("remove", packet.remove) },
+    ...packet.rewrite &&
+      { rewrite: pathsOf(await amongFiles("rewrite", packet.rewrite.map((path) => ({ path })))) },
     read: await all("read", packet.read),
     pastedCode: await all("Existing code", packet.pastedCode),
     pastedTests: await all("Tests that must pass", packet.pastedTests),

@@ -1,1 +1,0 @@
-export type { TurnEdits } from "../../run/apply/turn_edits.ts";
