@@ -210,3 +210,18 @@ Deno.test("viewTests() shows of a long test the paragraph where it fails", async
     );
   }
 });
+
+Deno.test("a file is shown whole when the task reaches all of it, or removes from it", async () => {
+  const text = many(60, (n) => `def step_${n}(x):\n    return x + ${n}\n\n\n`);
+  const formFor = async (goal: string, keys = {}) =>
+    (await viewFile(syntax, sourceFile("m.py", text), { goal, ...keys, maxTokens: 4000 })).form;
+  assert.equal(await formFor("Fix step_7."), "definitions");
+  assert.equal(await formFor("Make every function like step_7."), "whole");
+  assert.equal(await formFor("Entferne step_7.", { remove: [{ path: "m.py", symbol: "step_7" }] }), "whole");
+  assert.equal(await formFor("Fix step_7.", { rewrite: ["m.py"] }), "whole");
+});
+
+Deno.test("a new function for a large file is asked for as a definition", async () => {
+  assert.equal((await view("m.py", BIG, "Add a function that doubles.")).form, "definitions");
+  assert.equal((await view("m.py", BIG, "Tidy up.")).form, "replace");
+});
