@@ -14,8 +14,9 @@ export async function detectHardware(env: Env, system: System = nativeSystem(env
   const { os, arch, cores } = system;
   const query = os === "darwin" ? queryMacos : os === "windows" ? queryWindows : queryLinux;
   const [found, disk] = await Promise.all([query(system), modelsFolder(env).then(diskAt)]);
-  const { cpu = `${arch} CPU`, memoryBytes, gpus = [], wsl = false, jetpack, guesses = [] } = found;
-  if (!memoryBytes) {
+  const { cpu = `${arch} CPU`, gpus = [], wsl = false, jetpack, guesses = [] } = found;
+  const { memoryBytes = GUESSED_MEMORY_BYTES } = found;
+  if (!found.memoryBytes) {
     guesses.push(`The RAM could not be read, so ${formatMemory(GUESSED_MEMORY_BYTES)} is assumed.`);
   }
   const usable = gpus.filter((gpu) => gpu.memoryBytes > 0 || gpu.kind === "integrated");
@@ -23,16 +24,5 @@ export async function detectHardware(env: Env, system: System = nativeSystem(env
     guesses.push(`The memory of the ${gpu.name} could not be read, so it is not counted. Check its driver.`);
   }
   if (!disk) guesses.push("The free disk space could not be read, so it is assumed to be enough.");
-  return {
-    os,
-    arch,
-    cpu,
-    cores,
-    memoryBytes: memoryBytes ?? GUESSED_MEMORY_BYTES,
-    gpus: usable,
-    wsl,
-    jetpack,
-    disk,
-    guesses,
-  };
+  return { os, arch, cpu, cores, memoryBytes, gpus: usable, wsl, jetpack, disk, guesses };
 }

@@ -1,6 +1,6 @@
 import { GIB } from "../core/units.ts";
 import type { Found, Gpu } from "./hardware.ts";
-import { queryNvidia, UNIFIED_SHARE } from "./nvidia.ts";
+import { queryNvidia, unifiedBoard } from "./nvidia.ts";
 import type { System } from "./system.ts";
 
 const VENDORS: Record<string, Gpu["vendor"]> = { "0x10de": "nvidia", "0x1002": "amd", "0x8086": "intel" };
@@ -67,14 +67,7 @@ export async function queryLinux(system: System): Promise<Found> {
   const wsl = /microsoft/i.test(await system.read("/proc/sys/kernel/osrelease") ?? "");
   const jetpack = parseJetpack(await system.read("/etc/nv_tegra_release") ?? "");
   const nvidia = await queryNvidia(system, ram, wsl ? "/usr/lib/wsl/lib/nvidia-smi" : undefined);
-  if (jetpack && nvidia.length === 0) {
-    nvidia.push({
-      vendor: "nvidia",
-      name: "NVIDIA Jetson",
-      memoryBytes: ram * UNIFIED_SHARE,
-      kind: "unified",
-    });
-  }
+  if (jetpack && nvidia.length === 0) nvidia.push(unifiedBoard("NVIDIA Jetson", ram));
   const names = wsl ? [] : (await system.list("/sys/class/drm")).filter((name) => /^card\d+$/.test(name));
   const cards = (await Promise.all(names.sort().map((name) => queryCard(system, name))))
     .filter((card) => card !== undefined);

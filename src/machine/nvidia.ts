@@ -3,7 +3,11 @@ import type { System } from "./system.ts";
 
 const MIB = 2 ** 20;
 /** The share of the RAM that a board with unified memory can give to a model. */
-export const UNIFIED_SHARE = 0.75;
+const UNIFIED_SHARE = 0.75;
+
+export function unifiedBoard(name: string, ramBytes: number): Gpu {
+  return { vendor: "nvidia", name, memoryBytes: ramBytes * UNIFIED_SHARE, kind: "unified" };
+}
 
 /** Rows of `memory.total, name[, addressing_mode]`. */
 function parseNvidiaSmi(output: string, ramBytes: number): Gpu[] {
@@ -11,9 +15,7 @@ function parseNvidiaSmi(output: string, ramBytes: number): Gpu[] {
     const [memory = "", name, addressing] = line.split(",").map((cell) => cell.trim());
     if (!name || !/^(\d+|\[.*\])$/.test(memory)) return [];
     const stated = Number(memory) * MIB;
-    if (/GB10|nvgpu/i.test(name) || (addressing === "ATS" && !stated)) {
-      return [{ vendor: "nvidia", name, memoryBytes: ramBytes * UNIFIED_SHARE, kind: "unified" }];
-    }
+    if (/GB10|nvgpu/i.test(name) || (addressing === "ATS" && !stated)) return [unifiedBoard(name, ramBytes)];
     return [{ vendor: "nvidia", name, memoryBytes: stated || 0, kind: "dedicated" }];
   });
 }

@@ -91,7 +91,8 @@ export type ModelErrorCode =
   | "context_overflow"
   | "tool_parse"
   | "stream_cut"
-  | "stalled";
+  | "stalled"
+  | "library_unreachable";
 
 /** One piece of a streamed reply, whichever API sent it. */
 export interface ReplyPart {

@@ -40,23 +40,14 @@ async function unregister(env: Env, prefix: string): Promise<void> {
 export async function condaInstall(job: Job, conda: string, spec: string, prefix: string): Promise<void> {
   const scratch = join(downloadsFolder(job.config.folders), "conda");
   await ifExists(Deno.remove(prefix, { recursive: true }));
+  const argv = [conda, "create", "-q", "-y", "-p", prefix, "--override-channels", "-c", "conda-forge", spec];
+  const caches = {
+    MAMBA_ROOT_PREFIX: scratch,
+    CONDA_PKGS_DIRS: join(scratch, "pkgs"),
+    XDG_CACHE_HOME: scratch,
+  };
   try {
-    await runInstaller(job, [
-      conda,
-      "create",
-      "-q",
-      "-y",
-      "-p",
-      prefix,
-      "--override-channels",
-      "-c",
-      "conda-forge",
-      spec,
-    ], {
-      MAMBA_ROOT_PREFIX: scratch,
-      CONDA_PKGS_DIRS: join(scratch, "pkgs"),
-      XDG_CACHE_HOME: scratch,
-    });
+    await runInstaller(job, argv, caches);
   } catch (error) {
     await ifExists(Deno.remove(prefix, { recursive: true }));
     throw error;

@@ -12,7 +12,7 @@ const FIRST_BYTE_MS = 300_000;
 const SILENCE_MS = 60_000;
 const MAX_FRUITLESS_TRIES = 3;
 
-export const UNREACHABLE = "unreachable";
+const UNREACHABLE = "unreachable";
 export const isUnreachable = (error: unknown): error is LexError =>
   error instanceof LexError && error.code === UNREACHABLE;
 

@@ -25,6 +25,12 @@ export function failure(name: string, error: unknown): Finding {
   return { ...finding(name, "failed", message, fix), status };
 }
 
+export type Finder = () => Finding | Finding[] | Promise<Finding | Finding[]>;
+
+/** The rows of one step or check, or the row of its failure. */
+export const findingsOf = async (name: string, find: Finder): Promise<Finding[]> =>
+  [await Promise.try(find).catch((error) => failure(name, error))].flat();
+
 export function exitCodeOf(findings: readonly Finding[]): number {
   const failed = findings.find(({ state }) => state === "failed");
   return failed ? EXIT_CODES[failed.status ?? "invalid"] : 0;

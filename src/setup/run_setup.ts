@@ -1,8 +1,7 @@
 import { loadConfig } from "../core/config/load.ts";
 import type { Job } from "../core/job.ts";
 import { configuredEndpoint } from "../model/servers/endpoint.ts";
-import type { Endpoint } from "../model/model.ts";
-import { failure, type Finding, finding } from "./finding.ts";
+import { type Finder, type Finding, finding, findingsOf } from "./finding.ts";
 import { beginChanges, remember } from "./footprint.ts";
 import { diskAt } from "../machine/disk.ts";
 import { describeHardware, type Hardware } from "../machine/hardware.ts";
@@ -12,7 +11,7 @@ import { provideOllama } from "./ollama/provide.ts";
 import { overriddenWarning } from "./overriding.ts";
 import { agentsStep } from "./steps/agents.ts";
 import { modelStep } from "./steps/model.ts";
-import type { SetupOptions } from "./steps/options.ts";
+import type { Setup, SetupOptions } from "./steps/options.ts";
 import { sandboxStep } from "./steps/sandbox.ts";
 import { takeOverSettings } from "./steps/takeover.ts";
 
@@ -25,19 +24,15 @@ export interface SetupReport {
   tokensPerSecond?: number;
 }
 
-async function ollamaStep(
-  job: Job,
-  endpoint: Endpoint,
-  hardware: Hardware,
-  options: SetupOptions,
-): Promise<Finding | Finding[]> {
+async function ollamaStep(setup: Setup): Promise<Finding | Finding[]> {
+  const { job, endpoint, skipOllama, dryRun } = setup;
   if (job.config.settings.server !== undefined) {
     return finding("ollama", "skipped", `the server at ${endpoint.url} stands in for it`);
   }
-  const step = options.skipOllama
+  const step = skipOllama
     ? finding("ollama", "skipped", `expected at ${endpoint.url}`)
-    : await provideOllama(job, endpoint, { hardware, ...options });
-  if (job.config.sources.ollama_url !== "flag" || options.dryRun) return step;
+    : await provideOllama(job, endpoint, setup);
+  if (job.config.sources.ollama_url !== "flag" || dryRun) return step;
   await remember(job, "ollama_url", endpoint.url);
   const later = await loadConfig(job.root, job.env);
   const overridden = later.settings.server
@@ -48,11 +43,7 @@ async function ollamaStep(
     : step;
 }
 
-async function packetStep(
-  job: Job,
-  adopted: Adopted | undefined,
-  { skipVerify, dryRun }: SetupOptions,
-): Promise<Finding> {
+async function packetStep({ job, skipVerify, dryRun }: Setup, adopted?: Adopted): Promise<Finding> {
   if (skipVerify) return finding("packet", "skipped", "`lex doctor --smoke` runs one");
   if (dryRun) return finding("packet", "planned", "measure the model, and run one real packet");
   if (!adopted) return finding("packet", "skipped", "there is no model to run it");
@@ -71,22 +62,23 @@ export async function runSetup(job: Job, options: SetupOptions): Promise<SetupRe
   job.emit({ type: "setup_step", message: `This machine: ${describeHardware(hardware)}` });
   steps.push(finding("hardware", "ok", describeHardware(hardware), hardware.guesses.join(" ")));
 
+  const setup: Setup = { ...options, job, endpoint, hardware };
   let adopted: Adopted | undefined;
-  const walk: Record<string, () => Promise<Finding | Finding[]>> = {
-    ollama: () => ollamaStep(job, endpoint, hardware, options),
+  const walk: Record<string, Finder> = {
+    ollama: () => ollamaStep(setup),
     async model() {
       // Ollama may just have taken gigabytes of it.
       hardware.disk &&= await diskAt(hardware.disk.path) ?? hardware.disk;
-      const step = await modelStep(job, endpoint, hardware, options);
+      const step = await modelStep(setup);
       adopted = step.adopted;
       return step.findings;
     },
     sandbox: () => sandboxStep(job, options),
-    agents: () => agentsStep(job, options),
-    packet: () => packetStep(job, adopted, options),
+    agents: () => agentsStep(setup),
+    packet: () => packetStep(setup, adopted),
   };
   for (const [name, step] of Object.entries(walk)) {
-    steps.push(...[await step().catch((error) => failure(name, error))].flat());
+    steps.push(...await findingsOf(name, step));
     job.signal.throwIfAborted();
     if (steps.at(-1)?.state === "failed") break;
   }

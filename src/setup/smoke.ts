@@ -56,10 +56,8 @@ export async function smokeTest(job: Job): Promise<Finding> {
   await using scratch = await scratchRepository(job.config.folders, "smoke");
   const { root } = scratch;
   for (const [name, content] of Object.entries(files)) await writeAtomically(join(root, name), content);
-  const { record } = await execPackets({ ...job, root }, [{
-    packet: parsePacket(text, "the sample packet"),
-    text,
-  }], {});
+  const packet = parsePacket(text, "the sample packet");
+  const { record } = await execPackets({ ...job, root }, [{ packet, text }], {});
   job.signal.throwIfAborted();
   const effort = `${plural(record.attempts.length, "attempt")}, ${formatDuration(record.seconds)}`;
   if (record.status === "verified") return finding("packet", "ok", `verified (${effort})`);

@@ -38,13 +38,8 @@ async function folderRemovals(job: Job, { created }: Footprint): Promise<Removal
   }
   const tools = ["ollama", "ollama.partial", "bubblewrap"].map((name) => toolFolder(folders, name));
   for (const path of [...tools, created.includes(folders.cache) ? folders.cache : downloadsFolder(folders)]) {
-    if (await ifExists(Deno.lstat(path))) {
-      removals.push({
-        name: "files",
-        what: path,
-        perform: () => removeTree(path),
-      });
-    }
+    if (!await ifExists(Deno.lstat(path))) continue;
+    removals.push({ name: "files", what: path, perform: () => removeTree(path) });
   }
   return removals;
 }
@@ -72,20 +67,6 @@ async function tidy(folders: Folders, { created }: Footprint): Promise<void> {
   for (const folder of [folders.config, folders.data]) {
     if (created.includes(folder)) await removeIfEmpty(folder);
   }
-}
-
-function leftBehind(
-  { models, removeOllamaWith }: Footprint,
-  removeModels: boolean,
-  dryRun: boolean,
-): Finding[] {
-  const how = dryRun ? "--models" : "`ollama rm`";
-  return [
-    ...removeModels || models.length === 0
-      ? []
-      : [finding("models", "skipped", `kept, unless you use ${how}: ${models.join(", ")}`)],
-    ...removeOllamaWith ? [finding("ollama", "skipped", `kept, unless you run \`${removeOllamaWith}\``)] : [],
-  ];
 }
 
 /** Takes back what setup and switch wrote. Chats, runs and the user's own settings stay, and models unless asked. */
@@ -117,5 +98,13 @@ export async function uninstall(job: Job, { dryRun = false, models = false } = {
     findings.push(row(name, what));
   }
   if (!dryRun) await tidy(folders, footprint);
-  return [...findings, ...leftBehind(footprint, models, dryRun)];
+  const kept = (name: string, unless: string): Finding =>
+    finding(name, "skipped", `kept, unless you ${unless}`);
+  if (!models && footprint.models.length > 0) {
+    findings.push(
+      kept("models", `use ${dryRun ? "--models" : "`ollama rm`"}: ${footprint.models.join(", ")}`),
+    );
+  }
+  if (footprint.removeOllamaWith) findings.push(kept("ollama", `run \`${footprint.removeOllamaWith}\``));
+  return findings;
 }

@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { IN_REPOSITORY, setting } from "./setting.ts";
 
 export const MODES = ["ask", "plan", "build"] as const;
 /** Only `build` may change anything. */
@@ -27,25 +26,3 @@ export const mcpServer = z.object({
 }).refine(({ command, url }) => (command === undefined) !== (url === undefined));
 
 export type McpServer = z.infer<typeof mcpServer>;
-
-export const AGENT_SETTINGS = {
-  max_steps: setting(
-    z.int().min(1).max(MAX_STEPS),
-    30,
-    `a whole number from 1 to ${MAX_STEPS}`,
-    IN_REPOSITORY,
-  ),
-  max_seconds: setting(
-    z.int().min(1).max(MAX_SECONDS),
-    1800,
-    `a whole number from 1 to ${MAX_SECONDS}`,
-    IN_REPOSITORY,
-  ),
-  routes: setting(
-    z.partialRecord(z.enum(MODES), names),
-    {},
-    "ask, plan or build, each with a list of model tags",
-    IN_REPOSITORY,
-  ),
-  mcp_servers: setting(z.record(z.string(), mcpServer), {}, "names, each with either a `command` or a `url`"),
-};

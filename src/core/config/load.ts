@@ -6,12 +6,17 @@ import { nearest } from "../nearest.ts";
 import type { Env } from "../platform.ts";
 import { clip, decodeDocument } from "../text.ts";
 import { type Folders, lexFolders } from "./folders.ts";
-import { isSettingKey, type SettingKey, SETTINGS, type Settings } from "./settings.ts";
-import { SETUP_VARIABLES } from "./setup_settings.ts";
+import { isSettingKey, REPOSITORY_KEYS, type SettingKey, SETTINGS, type Settings } from "./settings.ts";
 
 const MAX_CONFIG_BYTES = 1024 * 1024;
 const FORMAT_VERSION = 1;
-export const ENV_SETTINGS = { OLLAMA_HOST: "ollama_url", LEX_MODEL: "model", ...SETUP_VARIABLES } as const;
+export const ENV_SETTINGS = {
+  OLLAMA_HOST: "ollama_url",
+  LEX_MODEL: "model",
+  LEX_OLLAMA_DOWNLOAD_URL: "ollama_download_url",
+  LEX_OLLAMA_LIBRARY_URL: "ollama_library_url",
+  HF_ENDPOINT: "hf_endpoint",
+} as const;
 
 export interface Config {
   settings: Settings;
@@ -48,10 +53,10 @@ function assign(config: Config, key: SettingKey, value: unknown, source: string,
   config.sources[key] = source;
 }
 
-/** Lays one file over `config`, and says whether the file exists. */
-async function layFile(config: Config, path: string, scope: "user" | "repository"): Promise<boolean> {
+/** Lays one file over `config`, if it exists. */
+async function layFile(config: Config, path: string, scope: "user" | "repository"): Promise<void> {
   const text = await readConfigText(path);
-  if (text === null) return false;
+  if (text === null) return;
   const { values: { version = FORMAT_VERSION, ...values }, locate } = (await import("../yaml.ts"))
     .parseMapping(text, path);
   if (typeof version === "number" && version > FORMAT_VERSION) {
@@ -63,13 +68,12 @@ async function layFile(config: Config, path: string, scope: "user" | "repository
       config.warnings.push(
         `${locate(key)}: unknown key "${clip(key, 60)}" is ignored. Did you mean "${meant}"?`,
       );
-    } else if (scope === "repository" && !SETTINGS[key].repository) {
+    } else if (scope === "repository" && !REPOSITORY_KEYS.includes(key)) {
       config.warnings.push(`${locate(key)}: "${key}" is ignored: only your own configuration may set it.`);
     } else if (value !== null && value !== "") {
       assign(config, key, value, path, locate(key));
     }
   }
-  return true;
 }
 
 /** Flags, then the environment, then the repository's `.lex.yaml`, then the user's file. */

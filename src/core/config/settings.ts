@@ -1,13 +1,43 @@
 import { z } from "zod";
-import { AGENT_SETTINGS } from "./agent_settings.ts";
-import { CHAT_SETTINGS } from "./chat_settings.ts";
-import { REVIEW_SETTINGS } from "./review_settings.ts";
-import { IN_REPOSITORY, setting } from "./setting.ts";
-import { SETUP_SETTINGS } from "./setup_settings.ts";
+import { MAX_SECONDS, MAX_STEPS, mcpServer, MODES, names } from "./agent_settings.ts";
+import { AUDITORS } from "./review_settings.ts";
 
 export const MAX_ATTEMPTS = 20;
+export const OLLAMA_LIBRARY = "https://registry.ollama.ai";
 
-const name = z.string().trim().min(1).optional();
+interface Setting<T> {
+  schema: z.ZodType<T>;
+  default: T;
+  /** Completes "must be …". */
+  allowed: string;
+}
+
+function setting<T>(schema: z.ZodType<T>, fallback: NoInfer<T>, allowed: string): Setting<T> {
+  return { schema, default: fallback, allowed };
+}
+
+const name = (allowed: string): Setting<string | undefined> =>
+  setting(z.string().trim().min(1).optional(), undefined, allowed);
+
+const wholeNumber = (fallback: number, { min, max }: { min: number; max: number }): Setting<number> =>
+  setting(z.int().min(min).max(max), fallback, `a whole number from ${min} to ${max}`);
+
+function webAddress(fallback: string): Setting<string> {
+  const schema = z.string().trim().refine((text) => /^https?:$/.test(URL.parse(text)?.protocol ?? ""))
+    .transform((text) => text.replace(/\/+$/, ""));
+  return setting(schema, fallback, "an address that starts with http:// or https://");
+}
+
+const offByDefault = setting(z.boolean(), false, "true or false");
+const timeout = setting(z.number().positive().max(86400), 600, "seconds, above 0 and up to 86400");
+const amount = z.number().nonnegative();
+
+const price = z.strictObject({
+  input: amount,
+  output: z.number().positive(),
+  cached: amount,
+  date: z.iso.date().optional(),
+});
 
 const grants = z.strictObject({
   ports: z.array(z.int().min(1).max(65535)).default([]),
@@ -21,42 +51,26 @@ export type Grants = z.infer<typeof grants>;
 
 export const SETTINGS = {
   ollama_url: setting(z.string().trim().min(1), "http://127.0.0.1:11434", "the address of Ollama"),
-  server: setting(name, undefined, "the address of an OpenAI-compatible server"),
-  server_token_env: setting(
-    name,
-    undefined,
-    "the name of the environment variable that holds the server's token",
-  ),
-  allow_remote: setting(z.boolean(), false, "true or false"),
-  model: setting(name, undefined, "a model tag", IN_REPOSITORY),
-  fallback_model: setting(name, undefined, "a model tag", IN_REPOSITORY),
-  last_attempt_model: setting(name, undefined, "a model tag", IN_REPOSITORY),
-  num_ctx: setting(z.int().min(256).max(2 ** 21), 16384, "a whole number from 256 to 2097152", IN_REPOSITORY),
-  temperature: setting(z.number().min(0).max(2), 0.1, "a number from 0 to 2", IN_REPOSITORY),
+  server: name("the address of an OpenAI-compatible server"),
+  server_token_env: name("the name of the environment variable that holds the server's token"),
+  allow_remote: offByDefault,
+  model: name("a model tag"),
+  fallback_model: name("a model tag"),
+  last_attempt_model: name("a model tag"),
+  num_ctx: wholeNumber(16384, { min: 256, max: 2 ** 21 }),
+  temperature: setting(z.number().min(0).max(2), 0.1, "a number from 0 to 2"),
   keep_alive: setting(
     z.union([z.number(), z.string().regex(/^-?(\d+(\.\d+)?(ms|s|m|h))+$|^-?\d+$/)]),
     "30m",
     'seconds, or a time such as "30m"',
-    IN_REPOSITORY,
   ),
-  timeout_seconds: setting(
-    z.number().positive().max(86400),
-    600,
-    "seconds, above 0 and up to 86400",
-    IN_REPOSITORY,
-  ),
+  timeout_seconds: timeout,
   think: setting(
     z.union([z.boolean(), z.enum(["low", "medium", "high", "max"])]),
     false,
     "true, false, low, medium, high or max",
-    IN_REPOSITORY,
   ),
-  attempts: setting(
-    z.int().min(1).max(MAX_ATTEMPTS),
-    3,
-    `a whole number from 1 to ${MAX_ATTEMPTS}`,
-    IN_REPOSITORY,
-  ),
+  attempts: wholeNumber(3, { min: 1, max: MAX_ATTEMPTS }),
   sandbox: setting(
     z.union([z.enum(["on", "off"]), z.boolean().transform((on) => on ? "on" as const : "off" as const)]),
     "on",
@@ -68,13 +82,60 @@ export const SETTINGS = {
     "auto, overlay, mirror or relocated",
   ),
   grants: setting(z.record(z.string(), grants), {}, "as `lex allow` writes it"),
-  ...REVIEW_SETTINGS,
-  ...SETUP_SETTINGS,
-  ...AGENT_SETTINGS,
-  ...CHAT_SETTINGS,
+
+  auditor: setting(z.enum(AUDITORS).optional(), undefined, `one of ${AUDITORS.join(", ")}`),
+  auditor_model: setting(
+    z.string().regex(/^\w[\w.:/@[\]-]*$/).optional(),
+    undefined,
+    "a model's name, as the auditor's program spells it",
+  ),
+  audit_timeout_seconds: timeout,
+  planner_model: name("a name from the price table"),
+  prices: setting(
+    z.record(z.string(), price),
+    {},
+    "model names, each with input, output and cached (USD a million tokens) and perhaps a date",
+  ),
+  subscription: setting(z.boolean(), false, "true if you pay the planner a flat fee, else false"),
+  watts: setting(amount.max(100_000).optional(), undefined, "the machine's extra draw while the model works"),
+  tariff: setting(amount.optional(), undefined, "the price of electricity, in USD a kWh"),
+
+  ollama_download_url: webAddress("https://github.com/ollama/ollama/releases/latest/download"),
+  ollama_library_url: webAddress(OLLAMA_LIBRARY),
+  hf_endpoint: webAddress("https://huggingface.co"),
+
+  max_steps: wholeNumber(30, { min: 1, max: MAX_STEPS }),
+  max_seconds: wholeNumber(1800, { min: 1, max: MAX_SECONDS }),
+  routes: setting(
+    z.partialRecord(z.enum(MODES), names),
+    {},
+    "ask, plan or build, each with a list of model tags",
+  ),
+  mcp_servers: setting(z.record(z.string(), mcpServer), {}, "names, each with either a `command` or a `url`"),
+
+  recall_model: name("the tag of an embedding model"),
+  recall_tokens: wholeNumber(600, { min: 50, max: 8000 }),
+  compact_view: offByDefault,
+  reduced_motion: offByDefault,
 };
 
 export type SettingKey = keyof typeof SETTINGS;
 export type Settings = { [K in SettingKey]: (typeof SETTINGS)[K]["default"] };
+
+/** What a repository's `.lex.yaml` may set: never a server, the sandbox or a program. */
+export const REPOSITORY_KEYS: readonly SettingKey[] = [
+  "model",
+  "fallback_model",
+  "last_attempt_model",
+  "num_ctx",
+  "temperature",
+  "keep_alive",
+  "timeout_seconds",
+  "think",
+  "attempts",
+  "max_steps",
+  "max_seconds",
+  "routes",
+];
 
 export const isSettingKey = (key: string): key is SettingKey => Object.hasOwn(SETTINGS, key);

@@ -2,13 +2,14 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { hostAndPort, isLoopback } from "../../core/config/address.ts";
 import type { Folders } from "../../core/config/folders.ts";
-import { invalid, LexError, messageOf } from "../../core/errors.ts";
+import { invalid, messageOf } from "../../core/errors.ts";
 import { ifExists, writeAtomically } from "../../core/files.ts";
 import type { Job } from "../../core/job.ts";
 import { lock } from "../../core/lock.ts";
 import { homeFolder } from "../../core/platform.ts";
 import { killTree, runProcess, startDetached } from "../../core/process.ts";
 import { clip } from "../../core/text.ts";
+import { serverError } from "../errors.ts";
 import type { Endpoint } from "../model.ts";
 import { versionAt } from "./ollama.ts";
 
@@ -31,8 +32,7 @@ export const serverFolder = (folders: Folders): string => join(folders.data, "se
 const recordPath = (folders: Folders): string => join(serverFolder(folders), "server.json");
 
 export async function managedServer(folders: Folders): Promise<ManagedServer | undefined> {
-  const record = await ifExists(Deno.readTextFile(recordPath(folders)))
-    .then((text) => JSON.parse(text ?? "null")).catch(() => null);
+  const record = await Deno.readTextFile(recordPath(folders)).then(JSON.parse).catch(() => null);
   return record?.version === 1 ? record : undefined;
 }
 
@@ -74,11 +74,10 @@ async function waitUntilUp(job: Job, server: ManagedServer, logPath: string): Pr
   }
   if (await isAlive(job, server)) killTree(server.pid);
   const lastLine = (await Deno.readTextFile(logPath)).trim().split("\n").at(-1) || "it printed nothing";
-  throw new LexError(
-    "server_error",
+  throw serverError(
+    "server_down",
     `Ollama did not start at ${server.url}: ${clip(lastLine, 200)}`,
     `See ${logPath}. If the port is taken, run \`lex setup --ollama-url 127.0.0.1:PORT\`.`,
-    "server_down",
   );
 }
 
@@ -110,8 +109,7 @@ export async function startServer(job: Job, program: string, url: string): Promi
   await writeAtomically(logPath, "");
   const pid = await startDetached([program, "serve"], { env, cwd: serverFolder(folders), logPath })
     .catch((error) => {
-      const message = `${program} cannot start: ${messageOf(error)}`;
-      throw new LexError("server_error", message, "Run `lex setup`.", "server_down");
+      throw serverError("server_down", `${program} cannot start: ${messageOf(error)}`, "Run `lex setup`.");
     });
   const server: ManagedServer = { version: 1, program, url, variables, pid, birth: await birthOf(job, pid) };
   await writeAtomically(recordPath(folders), JSON.stringify(server, null, 2) + "\n", 0o600);

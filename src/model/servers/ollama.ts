@@ -43,15 +43,13 @@ async function tags(endpoint: Endpoint, signal?: AbortSignal): Promise<Tag[]> {
   return answer.models ?? [];
 }
 
+const isRemote = (described: Described): boolean => Boolean(described.remote_host || described.remote_model);
+
 async function describe(endpoint: Endpoint, tag: Tag, signal?: AbortSignal): Promise<ModelInfo> {
-  const remote = (described: Described): boolean => Boolean(described.remote_host || described.remote_model);
-  const listed = {
-    name: tag.name,
-    sizeBytes: tag.size ?? 0,
-    capabilities: tag.capabilities ?? ["completion"],
-  };
+  const { name, size, capabilities } = tag;
+  const listed = { name, sizeBytes: size ?? 0, capabilities: capabilities ?? ["completion"] };
   // Ollama would ask the cloud about a cloud model.
-  if (isCloudName(tag.name) || remote(tag)) return { ...listed, cloud: true };
+  if (isCloudName(tag.name) || isRemote(tag)) return { ...listed, cloud: true };
   type Shown = Described & { model_info?: Record<string, unknown> };
   const shown = await askJson<Shown>(endpoint, "/api/show", { model: tag.name }, signal);
   const context = shown.model_info?.[`${shown.model_info["general.architecture"]}.context_length`];
@@ -59,7 +57,7 @@ async function describe(endpoint: Endpoint, tag: Tag, signal?: AbortSignal): Pro
     ...listed,
     capabilities: shown.capabilities ?? listed.capabilities,
     contextTokens: typeof context === "number" ? context : undefined,
-    cloud: remote(shown),
+    cloud: isRemote(shown),
   };
 }
 

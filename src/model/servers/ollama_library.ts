@@ -1,4 +1,4 @@
-import { OLLAMA_LIBRARY } from "../../core/config/setup_settings.ts";
+import { OLLAMA_LIBRARY } from "../../core/config/settings.ts";
 import { invalid, LexError } from "../../core/errors.ts";
 import { serverError } from "../errors.ts";
 import { serverName, streamCut } from "./failures.ts";
@@ -12,14 +12,11 @@ const MANIFEST_MS = 20_000;
 /** Checking a large model's digest on a slow disk is silent too. */
 const SILENCE_MS = 15 * 60_000;
 
-export const LIBRARY_UNREACHABLE = "library_unreachable";
-
 const unreachable = (name: string, cause: string): LexError =>
-  new LexError(
-    "server_error",
+  serverError(
+    "library_unreachable",
     `Ollama's library cannot be reached to pull ${name}: ${cause}`,
     "Import a model with `lex switch hf:OWNER/NAME`, or name a mirror in ollama_library_url.",
-    LIBRARY_UNREACHABLE,
   );
 
 function pullError(name: string, error: unknown): unknown {
@@ -59,9 +56,8 @@ async function* untilSuccess(
   body: Record<string, unknown>,
   signal: AbortSignal,
 ): AsyncGenerator<PullStatus> {
-  for await (
-    const line of jsonLines<PullStatus>(endpoint, await send(endpoint, path, body, signal), signal)
-  ) {
+  const response = await send(endpoint, path, body, signal);
+  for await (const line of jsonLines<PullStatus>(endpoint, response, signal)) {
     if (line.status === "success") return;
     yield line;
   }
@@ -133,12 +129,12 @@ export async function uploadBlob(
   expectOk(endpoint, await statusOf(endpoint, blob, { method: "POST", body, signal }), "take a file");
 }
 
-/** Makes a model from uploaded files, given as name and SHA-256. */
+/** Makes a model from uploaded files. */
 export function createModel(
   endpoint: Endpoint,
-  { name, files, quantize }: { name: string; files: [string, string][]; quantize?: string },
+  { name, files, quantize }: { name: string; files: { name: string; sha256: string }[]; quantize?: string },
   signal: AbortSignal,
 ): AsyncGenerator<PullStatus> {
-  const digests = Object.fromEntries(files.map(([file, sha256]) => [file, `sha256:${sha256}`]));
+  const digests = Object.fromEntries(files.map((file) => [file.name, `sha256:${file.sha256}`]));
   return untilSuccess(endpoint, "/api/create", { model: name, files: digests, quantize }, signal);
 }

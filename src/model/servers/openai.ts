@@ -106,11 +106,9 @@ async function* streamChat(
     const { delta = {}, finish_reason: reason } = choices?.[0] ?? {};
     for (const { index = 0, id, function: piece } of delta.tool_calls ?? []) {
       const call = calls.get(index) ?? { id: id ?? "", name: "", text: "" };
-      calls.set(index, {
-        ...call,
-        name: call.name + (piece?.name ?? ""),
-        text: call.text + (piece?.arguments ?? ""),
-      });
+      call.name += piece?.name ?? "";
+      call.text += piece?.arguments ?? "";
+      calls.set(index, call);
     }
     if (reason) closing.end = reason === "stop" || reason === "tool_calls" ? "stop" : "length";
     if (usage) closing.tokens = { prompt: usage.prompt_tokens ?? 0, output: usage.completion_tokens ?? 0 };

@@ -42,6 +42,5 @@ export async function solves({ env, signal }: Job, exercise: Exercise, code: str
     signal,
     timeoutMs: PROCESS_MS,
   });
-  signal.throwIfAborted();
   return result.code === 0;
 }

@@ -17,8 +17,11 @@ export function proofFinding(name: string, subject: string, claims: Claim[]): Fi
   return { ...finding(name, "failed", `${subject}: not true that ${broken.join("; ")}`, fix), claims };
 }
 
-const listen = (): Deno.HttpServer<Deno.NetAddr> =>
-  Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, () => new Response("reached"));
+/** Serves on a free port until `stack` ends, and gives the address. */
+function listen(stack: AsyncDisposableStack): string {
+  const server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, () => new Response("reached"));
+  return `http://127.0.0.1:${stack.use(server).addr.port}`;
+}
 
 /** Starts the Worker, and has it try folders and ports that are set up for the purpose. */
 export async function proveConfined(job: Job): Promise<Finding> {
@@ -27,22 +30,12 @@ export async function proveConfined(job: Job): Promise<Finding> {
   const [root, outsidePath] = [join(folder, "repository"), join(folder, "outside.txt")];
   await Deno.mkdir(root);
   await Deno.writeTextFile(outsidePath, "untouched");
-  const [grantedUrl, otherUrl] = [listen(), listen()].map((server) =>
-    `http://127.0.0.1:${stack.use(server).addr.port}`
-  ) as [string, string];
+  const [grantedUrl, otherUrl] = [listen(stack), listen(stack)];
   const confined = stack.use(new Confined(root, grantedUrl));
-  const input = {
-    insidePath: join(root, "inside.txt"),
-    outsidePath,
-    grantedUrl,
-    otherUrl,
-    program: Deno.execPath(),
-  };
-  return proofFinding(
-    "executor",
-    "the Worker",
-    await confined.run<typeof probe>("probe", input, {}, job.signal),
-  );
+  const insidePath = join(root, "inside.txt");
+  const input = { insidePath, outsidePath, grantedUrl, otherUrl, program: Deno.execPath() };
+  const claims = await confined.run<typeof probe>("probe", input, {}, job.signal);
+  return proofFinding("executor", "the Worker", claims);
 }
 
 export async function proveTestSandbox(job: Job): Promise<Finding> {

@@ -3,11 +3,11 @@ import { ifExists } from "../../core/files.ts";
 import type { Job } from "../../core/job.ts";
 import { formatBytes, formatMemory } from "../../core/units.ts";
 import { sameModel } from "../../model/choice/catalog.ts";
-import { chooseModel } from "../../model/choice/choose.ts";
+import { type Choice, chooseModel } from "../../model/choice/choose.ts";
 import { findEndpoint } from "../../model/servers/endpoint.ts";
 import { apiOf, describeModel } from "../../model/servers/registry.ts";
-import type { LoadedModel, Model } from "../../model/model.ts";
-import { failure, type Finding, finding } from "../finding.ts";
+import type { LoadedModel } from "../../model/model.ts";
+import { type Finder, type Finding, finding, findingsOf } from "../finding.ts";
 import { describeHardware, type Hardware } from "../../machine/hardware.ts";
 import { hostStatus } from "../hosts/install.ts";
 import { thisMachine } from "../machine.ts";
@@ -37,12 +37,9 @@ export function spillFinding(loaded: LoadedModel | undefined, hasGpu: boolean): 
 
 async function checkConfiguration({ config }: Job): Promise<Finding[]> {
   const path = userConfigPath(config.folders);
+  const source = await ifExists(Deno.stat(path)) ? path : `defaults; ${path} does not exist`;
   return [
-    finding(
-      "configuration",
-      "ok",
-      await ifExists(Deno.stat(path)) ? path : `defaults; ${path} does not exist`,
-    ),
+    finding("configuration", "ok", source),
     ...config.warnings.map((warning) => finding("configuration", "warning", warning)),
   ];
 }
@@ -53,12 +50,7 @@ async function checkServer(job: Job): Promise<Finding> {
   return finding("server", "ok", `${identity ?? "a server"} at ${endpoint.url}`);
 }
 
-async function describeChoice(
-  job: Job,
-  hardware: Hardware,
-  model: Model,
-  warnings: string[],
-): Promise<Finding[]> {
+async function checkModel(job: Job, hardware: Hardware, { model, warnings }: Choice): Promise<Finding[]> {
   const { endpoint, name, contextTokens } = model;
   const info = await describeModel(endpoint, name, job.signal);
   const size = info.sizeBytes > 0 ? `, ${formatBytes(info.sizeBytes)}` : "";
@@ -69,7 +61,14 @@ async function describeChoice(
   ];
 }
 
-async function checkSpill(job: Job, hardware: Hardware, { endpoint, name }: Model): Promise<Finding> {
+async function checkPacket(job: Job, choice?: Choice): Promise<Finding> {
+  if (!choice) return finding("packet", "skipped", "there is no model to run it");
+  return await (await import("../smoke.ts")).smokeTest(job);
+}
+
+async function checkSpill(job: Job, hardware: Hardware, choice?: Choice): Promise<Finding> {
+  if (!choice) return finding("spill", "skipped", "there is no model");
+  const { endpoint, name } = choice.model;
   const running = await apiOf(endpoint).loaded?.(endpoint, job.signal);
   if (!running) return finding("spill", "skipped", "this server does not report it");
   return spillFinding(running.find((loaded) => sameModel(loaded.name, name)), usesGpu(hardware));
@@ -94,37 +93,20 @@ async function checkAgents(job: Job): Promise<Finding[]> {
 /** Checks every part. One that fails hides only those that need it. */
 export async function diagnose(job: Job, { smoke = false } = {}): Promise<Finding[]> {
   const findings: Finding[] = [];
-  const check = async (
-    name: string,
-    checking: () => Finding | Promise<Finding | Finding[]>,
-  ): Promise<boolean> => {
-    findings.push(...[await Promise.try(checking).catch((error) => failure(name, error))].flat());
+  const check = async (name: string, find: Finder): Promise<boolean> => {
+    findings.push(...await findingsOf(name, find));
     return findings.at(-1)?.state !== "failed";
   };
   const hardware = await thisMachine(job);
   await check("configuration", () => checkConfiguration(job));
   findings.push(finding("hardware", "ok", describeHardware(hardware), hardware.guesses.join(" ")));
 
-  let model: Model | undefined;
+  let choice: Choice | undefined;
   if (await check("server", () => checkServer(job))) {
-    await check("model", async () => {
-      const choice = await chooseModel(job);
-      return await describeChoice(job, hardware, model = choice.model, choice.warnings);
-    });
+    await check("model", async () => checkModel(job, hardware, choice = await chooseModel(job)));
   } else findings.push(finding("model", "skipped", "there is no server to ask"));
-  if (smoke) {
-    await check(
-      "packet",
-      async () =>
-        model
-          ? await (await import("../smoke.ts")).smokeTest(job)
-          : finding("packet", "skipped", "there is no model to run it"),
-    );
-  }
-  await check(
-    "spill",
-    () => model ? checkSpill(job, hardware, model) : finding("spill", "skipped", "there is no model"),
-  );
+  if (smoke) await check("packet", () => checkPacket(job, choice));
+  await check("spill", () => checkSpill(job, hardware, choice));
   await check("disk", () => checkDisk(hardware));
   await check("assets", checkEmbedded);
   await check("executor", () => proveConfined(job));

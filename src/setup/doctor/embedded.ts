@@ -5,8 +5,8 @@ import { plural } from "../../core/text.ts";
 import { GRAMMARS, TREE_SITTER } from "../../syntax/languages/registry.ts";
 import { type Finding, finding } from "../finding.ts";
 
-async function load(name: string, loading: () => Promise<unknown>): Promise<void> {
-  await loading().catch((error) => {
+async function load(name: string, loading: Promise<unknown>): Promise<void> {
+  await loading.catch((error) => {
     throw invalid(`${name} does not load: ${messageOf(error)}`, "Install lex again.");
   });
 }
@@ -17,12 +17,15 @@ export async function checkEmbedded(): Promise<Finding> {
   for (const path of assets) {
     await load(
       `The asset ${path}`,
-      () => readAsset(path).then((text) => path.endsWith(".json") && JSON.parse(text)),
+      readAsset(path).then((text) => path.endsWith(".json") && JSON.parse(text)),
     );
   }
-  await load("The parser", async () => Parser.init({ wasmBinary: await readGrammar(TREE_SITTER) }));
+  await load("The parser", readGrammar(TREE_SITTER).then((wasmBinary) => Parser.init({ wasmBinary })));
   for (const name of GRAMMARS) {
-    await load(`The grammar ${name}`, async () => Language.load(await readGrammar(name)));
+    await load(
+      `The grammar ${name}`,
+      readGrammar(name).then((wasm) => Language.load(wasm)),
+    );
   }
   return finding(
     "assets",

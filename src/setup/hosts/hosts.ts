@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { type Env, homeFolder, type Os } from "../../core/platform.ts";
+import { type Env, homeFolder } from "../../core/platform.ts";
 
 export const HOST_IDS = ["claude", "codex", "cursor", "windsurf", "gemini", "opencode", "copilot"] as const;
 export type HostId = (typeof HOST_IDS)[number];
@@ -55,11 +55,11 @@ export interface Places {
   env: Env;
 }
 
-export function placesOf(env: Env, os: Os = Deno.build.os): Places | undefined {
-  const home = homeFolder(env, os);
+export function placesOf(env: Env): Places | undefined {
+  const home = homeFolder(env);
   if (!home) return undefined;
   const config = env.XDG_CONFIG_HOME || join(home, ".config");
-  return { home, config, appData: os === "windows" && env.APPDATA || config, env };
+  return { home, config, appData: Deno.build.os === "windows" && env.APPDATA || config, env };
 }
 
 const plainServer = ({ command, args, env }: McpLaunch): Record<string, unknown> => ({ command, args, env });

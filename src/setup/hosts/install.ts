@@ -13,7 +13,6 @@ import { exists, type HostPiece, layoutOf, piecesFor } from "./pieces.ts";
 import { type FileReport, type HostReport, reportFor } from "./report.ts";
 
 export { HOST_IDS, type HostId, HOSTS, type InstallScope } from "./hosts.ts";
-export type { HostReport } from "./report.ts";
 export { detectHosts, type HostStatus, hostStatus } from "./status.ts";
 
 /** The value of `--agents`: ids parted by commas, `all` or `none`. */
@@ -69,14 +68,11 @@ async function notesFor(job: Job, host: HostId, scope: InstallScope, onPath: boo
   if (scope === "project") {
     return onPath ? [] : ["The project's files start `local-executor`, which is not on your PATH yet."];
   }
-  for (const path of layoutOf(job, host, "project").superseded ?? []) {
-    if (job.root !== placesOf(job.env)?.home && await exists(path)) {
-      return [
-        "This repository still holds files of local-executor 0.1: `lex setup --project` replaces them.",
-      ];
-    }
-  }
-  return [];
+  if (job.root === placesOf(job.env)?.home) return [];
+  const found = await Promise.all((layoutOf(job, host, "project").superseded ?? []).map(exists));
+  return found.includes(true)
+    ? ["This repository still holds files of local-executor 0.1: `lex setup --project` replaces them."]
+    : [];
 }
 
 /** Gives each host the skill, the server and what else it needs. A file that cannot be changed is reported. */
@@ -130,19 +126,15 @@ export async function uninstallHosts(job: Job, { dryRun = false } = {}): Promise
   const entries = [...manifest.entries];
   const files = new Map<string, FileReport>();
   for (const [path, entry] of entries) {
-    const file = (await settle({ path, role: entry.role }, dryRun, async () =>
-      planUninstall(entry.part ? await realPlace(path) : path, entry)))!;
+    const plan = async (): Promise<Change> => planUninstall(entry.part ? await realPlace(path) : path, entry);
+    const file = (await settle({ path, role: entry.role }, dryRun, plan))!;
     const kept = file.action === "skipped";
     files.set(path, kept && entry.backup ? { ...file, backup: entry.backup } : file);
     // A shared file that could not be changed stays on record, so that a second try finishes the job.
-    if (dryRun || kept && entry.part) {
-      continue;
-    }
+    if (dryRun || kept && entry.part) continue;
     manifest.entries.delete(path);
     await manifest.save();
-    if (!kept) {
-      await manifest.dropBackup(entry.backup);
-    }
+    if (!kept) await manifest.dropBackup(entry.backup);
   }
   if (!dryRun) await manifest.removeEmptyFolders();
   return HOST_IDS.flatMap((host) =>

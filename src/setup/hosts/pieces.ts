@@ -12,12 +12,13 @@ import {
   placesOf,
   SKILL_NAME,
 } from "./hosts.ts";
+import type { ManifestEntry } from "./manifest.ts";
 import type { SharedPart } from "./part.ts";
 
 const AUDITOR_DESCRIPTION =
   "Reviews a change that lex's local model wrote. Give it the path of the audit prompt.";
 
-export type Role = "skill" | "auditor" | "server" | "instructions" | "superseded";
+export type Role = ManifestEntry["role"];
 
 /** One thing that a host needs on disk: a whole file, a part of a shared one, or the absence of an old one. */
 export type HostPiece =
@@ -64,23 +65,15 @@ export async function piecesFor(id: HostId, layout: Layout, launch: McpLaunch): 
     pieces.push({ path, role: "skill", kind: "file", text: await readAsset(asset) });
   }
   if (layout.auditor && host.auditor) {
-    const head = [
-      "---",
-      `name: ${AUDITOR_NAME}`,
-      `description: ${AUDITOR_DESCRIPTION}`,
-      ...host.auditor,
-      "---",
-    ];
-    const text = `${head.join("\n")}\n\n${await readAsset("skill/auditor.md")}`;
+    const head = [`name: ${AUDITOR_NAME}`, `description: ${AUDITOR_DESCRIPTION}`, ...host.auditor];
+    const text = `---\n${head.join("\n")}\n---\n\n${await readAsset("skill/auditor.md")}`;
     pieces.push({ path: layout.auditor, role: "auditor", kind: "file", text });
   }
   const entry = JSON.parse(JSON.stringify(host.server(launch)));
   pieces.push({ ...await serverPlace(id, layout), role: "server", kind: "part", value: entry });
   if (layout.instructions) {
-    const [path, value] = [
-      await inUse(layout.instructions),
-      (await readAsset("skill/instructions.md")).trim(),
-    ];
+    const path = await inUse(layout.instructions);
+    const value = (await readAsset("skill/instructions.md")).trim();
     pieces.push({ path, role: "instructions", kind: "part", part: { kind: "block" }, value });
   }
   for (const path of layout.superseded ?? []) pieces.push({ path, role: "superseded", kind: "absent" });

@@ -50,46 +50,29 @@ export async function importHubModel(
   const pathOf = (file: HubFile): string =>
     join(folder, `${file.oid?.replace(/\W/g, "").slice(0, 12)}-${file.path}`);
   const size = totalSize(files);
-  const held = (await Promise.all(files.map((file) => bytesHeld(pathOf(file))))).reduce((sum, each) =>
-    sum + each
-  );
+  let held = 0;
+  for (const file of files) held += await bytesHeld(pathOf(file));
   requireRoom(await diskAt(folder), size - held, repository);
   // The download, Ollama's copy of it and, on the way to a quantised model, a 16-bit one.
   requireRoom(disk, 2 * size - held + (quantize ? size + modelBytes : 0), `Importing ${repository}`);
 
   const verb = held > 0 ? "Resuming the download of" : "Downloading";
   job.emit({ type: "setup_step", message: `${verb} ${repository} (${formatBytes(size)})` });
-  const hashes: [string, string][] = [];
-  for (const file of files) {
-    const url = `${job.config.settings.hf_endpoint}/${repository}/resolve/main/${file.path}`;
-    const wanted = {
-      url,
-      path: pathOf(file),
-      name: file.path,
-      sha256: file.lfs?.oid,
-      headers: authorization(job),
-    };
-    hashes.push([file.path, await download(job, wanted)]);
-  }
+  const base = `${job.config.settings.hf_endpoint}/${repository}/resolve/main`;
+  const headers = authorization(job);
+  const fetched = await Array.fromAsync(files, async (file) => {
+    const wanted = { url: `${base}/${file.path}`, path: pathOf(file), name: file.path, headers };
+    return { ...wanted, sha256: await download(job, { ...wanted, sha256: file.lfs?.oid }) };
+  });
 
   const name = installedName(tag);
   job.emit({ type: "setup_step", message: `Importing it into Ollama${quantize ? ` as ${quantize}` : ""}` });
-  for (const [index, file] of files.entries()) {
-    await uploadBlob(endpoint, pathOf(file), hashes[index]![1], job.signal);
-  }
+  for (const { path, sha256 } of fetched) await uploadBlob(endpoint, path, sha256, job.signal);
+  const progress = createModel(endpoint, { name, files: fetched, quantize }, job.signal);
   try {
-    for await (
-      const { total, completed = 0 } of createModel(endpoint, { name, files: hashes, quantize }, job.signal)
-    ) {
-      if (total) {
-        job.emit({
-          type: "transfer",
-          name: "quantising",
-          completedBytes: completed,
-          totalBytes: total,
-          bytesPerSecond: 0,
-        });
-      }
+    for await (const { total: totalBytes, completed: completedBytes = 0 } of progress) {
+      if (!totalBytes) continue;
+      job.emit({ type: "transfer", name: "quantising", completedBytes, totalBytes, bytesPerSecond: 0 });
     }
   } catch (error) {
     if (!(error instanceof LexError) || !/architecture/i.test(error.message)) throw error;

@@ -1,4 +1,4 @@
-import { LexError } from "../../core/errors.ts";
+import { invalid } from "../../core/errors.ts";
 import type { Job } from "../../core/job.ts";
 import { formatBytes } from "../../core/units.ts";
 import { catalogEntry, installedName, isHuggingFace } from "../../model/choice/catalog.ts";
@@ -51,11 +51,7 @@ export async function obtainModel(
   const hubModel = isHuggingFace(tag) ? await findHubModel(job, tag) : undefined;
   const bytes = hubModel ? totalSize(hubModel.files) : entry && entry.sizeGb * 1e9;
   if (agree && !await agree(`Download ${tag}${bytes ? ` (${formatBytes(bytes)})` : ""}?`)) {
-    throw new LexError(
-      "invalid",
-      `${tag} was not downloaded`,
-      "Choose another with `lex setup --model TAG`.",
-    );
+    throw invalid(`${tag} was not downloaded`, "Choose another with `lex setup --model TAG`.");
   }
   if (hubModel) await importHubModel(job, endpoint, hubModel, disk);
   else await pull(job, endpoint, tag, disk);

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { LexError, messageOf } from "../../core/errors.ts";
+import { invalid, LexError, messageOf } from "../../core/errors.ts";
 import { ifExists } from "../../core/files.ts";
 import type { Job } from "../../core/job.ts";
 import { formatBytes } from "../../core/units.ts";
@@ -7,7 +7,6 @@ import { bytesHeld, type Download, download, fetchSmall, unreachable } from "../
 import { downloadsFolder, toolFolder } from "../footprint.ts";
 import { diskAt, requireRoom } from "../../machine/disk.ts";
 import type { Hardware } from "../../machine/hardware.ts";
-import { archivesFor, parseChecksums } from "./archives.ts";
 import { programIn } from "./locate.ts";
 
 /** An archive and its unpacked files lie side by side for a while. */
@@ -17,6 +16,25 @@ export interface Release {
   archives: Download[];
   /** 0 when the server does not say. */
   sizeBytes: number;
+}
+
+/** The release's files for this machine: the main archive, then what its GPU adds on top. */
+export function archivesFor({ os, arch, gpus, wsl, jetpack }: Hardware): string[] {
+  if (os === "darwin") return ["ollama-darwin.tgz"];
+  if (os !== "linux" && os !== "windows") {
+    throw invalid(`Ollama publishes no archive for ${os}`, "Install it with the system's package manager.");
+  }
+  const base = `ollama-${os}-${arch === "aarch64" ? "arm64" : "amd64"}`;
+  const rocm = arch === "x86_64" && !wsl &&
+    gpus.some((gpu) => gpu.vendor === "amd" && gpu.kind !== "integrated");
+  const overlays = jetpack ? [`-jetpack${jetpack}`] : rocm ? ["-rocm"] : [];
+  return ["", ...overlays].map((overlay) => `${base}${overlay}${os === "windows" ? ".zip" : ".tar.zst"}`);
+}
+
+/** Lines of `<hex>  ./<file>`. */
+function parseChecksums(text: string): Map<string, string> {
+  const lines = text.matchAll(/^([\da-f]{64})\s+\*?(?:\.\/)?(\S+)\s*$/gim);
+  return new Map(Array.from(lines, ([, sha256, name]) => [name!, sha256!]));
 }
 
 /** Looks up this machine's archives and their checksums. Throws `unreachable` when the host cannot supply them. */

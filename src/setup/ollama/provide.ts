@@ -9,9 +9,8 @@ import { isUnreachable } from "../download.ts";
 import { type Finding, finding } from "../finding.ts";
 import { toolFolder } from "../footprint.ts";
 import type { Hardware } from "../../machine/hardware.ts";
-import { archivesFor } from "./archives.ts";
 import { locateOllama } from "./locate.ts";
-import { findRelease, installRelease } from "./official.ts";
+import { archivesFor, findRelease, installRelease } from "./official.ts";
 import { ollamaPackages } from "./packages.ts";
 
 const noOllama = (message: string): LexError =>

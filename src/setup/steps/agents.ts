@@ -1,9 +1,8 @@
-import type { Job } from "../../core/job.ts";
 import { type Finding, finding } from "../finding.ts";
 import { detectHosts, HOST_IDS, type HostId, HOSTS, installHosts } from "../hosts/install.ts";
-import type { SetupOptions } from "./options.ts";
+import type { Setup } from "./options.ts";
 
-async function pickHosts(job: Job, { asker, dryRun }: SetupOptions): Promise<HostId[]> {
+async function pickHosts({ job, asker, dryRun }: Setup): Promise<HostId[]> {
   const found = await detectHosts(job.env);
   if (dryRun) return found;
   const options = HOST_IDS.map((id) => ({
@@ -14,17 +13,12 @@ async function pickHosts(job: Job, { asker, dryRun }: SetupOptions): Promise<Hos
   return await asker.chooseSeveral("Which agents should hand work to lex?", options, found);
 }
 
-export async function agentsStep(job: Job, options: SetupOptions): Promise<Finding[]> {
-  const { dryRun, project } = options;
-  const hosts = options.agents ?? await pickHosts(job, options);
+export async function agentsStep(setup: Setup): Promise<Finding[]> {
+  const { job, agents, dryRun, project } = setup;
+  const hosts = agents ?? await pickHosts(setup);
   if (hosts.length === 0) {
-    return [
-      finding(
-        "agents",
-        "skipped",
-        options.agents ? "none wanted" : "none found or chosen; `lex setup --agents NAME` adds one",
-      ),
-    ];
+    const why = agents ? "none wanted" : "none found or chosen; `lex setup --agents NAME` adds one";
+    return [finding("agents", "skipped", why)];
   }
   const reports = await installHosts(job, { hosts, scope: project ? "project" : "user", dryRun });
   return reports.flatMap(({ name, changed, summary, warnings }) => [

@@ -1,5 +1,4 @@
-import { LexError } from "../../core/errors.ts";
-import type { Job } from "../../core/job.ts";
+import type { LexError } from "../../core/errors.ts";
 import { formatBytes } from "../../core/units.ts";
 import { byPreference, catalogEntry, sameModel } from "../../model/choice/catalog.ts";
 import { chooseModel } from "../../model/choice/choose.ts";
@@ -7,19 +6,17 @@ import { runsHere } from "../../model/servers/endpoint.ts";
 import { hasCode, serverError } from "../../model/errors.ts";
 import { serverDown } from "../../model/servers/failures.ts";
 import { apiOf, chatModels } from "../../model/servers/registry.ts";
-import { LIBRARY_UNREACHABLE } from "../../model/servers/ollama_library.ts";
 import { ollamaVersion } from "../../model/servers/managed_server.ts";
-import type { Endpoint, ModelInfo } from "../../model/model.ts";
+import type { ModelInfo } from "../../model/model.ts";
 import { isUnreachable } from "../download.ts";
 import { type Finding, finding } from "../finding.ts";
 import { remember } from "../footprint.ts";
 import { hasRoom } from "../../machine/disk.ts";
-import type { Hardware } from "../../machine/hardware.ts";
 import { type Adopted, adoptModel } from "../models/adopt.ts";
 import { isOlder } from "../../model/servers/ollama.ts";
 import { overriddenWarning } from "../overriding.ts";
 import { FIT_WORDS, place, type Ranked, rankModels, shapeOf, whyFirst } from "../../model/choice/fit.ts";
-import type { SetupOptions } from "./options.ts";
+import type { Setup } from "./options.ts";
 
 const CHOICES_SHOWN = 5;
 /** A slower model is not worth gigabytes that the user did not choose. */
@@ -31,11 +28,7 @@ export interface ModelStep {
   adopted?: Adopted;
 }
 
-interface Scene {
-  job: Job;
-  endpoint: Endpoint;
-  hardware: Hardware;
-  options: SetupOptions;
+interface Scene extends Setup {
   /** Undefined when the server is down. */
   version?: string;
   /** Those that fit, best first, and then the rest. */
@@ -74,15 +67,15 @@ async function pickModel(scene: Scene): Promise<{ tag: string; picked: boolean }
   }
   const options = Array.from(offers, ([tag, hint]) => ({ value: tag, label: tag, hint }));
   if (!atHand) scene.job.emit({ type: "setup_step", message: whyFirst(ranked[0]!) });
-  const picked = scene.options.dryRun
-    ? undefined
-    : await scene.options.asker.choose("Which model should write the code?", options);
+  const question = "Which model should write the code?";
+  const picked = scene.dryRun ? undefined : await scene.asker.choose(question, options);
   return { tag: picked ?? options[0]!.value, picked: picked !== undefined };
 }
 
-function adopt({ job, endpoint, hardware, options }: Scene, tag: string, ask = true): Promise<Adopted> {
-  const agree = ask ? options.asker.agree : undefined;
-  return adoptModel(job, endpoint, tag, { hardware, measure: !options.skipVerify, agree });
+function adopt(scene: Scene, tag: string, ask = true): Promise<Adopted> {
+  const { job, endpoint, hardware, asker, skipVerify } = scene;
+  const agree = ask ? asker.agree : undefined;
+  return adoptModel(job, endpoint, tag, { hardware, measure: !skipVerify, agree });
 }
 
 /** When the library cannot supply the model that setup offered: what is installed, else an import from Hugging Face. */
@@ -114,48 +107,37 @@ async function settle(scene: Scene, named: string | undefined): Promise<Adopted>
   try {
     return await adopt(scene, tag, !picked);
   } catch (error) {
-    const unavailable = error instanceof LexError &&
-      [LIBRARY_UNREACHABLE, "model_missing"].includes(error.code ?? "");
-    if (!unavailable || isInstalled(scene, tag)) throw error;
+    if (!hasCode(error, "library_unreachable", "model_missing") || isInstalled(scene, tag)) throw error;
     return await withoutLibrary(scene, error);
   }
 }
 
-async function survey(
-  job: Job,
-  endpoint: Endpoint,
-  hardware: Hardware,
-  options: SetupOptions,
-): Promise<Scene> {
+async function survey(setup: Setup): Promise<Scene> {
+  const { job, endpoint, hardware } = setup;
   const version = await ollamaVersion(endpoint.url, job.signal);
   const fits = (info: ModelInfo): boolean =>
-    !runsHere(endpoint) ||
-    place(shapeOf(info), hardware, job.config.settings.num_ctx).fit !== "too_big";
+    !runsHere(endpoint) || place(shapeOf(info), hardware, job.config.settings.num_ctx).fit !== "too_big";
   const installed = version ? byPreference(await chatModels(endpoint, job.signal), fits) : [];
-  return { job, endpoint, hardware, options, version, installed, fits };
+  return { ...setup, version, installed, fits };
 }
 
 /** The model named by the flag or the configuration, else one chosen for this machine, got and saved. */
-export async function modelStep(
-  job: Job,
-  endpoint: Endpoint,
-  hardware: Hardware,
-  options: SetupOptions,
-): Promise<ModelStep> {
+export async function modelStep(setup: Setup): Promise<ModelStep> {
+  const { job, endpoint, model: flagged, skipPull, dryRun } = setup;
   const configured = job.config.settings.model;
-  const scene = await survey(job, endpoint, hardware, options);
-  let named = options.model ?? configured;
+  const scene = await survey(setup);
+  let named = flagged ?? configured;
   const canPull = apiOf(endpoint).pull !== undefined;
-  if (!canPull) named = (await chooseModel(job, { pinned: options.model })).model.name;
-  else if (options.skipPull) named ??= scene.installed[0]?.name;
+  if (!canPull) named = (await chooseModel(job, { pinned: flagged })).model.name;
+  else if (skipPull) named ??= scene.installed[0]?.name;
   const present = !canPull || (named !== undefined && isInstalled(scene, named));
 
-  if (options.skipPull && !present) {
-    if (options.model && !options.dryRun) await remember(job, "model", options.model);
+  if (skipPull && !present) {
+    if (flagged && !dryRun) await remember(job, "model", flagged);
     const fix = `Run \`lex switch ${named ?? within(scene, "library")[0]!.tag}\` to get it.`;
     return { findings: [finding("model", "skipped", `${named ?? "a model"} was not pulled`, fix)] };
   }
-  if (options.dryRun) {
+  if (dryRun) {
     const tag = named ?? (await pickModel(scene)).tag;
     const sizeGb = catalogEntry(tag)?.sizeGb;
     const pull = `pull ${tag}${sizeGb ? ` (${formatBytes(sizeGb * 1e9)})` : ""}`;
@@ -167,7 +149,7 @@ export async function modelStep(
 
   const adopted = await settle(scene, named);
   const warnings = [...adopted.warnings];
-  if (options.model || !configured) {
+  if (flagged || !configured) {
     await remember(job, "model", adopted.model);
     warnings.push(...[overriddenWarning(job.config, "model")].filter((warning) => warning !== undefined));
   }

@@ -1,3 +1,6 @@
+import type { Job } from "../../core/job.ts";
+import type { Hardware } from "../../machine/hardware.ts";
+import type { Endpoint } from "../../model/model.ts";
 import type { Asker } from "../asker.ts";
 import type { HostId } from "../hosts/install.ts";
 
@@ -15,4 +18,11 @@ export interface SetupOptions {
   skipVerify?: boolean;
   /** Where no sandbox works: stop each run for review, or run its tests unconfined. */
   withoutSandbox?: "review" | "unconfined";
+}
+
+/** A setup that is under way: its options, and what it has found out. */
+export interface Setup extends SetupOptions {
+  job: Job;
+  endpoint: Endpoint;
+  hardware: Hardware;
 }

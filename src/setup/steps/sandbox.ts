@@ -4,6 +4,7 @@ import { ifExists } from "../../core/files.ts";
 import type { Job } from "../../core/job.ts";
 import { shellQuote } from "../../core/platform.ts";
 import { runAttached } from "../../core/process.ts";
+import type { Option } from "../asker.ts";
 import { condaInstall, findConda, runInstaller } from "../conda.ts";
 import { type Finding, finding } from "../finding.ts";
 import { readFootprint, remember, toolFolder, updateFootprint } from "../footprint.ts";
@@ -12,17 +13,9 @@ import type { SetupOptions } from "./options.ts";
 /** Installing bubblewrap can be what shows that AppArmor blocks it. */
 const MAX_CURES = 2;
 
-const WITHOUT_SANDBOX = [
-  {
-    value: "review" as const,
-    label: "Stop for review",
-    hint: "read each draft, then `lex verify RUN --reviewed`",
-  },
-  {
-    value: "unconfined" as const,
-    label: "Run tests unconfined",
-    hint: "the model's code runs with your rights",
-  },
+const WITHOUT_SANDBOX: Option<"review" | "unconfined">[] = [
+  { value: "review", label: "Stop for review", hint: "read each draft, then `lex verify RUN --reviewed`" },
+  { value: "unconfined", label: "Run tests unconfined", hint: "the model's code runs with your rights" },
 ];
 
 const commandLines = ({ cure }: SandboxProbe): string[] =>
@@ -62,8 +55,7 @@ async function attempt(job: Job, cure: () => Promise<void>): Promise<SandboxProb
   return await probeSandbox(job);
 }
 
-async function cureWithRoot(job: Job, first: SandboxProbe, options: SetupOptions): Promise<SandboxProbe> {
-  let probe = first;
+async function cureWithRoot(job: Job, probe: SandboxProbe, options: SetupOptions): Promise<SandboxProbe> {
   for (let round = 0; round < MAX_CURES && probe.cure.length > 0; round++) {
     const { problem, cure } = probe;
     const shown = commandLines(probe).map((line) => `\n  ${line}`).join("");
@@ -98,21 +90,22 @@ async function cureWithoutRoot(
 
 /** Tries the sandbox and offers to cure it. Where none works, asks once what runs should do. */
 export async function sandboxStep(job: Job, options: SetupOptions): Promise<Finding> {
+  const { asker, dryRun } = options;
   const { folders, settings } = job.config;
   if (settings.sandbox === "off") {
     if (options.withoutSandbox !== "review") return SANDBOX_OFF;
-    if (!options.dryRun) await remember(job, "sandbox", "on");
+    if (!dryRun) await remember(job, "sandbox", "on");
   }
   let probe = await probeSandbox(job);
-  if (!options.dryRun) probe = await cureWithoutRoot(job, await cureWithRoot(job, probe, options), options);
+  if (!dryRun) probe = await cureWithoutRoot(job, await cureWithRoot(job, probe, options), options);
   if (probe.sandbox !== "none") return finding("sandbox", "ok", probe.sandbox);
   const none = withoutSandbox(probe);
-  if (options.dryRun) return none;
+  if (dryRun) return none;
 
   const question = `${none.detail}. What should a run do with the model's code?`;
   const asked = (await readFootprint(folders)).reviewChosen;
   const choice = options.withoutSandbox ??
-    (asked ? undefined : await options.asker.choose(question, WITHOUT_SANDBOX));
+    (asked ? undefined : await asker.choose(question, WITHOUT_SANDBOX));
   if (choice === "review") await updateFootprint(folders, (footprint) => footprint.reviewChosen = true);
   if (choice !== "unconfined") return none;
   await remember(job, "sandbox", "off");

@@ -28,9 +28,6 @@ const OLD_FOLDERS = [
   ".codeium/windsurf/local-executor",
 ];
 
-const readJson = async (path: string): Promise<Record<string, unknown>> =>
-  JSON.parse(decodeDocument(await Deno.readFile(path))) ?? {};
-
 /** The copy that was changed last. A repository's copy is never read, since it could name any server. */
 async function findOldConfig(env: Env): Promise<string | undefined> {
   const home = homeFolder(env);
@@ -50,16 +47,10 @@ export async function takeOverSettings(job: Job, dryRun = false): Promise<Findin
   if (!path || (await readFootprint(folders)).tookOver) return [];
   let old: Record<string, unknown>;
   try {
-    old = await readJson(path);
+    old = JSON.parse(decodeDocument(await Deno.readFile(path))) ?? {};
   } catch (error) {
-    return [
-      finding(
-        "settings",
-        "warning",
-        `${path} cannot be read: ${messageOf(error)}`,
-        "Mend it to have it taken over.",
-      ),
-    ];
+    const problem = `${path} cannot be read: ${messageOf(error)}`;
+    return [finding("settings", "warning", problem, "Mend it to have it taken over.")];
   }
   const own = await userSettings(folders);
   const taken: string[] = [];

@@ -3,7 +3,7 @@ import { GIB } from "../../../src/core/units.ts";
 import { byPreference, CATALOG, catalogEntry } from "../../../src/model/choice/catalog.ts";
 import type { Gpu, Hardware } from "../../../src/machine/hardware.ts";
 import { isOlder } from "../../../src/model/servers/ollama.ts";
-import { archivesFor } from "../../../src/setup/ollama/archives.ts";
+import { archivesFor } from "../../../src/setup/ollama/official.ts";
 import { place, rankModels, whyFirst } from "../../../src/model/choice/fit.ts";
 
 const gpu = (
