@@ -33,14 +33,14 @@ export class Controller {
   start(): void {
     const { session } = this;
     // Not waited for: a server that hangs must not hold up the exit.
-    void this.#reporting(() => session.findModel());
+    void this.reporting(() => session.findModel());
     if (session.state.mode === "plan" && session.state.messages.length === 0) this.enter("/mode plan");
     session.memory.learn();
   }
 
   /** As `enter`, for a line that was typed and so belongs in the editor's history. */
   submit(text: string): void {
-    if (text.trim()) this.#track(this.#reporting(() => this.session.store.prompts.add(text)));
+    if (text.trim()) this.#track(this.reporting(() => this.session.store.prompts.add(text)));
     this.enter(text);
   }
 
@@ -101,12 +101,13 @@ export class Controller {
 
   #perform(line: string, signal: AbortSignal): Promise<void> {
     this.failure = undefined;
-    return this.#reporting(() =>
+    return this.reporting(() =>
       isCommand(line) ? this.#runCommand(line, signal) : this.session.say(line, signal)
     );
   }
 
-  async #reporting(work: () => unknown): Promise<void> {
+  /** Shows what `work` throws, and never throws itself. */
+  async reporting(work: () => unknown): Promise<void> {
     try {
       await work();
     } catch (error) {

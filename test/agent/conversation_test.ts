@@ -1,10 +1,12 @@
 import assert from "node:assert/strict";
-import type { ConversationOptions, ConversationState } from "../../src/agent/conversation.ts";
-import { openConversation } from "../../src/agent/open_conversation.ts";
+import { type ConversationOptions, openConversation } from "../../src/agent/conversation.ts";
+import type { ConversationState } from "../../src/agent/conversation_state.ts";
+import { factTools } from "../../src/agent/memory/fact_tools.ts";
 import type { ApprovalRequest } from "../../src/agent/tools/approval.ts";
 import { runProcess } from "../../src/core/process.ts";
 import { withRun } from "../../src/run/record/store.ts";
 import { undoRun } from "../../src/run/apply/undo.ts";
+import { Store } from "../../src/store/store.ts";
 import { AgentScene, call, finish, shell } from "../support/agent.ts";
 import { eventually, needs } from "../support/needs.ts";
 import { CANDIDATE_KINDS, needsSandbox } from "../support/sandbox.ts";
@@ -174,36 +176,29 @@ Deno.test("cancelling ends a stream or a question, and the conversation goes on"
     cancel.abort();
     assert.equal((await turn).ending, "cancelled");
   }
-  assert.equal((await chat.send("Still there?")).answer, "Here.");
+  assert.equal((await chat.send("Still there?")).ending, "finished");
+  assert.equal(chat.state.messages.at(-1)!.content, "Here.");
   assert.match(scene.server.chats[2]!.messages.at(-2)!.content, /^This call was interrupted/);
   assert.deepEqual(await scene.project.snapshot(), FILES);
 });
 
 Deno.test("an extra tool that changes something needs build mode and approval", async () => {
-  const ran: string[] = [];
-  const tool = (name: string, changes: boolean) => ({
-    name,
-    description: name,
-    parameters: { type: "object" },
-    changes,
-    run: () => `ran ${ran.push(name)}`,
-  });
-  await using scene = await AgentScene.create({}, [
-    call("recall"),
-    call("save"),
-    "No.",
-    call("save"),
-    "Yes.",
-    "A reply.",
-  ]);
-  await using chat = await talk(scene, undefined, { tools: [tool("recall", false), tool("save", true)] });
+  const save = call("save_memory", { fact: "Tabs" });
+  const replies = [call("recall_memory", { query: "tabs" }), save, "No.", save, "Yes.", "A reply."];
+  await using scene = await AgentScene.create({}, replies);
+  using store = await Store.open({ data: scene.project.lexHome }, "/a");
+  await using chat = await talk(scene, undefined, { tools: (permit) => factTools(store.facts, permit) });
   for (const mode of ["plan", "build"] as const) {
     await chat.setMode(mode);
     await chat.send("Remember");
   }
-  assert.deepEqual([ran, chat.asked.map(({ tool }) => tool)], [["recall", "save"], ["save"]]);
-  const request = { messages: [{ role: "user" as const, content: "Hi" }], maxOutputTokens: 9 };
-  assert.equal(await chat.complete(request, new AbortController().signal), "A reply.");
+  const results = chat.state.messages.filter(({ role }) => role === "tool").map(({ content }) => content);
+  assert.match(results.join("\n"), /^No fact matches\.\nsave_memory is refused[^]*\nSaved #1 Tabs$/);
+  assert.deepEqual(chat.asked.map(({ tool, diff }) => [tool, diff]), [["save_memory", "+Tabs"]]);
+  assert.equal(
+    await chat.complete("Reply.", "Hi", { maxOutputTokens: 9 }, new AbortController().signal),
+    "A reply.",
+  );
   await assert.rejects(chat.setModel("gone:1b"), /no model/);
 });
 

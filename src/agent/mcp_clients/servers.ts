@@ -142,6 +142,7 @@ export class Servers implements AsyncDisposable {
     return this.#allowed.flatMap((link) => link.tools(permit, signal));
   }
 
+  /** Tries the failed servers again at once. `server_changed` events follow. */
   retry(): void {
     for (const link of this.#allowed) link.retry();
   }

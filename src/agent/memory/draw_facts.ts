@@ -19,11 +19,8 @@ export async function drawFacts(
   said: string,
   signal: AbortSignal,
 ): Promise<string[]> {
-  const text = await conversation.complete({
-    messages: [{ role: "system", content: INSTRUCTIONS }, { role: "user", content: clip(said, 4000) }],
-    maxOutputTokens: 200,
-    format: z.toJSONSchema(reply),
-  }, signal);
+  const limits = { maxOutputTokens: 200, format: z.toJSONSchema(reply) };
+  const text = await conversation.complete(INSTRUCTIONS, clip(said, 4000), limits, signal);
   try {
     return reply.parse(JSON.parse(text)).facts
       .filter((fact) => fact.trim() !== "" && fact.length <= MAX_FACT_CHARS)

@@ -6,20 +6,8 @@ import { COMMAND_TIMEOUT_MS } from "./site.ts";
 
 /** Not `config`, `submodule`, `bisect` and the like, whose arguments name programs to run. */
 const SUBCOMMANDS = new Set([
-  ...[
-    "add",
-    "commit",
-    "restore",
-    "reset",
-    "mv",
-    "rm",
-    "stash",
-    "branch",
-    "switch",
-    "checkout",
-    "tag",
-    "init",
-  ],
+  ...["add", "commit", "restore", "reset", "mv", "rm", "stash"],
+  ...["init", "branch", "switch", "checkout", "tag"],
   ...["merge", "rebase", "cherry-pick", "revert", "fetch", "pull", "push", "status", "diff", "log"],
 ]);
 const STARTS_A_PROGRAM = /^--(exe|upl|rece|templ)/;

@@ -5,6 +5,7 @@ export type Arguments = Record<string, unknown>;
 
 /** A call whose arguments fit its tool's schema. */
 export interface Call {
+  /** As in its events. */
   id: string;
   tool: string;
   arguments: Arguments;
@@ -60,13 +61,7 @@ export function defineTool<Args>({ required, optional, run, ...info }: Definitio
   };
 }
 
-export const infoOf = ({ name, description, parameters, effect, dormant }: ToolInfo): ToolInfo => ({
-  name,
-  description,
-  parameters,
-  effect,
-  dormant,
-});
+export const infoOf = ({ run: _, ...info }: Tool): ToolInfo => info;
 
 const BULKY_ARGUMENTS = ["content", "old", "new"];
 

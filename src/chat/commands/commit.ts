@@ -34,10 +34,7 @@ async function draftMessage(call: SlashCall, paths: readonly string[]): Promise<
   }
   const { contextTokens } = await conversation.currentModel();
   const diff = clip(await git(call, [...STAGED, "--", ...visible]), contextTokens);
-  const reply = await conversation.complete({
-    messages: [{ role: "system", content: INSTRUCTIONS }, { role: "user", content: diff }],
-    maxOutputTokens: 100,
-  }, call.signal);
+  const reply = await conversation.complete(INSTRUCTIONS, diff, { maxOutputTokens: 100 }, call.signal);
   const line = reply.split("\n").find((line) => line.trim() && !line.startsWith("```"));
   if (!line) throw new LexError("no_code", "The model wrote no message", "Give one: /commit MESSAGE.");
   return printable(line.trim().replace(/^(["'`])(.+)\1$/, "$2"));

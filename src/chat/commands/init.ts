@@ -42,10 +42,8 @@ export const INIT_COMMAND: Command = {
     }
     const { contextTokens } = await conversation.currentModel();
     const material = await survey(await PathGuard.open(job.root), Math.min(contextTokens, 12_000));
-    const reply = await conversation.complete({
-      messages: [{ role: "system", content: INSTRUCTIONS }, { role: "user", content: material }],
-      maxOutputTokens: Math.min(1000, Math.floor(contextTokens / 4)),
-    }, signal);
+    const maxOutputTokens = Math.min(1000, Math.floor(contextTokens / 4));
+    const reply = await conversation.complete(INSTRUCTIONS, material, { maxOutputTokens }, signal);
     const guide = reply.trim().replace(/^```(?:markdown|md)?\n([^]*)\n```$/, "$1");
     if (!guide) {
       throw new LexError("no_code", "The model wrote nothing", "Try again, or choose another model.");

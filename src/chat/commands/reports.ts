@@ -27,10 +27,10 @@ export const REPORT_COMMANDS: Command[] = [{
   anytime: true,
   arguments: () => [{ value: "retry", label: "retry" }],
   run(call) {
-    const { conversation } = call.session;
-    if (call.argument === "retry") conversation.retryServers();
+    const { mcp } = call.session.conversation;
+    if (call.argument === "retry") mcp.retry();
     else if (call.argument) throw invalid(`/servers cannot "${call.argument}"`, "Use /servers [retry].");
-    const servers = conversation.servers().map(({ name, state, tools, problem }) => ({
+    const servers = mcp.states.map(({ name, state, tools, problem }) => ({
       value: name,
       label: name,
       detail: `${state}: ${problem ?? plural(tools.length, "tool")}`,

@@ -1,11 +1,12 @@
+import { findSkills } from "../../agent/guidance/skills.ts";
 import { loadModel } from "../../model/chat.ts";
 import { unloadModel } from "../../model/servers/registry.ts";
 import type { MenuChoice } from "../session/front.ts";
 import type { ChatSession } from "../session/session.ts";
 import { type Command, firstWord, pick } from "./command.ts";
 
-async function skillChoices({ conversation, state }: ChatSession): Promise<MenuChoice[]> {
-  return (await conversation.listSkills()).map(({ name, description }) => ({
+async function skillChoices({ job, state }: ChatSession): Promise<MenuChoice[]> {
+  return (await findSkills(job)).map(({ name, description }) => ({
     value: name,
     label: state.skills.includes(name) ? `${name} (loaded)` : name,
     detail: description,

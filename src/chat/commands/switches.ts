@@ -1,3 +1,4 @@
+import { listProfiles } from "../../agent/guidance/profiles.ts";
 import { MODES } from "../../core/config/agent_settings.ts";
 import { invalid } from "../../core/errors.ts";
 import { formatBytes } from "../../core/units.ts";
@@ -35,8 +36,8 @@ async function modelChoices({ conversation }: ChatSession): Promise<MenuChoice[]
   return [{ value: "auto", label: "auto", detail: "chosen for each turn" }, ...models];
 }
 
-async function profileChoices({ conversation }: ChatSession): Promise<MenuChoice[]> {
-  const profiles = (await conversation.listProfiles())
+async function profileChoices({ job }: ChatSession): Promise<MenuChoice[]> {
+  const profiles = (await listProfiles(job))
     .map(({ name, description }) => ({ value: name, label: name, detail: description }));
   return [{ value: "none", label: "none", detail: "no profile" }, ...profiles];
 }

@@ -1,5 +1,4 @@
 import { isKeyRelease, type KeyId, matchesKey, type TuiAltScreen } from "@earendil-works/pi-tui";
-import { toLexError } from "../../core/errors.ts";
 import { printable } from "../../core/text.ts";
 import type { Controller } from "../controller.ts";
 import { copyToClipboard, editOutside } from "./desktop.ts";
@@ -10,14 +9,6 @@ import type { Prompt } from "./prompt.ts";
 import { Question } from "./question.ts";
 import type { Transcript } from "./transcript.ts";
 
-export interface Parts {
-  tui: TuiAltScreen;
-  controller: Controller;
-  transcript: Transcript;
-  dock: Dock;
-  prompt: Prompt;
-}
-
 /** The keys that work wherever the focus is. */
 export class Keys {
   #exitArmed = false;
@@ -26,34 +17,37 @@ export class Keys {
   readonly #actions: [KeyId, () => unknown][] = [
     ["escape", () => this.#back()],
     ["ctrl+c", () => this.#back() || this.#clearOrExit()],
-    [
-      "ctrl+d",
-      () => !this.parts.dock.dialog && this.parts.prompt.getText() === "" && this.parts.controller.exit(),
-    ],
+    ["ctrl+d", () => !this.dock.dialog && this.prompt.getText() === "" && this.controller.exit()],
     ["shift+tab", () => this.#cycleMode()],
-    ["ctrl+p", () => !this.parts.dock.dialog && this.parts.controller.enter("/settings")],
+    ["ctrl+p", () => !this.dock.dialog && this.controller.enter("/settings")],
     ["ctrl+t", () => this.#toggleReasoning()],
-    ["ctrl+o", () => this.parts.transcript.toggleCards()],
-    ["ctrl+y", () => this.#reporting(this.#copyAnswer())],
-    ["ctrl+g", () => !this.parts.dock.dialog && this.#reporting(this.#editOutside())],
-    ["ctrl+l", () => this.parts.tui.requestRender(true)],
+    ["ctrl+o", () => this.transcript.toggleCards()],
+    ["ctrl+y", () => this.controller.reporting(() => this.#copyAnswer())],
+    ["ctrl+g", () => !this.dock.dialog && this.controller.reporting(() => this.#editOutside())],
+    ["ctrl+l", () => this.tui.requestRender(true)],
     ["ctrl+z", () => Deno.build.os !== "windows" && this.#suspend()],
   ];
 
-  constructor(private readonly parts: Parts) {}
+  constructor(
+    private readonly tui: TuiAltScreen,
+    private readonly controller: Controller,
+    private readonly transcript: Transcript,
+    private readonly dock: Dock,
+    private readonly prompt: Prompt,
+  ) {}
 
   /** Whether the key was taken. */
   handle(data: string): boolean {
-    if (isKeyRelease(data) || this.parts.tui.hasOverlay()) return false;
+    if (isKeyRelease(data) || this.tui.hasOverlay()) return false;
     if (!matchesKey(data, "ctrl+c")) this.#exitArmed = false;
     const action = this.#actions.find(([key]) => matchesKey(data, key))?.[1];
     if (!action || action() === false) return false;
-    this.parts.tui.requestRender();
+    this.tui.requestRender();
     return true;
   }
 
   #back(): boolean {
-    const { controller, dock, prompt } = this.parts;
+    const { controller, dock, prompt } = this;
     if (dock.dialog && !(dock.dialog instanceof Question)) dock.dismiss();
     else if (controller.busySince === undefined || (!dock.dialog && prompt.isShowingAutocomplete())) {
       return false;
@@ -65,7 +59,7 @@ export class Keys {
   }
 
   #clearOrExit(): void {
-    const { controller, prompt, tui } = this.parts;
+    const { controller, prompt, tui } = this;
     if (prompt.getText() !== "") return prompt.setText("");
     if (this.#exitArmed) return controller.exit();
     this.#exitArmed = true;
@@ -73,26 +67,26 @@ export class Keys {
   }
 
   #cycleMode(): void {
-    const { controller, dock } = this.parts;
+    const { controller, dock } = this;
     // Plan's form must not stop a user who is on the way to build.
     if (dock.dialog instanceof Form && controller.session.state.mode === "plan") dock.dismiss();
     if (!dock.dialog) controller.cycleMode();
   }
 
   #toggleReasoning(): void {
-    const view = this.parts.controller.session.front.view!;
+    const view = this.controller.session.front.view!;
     view.reasoning = !view.reasoning;
   }
 
   async #copyAnswer(): Promise<void> {
-    const { controller: { session }, tui } = this.parts;
+    const { controller: { session }, tui } = this;
     const answer = session.lastAnswer;
     tui.flash(answer ? "Copied the last answer" : "There is no answer yet");
     if (answer) await copyToClipboard(printable(answer), tui.terminal, session.job.env);
   }
 
   async #editOutside(): Promise<void> {
-    const { controller, prompt, tui } = this.parts;
+    const { controller, prompt, tui } = this;
     tui.stop({ preserveScreen: true });
     try {
       prompt.setText(inert(await editOutside(prompt.getExpandedText(), controller.session.job)));
@@ -103,15 +97,8 @@ export class Keys {
   }
 
   #suspend(): void {
-    this.parts.tui.stop({ preserveScreen: true });
+    this.tui.stop({ preserveScreen: true });
     Deno.kill(0, "SIGTSTP");
-    this.parts.tui.start();
-  }
-
-  #reporting(work: Promise<void>): void {
-    work.catch((error) => {
-      const { message, fix } = toLexError(error);
-      this.parts.controller.session.front.show({ type: "problem", message, fix });
-    });
+    this.tui.start();
   }
 }

@@ -114,7 +114,7 @@ class Screen implements Front {
         { component: new Footer(this.#look, session), shrink: 0 },
       ]),
     );
-    const keys = new Keys({ tui, controller, transcript, dock, prompt });
+    const keys = new Keys(tui, controller, transcript, dock, prompt);
     tui.addInputListener((data) => ({ consume: keys.handle(data) }));
   }
 }

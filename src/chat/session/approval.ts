@@ -1,4 +1,3 @@
-import { factDiff } from "../../agent/memory/fact_tools.ts";
 import type { Approve } from "../../agent/tools/approval.ts";
 import type { Store } from "../../store/store.ts";
 import type { Front } from "./front.ts";
@@ -13,8 +12,7 @@ export function approver(store: Store, front: Front, yolo: boolean): Approve {
       front.show({ type: "warning", message: `${request.tool} needs approval. Add --yolo to give it.` });
       return false;
     }
-    const diff = request.kind === "extra" ? factDiff(store.facts, tool, request.arguments) : request.diff;
-    const answer = await front.ask.approve({ ...request, diff }, signal);
+    const answer = await front.ask.approve(request, signal);
     if (answer === "always") {
       store.approvals.grant(tool);
       front.show({ type: "notice", text: `${tool} is now always allowed here. /approvals takes that back.` });

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { ConversationState } from "../../agent/conversation.ts";
+import type { ConversationState } from "../../agent/conversation_state.ts";
 import { invalid } from "../../core/errors.ts";
 import type { LexEvent } from "../../core/events/event.ts";
 import type { Job } from "../../core/job.ts";
@@ -7,6 +7,7 @@ import { tryLock } from "../../core/lock.ts";
 import { printable } from "../../core/text.ts";
 import type { ChatEntry, StoredChat } from "../../store/chats.ts";
 import type { Store } from "../../store/store.ts";
+import type { ChatEvent } from "./front.ts";
 
 const MAX_TITLE_CHARS = 60;
 
@@ -16,6 +17,19 @@ export type ChatContent = StoredChat<ChatState>;
 function titleOf(text: string): string {
   const characters = [...printable(text.replace(/\s+/g, " ").trim())];
   return characters.slice(0, MAX_TITLE_CHARS).join("") + (characters.length > MAX_TITLE_CHARS ? "…" : "");
+}
+
+/** The events that show a saved entry as it was shown when it happened. */
+export function replay({ message, card, aside }: ChatEntry): (ChatEvent | LexEvent)[] {
+  if (message.role === "assistant") {
+    return [{ type: "reply_finished", text: message.content, reasoning: message.thinking ?? "" }];
+  }
+  if (message.role !== "tool") return aside ? [] : [{ type: "user_said", text: message.content }];
+  const call = { id: message.toolCallId, tool: message.toolName };
+  return [
+    { type: "tool_started", ...call, summary: card?.summary ?? "", arguments: {} },
+    { type: "tool_finished", ...call, ok: card?.ok ?? false, output: message.content, diff: card?.diff },
+  ];
 }
 
 /** Two processes that appended to one chat would weave their turns together. */
@@ -67,11 +81,7 @@ export class SavedChat implements Disposable {
     if (event.type === "tool_started") this.#cards.set(event.id, { summary: event.summary, ok: false });
     if (event.type === "tool_finished") {
       const summary = this.#cards.get(event.id)?.summary ?? "";
-      this.#cards.set(event.id, {
-        summary,
-        ok: event.ok,
-        ...event.diff === undefined ? {} : { diff: event.diff },
-      });
+      this.#cards.set(event.id, { summary, ok: event.ok, diff: event.diff });
     }
   }
 

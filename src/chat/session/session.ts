@@ -1,16 +1,16 @@
-import type { Conversation, ConversationState } from "../../agent/conversation.ts";
+import { type Conversation, openConversation } from "../../agent/conversation.ts";
+import type { ConversationState } from "../../agent/conversation_state.ts";
 import { factLine, factTools } from "../../agent/memory/fact_tools.ts";
 import { Memory } from "../../agent/memory/memory.ts";
-import { openConversation } from "../../agent/open_conversation.ts";
 import type { Mode } from "../../core/config/agent_settings.ts";
 import { invalid, LexError } from "../../core/errors.ts";
 import type { LexEvent } from "../../core/events/event.ts";
 import type { Job } from "../../core/job.ts";
+import type { Fact } from "../../store/facts.ts";
 import { Store } from "../../store/store.ts";
 import { approver } from "./approval.ts";
 import type { Front } from "./front.ts";
-import { replay } from "./replay.ts";
-import { type ChatContent, SavedChat } from "./saved_chat.ts";
+import { type ChatContent, replay, SavedChat } from "./saved_chat.ts";
 
 export interface ChatSessionOptions {
   /** A chat's id or a prefix of it; true for the latest. */
@@ -31,9 +31,9 @@ function latestChat(store: Store): string {
 export class ChatSession implements AsyncDisposable {
   readonly job: Job;
   readonly #resources = new AsyncDisposableStack();
-  #saved!: SavedChat;
-  #conversation!: Conversation;
-  #memory!: Memory;
+  saved!: SavedChat;
+  conversation!: Conversation;
+  memory!: Memory;
   #expectedModel?: string;
   /** As of the last step. Unlike the conversation's own, it costs nothing to read for each frame. */
   state!: ConversationState;
@@ -44,12 +44,8 @@ export class ChatSession implements AsyncDisposable {
   }
 
   static async open(job: Job, front: Front, options: ChatSessionOptions): Promise<ChatSession> {
-    const session = new ChatSession(
-      job,
-      await Store.open(job.config.folders, job.root),
-      front,
-      options.yolo ?? false,
-    );
+    const store = await Store.open(job.config.folders, job.root);
+    const session = new ChatSession(job, store, front, options.yolo ?? false);
     try {
       await session.#start(options);
       return session;
@@ -61,44 +57,28 @@ export class ChatSession implements AsyncDisposable {
 
   async #start({ resume, mode, model, profile }: ChatSessionOptions): Promise<void> {
     const { job, store, front } = this;
-    this.#saved = resume === undefined
+    this.saved = resume === undefined
       ? await SavedChat.create(job, store, { title: "", state: {}, entries: [] })
       : await SavedChat.reopen(job, store, resume === true ? latestChat(store) : resume);
-    this.#resources.defer(() => this.#saved[Symbol.dispose]());
-    this.#conversation = this.#resources.use(
+    this.#resources.defer(() => this.saved[Symbol.dispose]());
+    this.conversation = this.#resources.use(
       await openConversation(job, {
-        state: this.#saved.conversationState,
+        state: this.saved.conversationState,
         approve: approver(store, front, this.yolo),
         onStep: (state) => this.#save(state),
-        tools: factTools(store.facts),
+        tools: (permit) => factTools(store.facts, permit),
       }),
     );
-    this.#memory = new Memory(
-      job,
-      store,
-      this.#conversation,
-      (fact) => front.show({ type: "notice", text: `Remembered ${factLine(fact)}` }),
-    );
+    const onLearned = (fact: Fact): void => this.notice(`Remembered ${factLine(fact)}`);
+    this.memory = new Memory(job, store, this.conversation, onLearned);
     this.#resources.defer(async () => {
-      this.#memory.interrupt();
-      await this.#memory.settled();
+      this.memory.interrupt();
+      await this.memory.settled();
     });
     this.#adopt();
-    if (mode) await this.#conversation.setMode(mode);
-    if (profile) await this.#conversation.setProfile(profile);
-    if (model) await this.#conversation.setModel(model);
-  }
-
-  get saved(): SavedChat {
-    return this.#saved;
-  }
-
-  get conversation(): Conversation {
-    return this.#conversation;
-  }
-
-  get memory(): Memory {
-    return this.#memory;
+    if (mode) await this.conversation.setMode(mode);
+    if (profile) await this.conversation.setProfile(profile);
+    if (model) await this.conversation.setModel(model);
   }
 
   get modelName(): string | undefined {
@@ -110,7 +90,7 @@ export class ChatSession implements AsyncDisposable {
   }
 
   #observe(event: LexEvent): void {
-    this.#saved.observe(event);
+    this.saved.observe(event);
     if (event.type === "context_used") this.state.context = { tokens: event.tokens, of: event.of };
     if (event.type === "model_chosen") this.state.model = event.model;
     this.front.show(event);
@@ -118,13 +98,13 @@ export class ChatSession implements AsyncDisposable {
 
   /** A tool call that a kill left without a result has just been answered as interrupted. */
   #adopt(): void {
-    this.state = this.#conversation.state;
-    if (this.state.messages.length > this.#saved.content.entries.length) this.#saved.save(this.state);
+    this.state = this.conversation.state;
+    if (this.state.messages.length > this.saved.content.entries.length) this.saved.save(this.state);
   }
 
   #save(state: ConversationState): void {
     this.state = state;
-    this.#saved.save(state);
+    this.saved.save(state);
     this.front.show({ type: "state_changed" });
   }
 
@@ -134,7 +114,7 @@ export class ChatSession implements AsyncDisposable {
 
   /** Looks up the model that would answer, so that a server that is down is known before the first message. */
   async findModel(): Promise<void> {
-    const { name } = await this.#conversation.currentModel();
+    const { name } = await this.conversation.currentModel();
     this.#expectedModel = name;
     this.front.show({ type: "state_changed" });
   }
@@ -142,33 +122,33 @@ export class ChatSession implements AsyncDisposable {
   /** Shows the open chat from its start. */
   replay(): void {
     this.front.show({ type: "chat_opened" });
-    for (const event of this.#saved.content.entries.flatMap(replay)) this.front.show(event);
+    for (const event of this.saved.content.entries.flatMap(replay)) this.front.show(event);
   }
 
   /** One turn. It throws when the turn ends without an answer, after all of it is saved. */
   async say(text: string, signal: AbortSignal): Promise<void> {
-    this.#memory.interrupt();
-    await this.#memory.settled();
-    const { text: context, facts, passages } = await this.#memory.recall(text, this.#saved.id, signal);
+    this.memory.interrupt();
+    await this.memory.settled();
+    const { text: context, facts, passages } = await this.memory.recall(text, this.saved.id, signal);
     if (context) this.front.show({ type: "recalled", facts, passages });
-    this.#saved.expectUser(text);
-    const turn = await this.#conversation.send(text, { signal, context: context || undefined })
-      .finally(() => this.#save(this.#conversation.state));
+    this.saved.expectUser(text);
+    const turn = await this.conversation.send(text, { signal, context: context || undefined })
+      .finally(() => this.#save(this.conversation.state));
     if (turn.run) {
       const files = turn.run.record.files.map(({ path, added, removed }) => `${path} +${added} -${removed}`);
       this.notice(`Changed ${files.join(", ")} · /undo takes it back`);
     }
     if (turn.ending === "cancelled") throw new DOMException("The turn was cancelled", "AbortError");
     if (turn.ending !== "finished") throw new LexError("failed", "The model did not finish", turn.message);
-    this.#memory.learn(this.state.mode === "build" ? text : undefined);
+    this.memory.learn(this.state.mode === "build" ? text : undefined);
   }
 
   /** Records a change to the files that the model did not make, and tells the model of it. */
   noteEdits(runs: string[], note?: string): void {
-    const { messages, ...state } = this.#conversation.state;
+    const { messages, ...state } = this.conversation.state;
     if (note) messages.push({ role: "user", content: note });
-    this.#conversation.restore({ ...state, runs, messages });
-    this.#save(this.#conversation.state);
+    this.conversation.restore({ ...state, runs, messages });
+    this.#save(this.conversation.state);
   }
 
   /** Leaves this chat, which stays saved, for a new one that starts with `content`. */
@@ -177,14 +157,14 @@ export class ChatSession implements AsyncDisposable {
   }
 
   async resume(prefix: string): Promise<void> {
-    if (this.store.chats.find(prefix) === this.#saved.id) return;
+    if (this.store.chats.find(prefix) === this.saved.id) return;
     this.#switchTo(await SavedChat.reopen(this.job, this.store, prefix));
   }
 
   #switchTo(saved: SavedChat): void {
-    this.#saved[Symbol.dispose]();
-    this.#saved = saved;
-    this.#conversation.restore(saved.conversationState);
+    this.saved[Symbol.dispose]();
+    this.saved = saved;
+    this.conversation.restore(saved.conversationState);
     this.#adopt();
     this.replay();
   }

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { openConversation } from "../../../src/agent/open_conversation.ts";
+import { openConversation } from "../../../src/agent/conversation.ts";
 import { AgentScene, call, finish } from "../../support/agent.ts";
 import { freeAddress } from "../../support/free_port.ts";
 import { eventually } from "../../support/needs.ts";
@@ -37,7 +37,7 @@ Deno.test(
     await using conversation = await openConversation(await scene.project.job({ num_ctx: 32768 }), {
       approve,
     });
-    const states = () => conversation.servers().map(({ state }) => state).join();
+    const states = () => conversation.mcp.states.map(({ state }) => state).join();
     await eventually(() => states() === "connected,connected,failed,connected", "the servers");
     assert.equal((await conversation.send("Try them")).ending, "finished");
     const [echo, sum, sse, image, blob, env] = scene.results.map(({ output }) => output);
@@ -62,7 +62,7 @@ Deno.test(
     ]);
     await share(scene, { local: reference });
     await using conversation = await openConversation(await scene.project.job(), { state: { mode: "ask" } });
-    await eventually(() => conversation.servers()[0]!.state === "connected");
+    await eventually(() => conversation.mcp.states[0]!.state === "connected");
     await conversation.send("Try it");
     assert.match(scene.results[0]!.output, /needs approval/);
     assert.match(scene.results[1]!.output, /only reads/);
@@ -81,8 +81,9 @@ Deno.test(
     const address = freeAddress();
     await share(scene, { late: { url: `${address}/mcp` } });
     await using conversation = await openConversation(await scene.project.job(), { approve });
-    const state = () => conversation.servers()[0]!.state;
-    assert.equal((await conversation.send("First")).answer, "Without it.");
+    const state = () => conversation.mcp.states[0]!.state;
+    assert.equal((await conversation.send("First")).ending, "finished");
+    assert.equal(conversation.state.messages.at(-1)!.content, "Without it.");
     await eventually(() => state() === "failed");
     {
       await using _server = await serveReference("streamableHttp", address, scene.project.home);
@@ -108,9 +109,9 @@ Deno.test("only the user's own, allowed servers on this machine are tried", asyn
   await using conversation = await openConversation(await scene.project.job(), {
     state: { profile: "narrow" },
   });
-  assert.deepEqual(conversation.servers().map(({ name, state }) => [name, state]), [["far", "refused"]]);
-  assert.match(conversation.servers()[0]!.problem!, /allow_remote/);
+  assert.deepEqual(conversation.mcp.states.map(({ name, state }) => [name, state]), [["far", "refused"]]);
+  assert.match(conversation.mcp.states[0]!.problem!, /allow_remote/);
   assert.match(JSON.stringify(scene.project.events), /mcp_servers.{2} is ignored.*broken.{2} is passed over/);
   await conversation.setProfile(undefined);
-  assert.deepEqual(conversation.servers().map(({ name }) => name), ["far", "other"]);
+  assert.deepEqual(conversation.mcp.states.map(({ name }) => name), ["far", "other"]);
 });

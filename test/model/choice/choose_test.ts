@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import type { Mode } from "../../../src/core/config/agent_settings.ts";
-import { openConversation } from "../../../src/agent/open_conversation.ts";
+import { openConversation } from "../../../src/agent/conversation.ts";
 import { orderModels, type Stock } from "../../../src/model/choice/order.ts";
 import { readiness } from "../../../src/setup/readiness.ts";
 import { execPackets } from "../../../src/tasks/exec/exec.ts";
