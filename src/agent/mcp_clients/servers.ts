@@ -124,10 +124,8 @@ export class Servers implements AsyncDisposable {
 
   /** Offers only these from now on, or all when undefined. A server is not started before it is allowed. */
   allow(names: readonly string[] = [...this.configured.keys()]): void {
-    this.#allowed = [...this.configured].filter(([name]) => names.includes(name)).map(([name, server]) => {
-      if (!this.#links.has(name)) this.#links.set(name, new Link(name, server, this.job));
-      return this.#links.get(name)!;
-    });
+    this.#allowed = [...this.configured].filter(([name]) => names.includes(name))
+      .map(([name, server]) => this.#links.getOrInsertComputed(name, () => new Link(name, server, this.job)));
   }
 
   get states(): ServerState[] {

@@ -6,7 +6,7 @@ import type { MenuChoice } from "../session/front.ts";
 import type { ChatState } from "../session/saved_chat.ts";
 import type { ChatSession } from "../session/session.ts";
 import { timeOf } from "./chats.ts";
-import { type Command, confirm, list, pick } from "./command.ts";
+import { type Command, confirm, list, pick, rowsOf } from "./command.ts";
 import { diffOfRuns, undoLatest } from "./edits.ts";
 
 const NONE = "There are no checkpoints. /checkpoint makes one.";
@@ -43,7 +43,7 @@ export const CHECKPOINT_COMMANDS: Command[] = [{
 }, {
   name: "checkpoints",
   summary: "List the checkpoints",
-  run: (call) => list(call, "Checkpoints", checkpointChoices(call.session), NONE),
+  run: (call) => list(call, "Checkpoints", rowsOf(checkpointChoices(call.session)), NONE),
 }, {
   name: "restore",
   usage: "[NAME]",

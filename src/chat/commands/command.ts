@@ -33,19 +33,13 @@ export function firstWord(text: string): [string, string] {
   return [word, rest];
 }
 
-export function list(
-  { session }: SlashCall,
-  title: string,
-  choices: readonly MenuChoice[],
-  whenNone: string,
-): void {
-  if (choices.length === 0) return session.notice(whenNone);
-  session.front.show({
-    type: "listing",
-    title,
-    rows: choices.map(({ label, detail = "" }) => [label, detail]),
-  });
+export function list({ session }: SlashCall, title: string, rows: string[][], whenNone: string): void {
+  if (rows.length === 0) session.notice(whenNone);
+  else session.front.show({ type: "listing", title, rows });
 }
+
+export const rowsOf = (choices: readonly MenuChoice[]): string[][] =>
+  choices.map(({ label, detail = "" }) => [label, detail]);
 
 /** Opens a picker. With nobody to choose, the choices are listed instead. */
 export async function pick(
@@ -56,7 +50,7 @@ export async function pick(
 ): Promise<string | undefined> {
   const { ask } = call.session.front;
   if (ask && choices.length > 0) return await ask.choose(title, choices, current, call.signal);
-  list(call, title, choices, whenNone);
+  list(call, title, rowsOf(choices), whenNone);
 }
 
 /** Shows what a command is about to do, and asks. `--yolo` only shows it. */

@@ -23,12 +23,7 @@ export const MEMORY_COMMAND: Command = {
     const { session } = call;
     const { facts } = session.store;
     const show = (found: Fact[], whenNone: string): void =>
-      list(
-        call,
-        "Memory",
-        found.map(({ id, text }) => ({ value: "", label: `#${id}`, detail: text })),
-        whenNone,
-      );
+      list(call, "Memory", found.map(({ id, text }) => [`#${id}`, text]), whenNone);
     const [action, rest] = firstWord(call.argument);
     switch (action) {
       case "":

@@ -30,11 +30,10 @@ export const REPORT_COMMANDS: Command[] = [{
     const { mcp } = call.session.conversation;
     if (call.argument === "retry") mcp.retry();
     else if (call.argument) throw invalid(`/servers cannot "${call.argument}"`, "Use /servers [retry].");
-    const servers = mcp.states.map(({ name, state, tools, problem }) => ({
-      value: name,
-      label: name,
-      detail: `${state}: ${problem ?? plural(tools.length, "tool")}`,
-    }));
+    const servers = mcp.states
+      .map((
+        { name, state, tools, problem },
+      ) => [name, `${state}: ${problem ?? plural(tools.length, "tool")}`]);
     list(call, "MCP servers", servers, "No MCP server is configured. Add one to ~/.agents/mcp.json.");
   },
 }];

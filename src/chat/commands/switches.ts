@@ -4,7 +4,7 @@ import { invalid } from "../../core/errors.ts";
 import { formatBytes } from "../../core/units.ts";
 import type { MenuChoice } from "../session/front.ts";
 import type { ChatSession } from "../session/session.ts";
-import { type Command, list, pick, type SlashCall } from "./command.ts";
+import { type Command, list, pick, rowsOf, type SlashCall } from "./command.ts";
 
 const MODE_CHOICES: MenuChoice[] = [
   { value: "ask", label: "ask", detail: "answers questions; only reads" },
@@ -66,7 +66,7 @@ export const SWITCH_COMMANDS: Command[] = [{
   async run(call) {
     const { session, argument } = call;
     if (argument === "list") {
-      return list(call, "Models", (await modelChoices(session)).slice(1), "No model is installed.");
+      return list(call, "Models", rowsOf(await modelChoices(session)).slice(1), "No model is installed.");
     }
     const current = session.state.pinnedModel ?? "auto";
     const tag = argument || await pick(call, "Model", await modelChoices(session), { current });

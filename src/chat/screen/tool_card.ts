@@ -1,3 +1,4 @@
+import type { ToolResult } from "../../agent/tools/tool.ts";
 import { plural } from "../../core/text.ts";
 import { FoldingBlock, type Look } from "./block.ts";
 import { drawDiff } from "./diff_lines.ts";
@@ -5,15 +6,9 @@ import { hang, inert, oneLine } from "./lines.ts";
 
 const FOLDED_LINES = { output: 3, diff: 12 };
 
-interface Outcome {
-  ok: boolean;
-  output: string;
-  diff?: string;
-}
-
 /** One tool call: what was asked, then its diff or output. */
 export class ToolCard extends FoldingBlock {
-  #outcome?: Outcome;
+  #outcome?: ToolResult;
 
   constructor(look: Look, private readonly tool: string, private readonly summary: string) {
     super(look);
@@ -23,7 +18,7 @@ export class ToolCard extends FoldingBlock {
     return this.look.cardsOpen;
   }
 
-  finish(outcome: Outcome): void {
+  finish(outcome: ToolResult): void {
     this.#outcome = outcome;
     this.invalidate();
   }
