@@ -1,5 +1,5 @@
 import type { CommandUnknownOpts } from "@commander-js/extra-typings";
-import { COMMANDS } from "./command_table.ts";
+import { commandNamed, COMMANDS } from "./command_table.ts";
 import { write } from "./output.ts";
 
 export type Completion = [word: string, description: string];
@@ -28,7 +28,7 @@ async function offers(earlier: readonly string[], word: string): Promise<Complet
   const [name, ...rest] = earlier;
   if (name === undefined && word.startsWith("-")) return bare(["--help", "--version"]);
   if (name === undefined || name === "help") return COMMANDS.map((entry) => [entry.name, entry.summary]);
-  const entry = COMMANDS.find((each) => each.name === name || each.alias === name);
+  const entry = commandNamed(name);
   if (!entry) return [];
   const { describeCommand } = await import("./describe_command.ts");
   return offersWithin(await describeCommand(entry), rest, word);

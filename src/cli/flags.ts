@@ -1,7 +1,14 @@
-import { InvalidArgumentError, Option } from "@commander-js/extra-typings";
+import { type CommandUnknownOpts, InvalidArgumentError, Option } from "@commander-js/extra-typings";
 
 export const rootOption = (): Option<"--root <dir>"> =>
   new Option("--root <dir>", "the repository (default: the git root, else this folder)");
+
+/** Makes these flags of `command`, once it has them, exclude one another. */
+export function atMostOne(command: CommandUnknownOpts, names: readonly string[]): void {
+  for (const option of command.options.filter((each) => names.includes(each.name()))) {
+    option.conflicts(names.filter((name) => name !== option.name()));
+  }
+}
 
 export const RUN_ARGUMENT = "an id, a unique prefix, or `last`";
 

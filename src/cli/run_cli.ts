@@ -4,16 +4,14 @@ import type { Env } from "../core/platform.ts";
 import { VERSION } from "../core/runtime.ts";
 import { EXIT_CODES } from "../core/status.ts";
 import { printable } from "../core/text.ts";
-import { type CommandEntry, COMMANDS } from "./command_table.ts";
+import { commandNamed, COMMANDS } from "./command_table.ts";
 import type { Context, Result } from "./context.ts";
 import { interruption } from "./interruption.ts";
 import { overview } from "./overview.ts";
 import { write } from "./output.ts";
 import { Progress } from "./progress.ts";
 
-function entryNamed(name: string): CommandEntry {
-  const entry = COMMANDS.find((command) => command.name === name || command.alias === name);
-  if (entry) return entry;
+function refuseUnknown(name: string): never {
   const meant = nearest(name, COMMANDS.map((command) => command.name));
   throw invalid(`Unknown command "${name}"`, `Did you mean \`lex ${meant}\`? \`lex --help\` lists them all.`);
 }
@@ -27,30 +25,25 @@ async function dispatch(args: readonly string[], context: Context): Promise<void
   if (name === "help" && rest[0] && !rest[0].startsWith("-")) return dispatch([...rest, "--help"], context);
   if (["help", "--help", "-h"].includes(name)) return context.finish(await overview());
   const { runCommand } = await import("./run_command.ts");
-  await runCommand(entryNamed(name), rest, context);
+  await runCommand(commandNamed(name) ?? refuseUnknown(name), rest, context);
 }
 
 /** Runs one command line and returns its exit code. Only here does an error become text and a code. */
 export async function runCli(args: readonly string[], env: Env): Promise<number> {
   const json = args.slice(0, args.includes("--") ? args.indexOf("--") : undefined).includes("--json");
   const progress = new Progress(Deno.stderr.isTerminal() && env.TERM !== "dumb");
+  const signal = interruption();
+  const emit: Context["emit"] = (event) => progress.show(event);
   let exitCode = 0;
   const context: Context = {
     env,
     json,
     interactive: !json && Deno.stdin.isTerminal() && Deno.stderr.isTerminal(),
-    signal: interruption(),
-    emit: (event) => progress.show(event),
+    signal,
+    emit,
     async job(root, flags) {
       const { openJob } = await import("../run/open_job.ts");
-      return await openJob({
-        cwd: Deno.cwd(),
-        root,
-        flags,
-        env,
-        signal: context.signal,
-        emit: context.emit,
-      });
+      return await openJob({ cwd: Deno.cwd(), root, flags, env, signal, emit });
     },
     finish(result: Result) {
       progress.clear();

@@ -95,7 +95,7 @@ function createServer(session: McpSession, { env, callSeconds }: ServeOptions): 
 /** Serves one host until it hangs up or `signal` aborts, then stops whatever is still running. */
 export async function serve(options: ServeOptions): Promise<void> {
   const { transport, cwd, env, signal } = options;
-  await using session = new McpSession(TOOLS, cwd, env);
+  await using session = new McpSession(cwd, env);
   const connection = serveStdio(() => createServer(session, options), { transport });
   await new Promise<void>((resolve) => {
     const { onclose } = transport;

@@ -7,6 +7,7 @@ import { openJob } from "../run/open_job.ts";
 import { findRun } from "../run/record/store.ts";
 import { confinedRoot } from "./root.ts";
 import { type McpCall, type McpTool, parseArguments, type ToolAnswer } from "./tool.ts";
+import { TOOLS } from "./tools/list.ts";
 import { errorAnswer, type Listener, Work } from "./work.ts";
 
 const MAX_WARNINGS = 3;
@@ -27,11 +28,7 @@ export class McpSession implements AsyncDisposable {
   /** Warnings about the configuration, which the planner pays for only once. */
   readonly #warned = new Set<string>();
 
-  constructor(
-    private readonly tools: readonly McpTool[],
-    private readonly cwd: string,
-    private readonly env: Env,
-  ) {}
+  constructor(private readonly cwd: string, private readonly env: Env) {}
 
   call(request: McpRequest): Promise<ToolAnswer> {
     return this.#call(request).catch(errorAnswer);
@@ -60,9 +57,9 @@ export class McpSession implements AsyncDisposable {
   }
 
   #toolNamed(name: string): McpTool {
-    const tool = this.tools.find((each) => each.name === name);
+    const tool = TOOLS.find((each) => each.name === name);
     if (tool) return tool;
-    const meant = nearest(name, this.tools.map((each) => each.name));
+    const meant = nearest(name, TOOLS.map((each) => each.name));
     throw invalid(`There is no tool "${clip(name, 60)}"`, `Did you mean "${meant}"?`);
   }
 

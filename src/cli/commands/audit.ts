@@ -9,18 +9,13 @@ import { chargePlanner } from "../../run/cost/ledger.ts";
 import { withRuns } from "../../run/record/store.ts";
 import type { DefineCommand } from "../context.ts";
 import { finishTurn } from "../finish_turn.ts";
-import { rootOption, RUN_ARGUMENT } from "../flags.ts";
+import { atMostOne, rootOption, RUN_ARGUMENT } from "../flags.ts";
 import { readText } from "../read_text.ts";
 
 const define: DefineCommand = (command, context) => {
   command.argument("<run...>", RUN_ARGUMENT)
-    .addOption(
-      new Option("--print", "print the prompt, for a subagent or a fresh chat").conflicts([
-        "verdict",
-        "with",
-      ]),
-    )
-    .addOption(new Option("--verdict <file>", "take the answer back; - reads stdin").conflicts("with"))
+    .option("--print", "print the prompt, for a subagent or a fresh chat")
+    .option("--verdict <file>", "take the answer back; - reads stdin")
     .addOption(
       new Option("--with <auditor>", "send the change to this program (default: the `auditor` setting)")
         .choices(AUDITORS),
@@ -50,6 +45,7 @@ const define: DefineCommand = (command, context) => {
         await finishTurn(context, runs[0]!, presentAudit(runs, audit));
       });
     });
+  atMostOne(command, ["print", "verdict", "with"]);
 };
 
 export default define;

@@ -1,20 +1,14 @@
-import { Option } from "@commander-js/extra-typings";
 import { chargePlanner } from "../../run/cost/ledger.ts";
 import { showRun } from "../../run/receipt/show.ts";
 import { findRun } from "../../run/record/store.ts";
 import { diffForTerminal } from "../colour_diff.ts";
 import type { DefineCommand } from "../context.ts";
-import { rootOption, RUN_ARGUMENT } from "../flags.ts";
+import { atMostOne, rootOption, RUN_ARGUMENT } from "../flags.ts";
 
 const define: DefineCommand = (command, context) => {
   command.argument("<run>", RUN_ARGUMENT)
-    .addOption(
-      new Option("--diff", "the change: coloured on a terminal, fit for `git apply` in a pipe").conflicts([
-        "log",
-        "path",
-      ]),
-    )
-    .addOption(new Option("--log", "the latest test output").conflicts("path"))
+    .option("--diff", "the change: coloured on a terminal, fit for `git apply` in a pipe")
+    .option("--log", "the latest test output")
     .option("--path", "the folder in which the proposed files can be corrected by hand")
     .addOption(rootOption())
     .action(async (ref, { root, diff, log, path }) => {
@@ -26,6 +20,7 @@ const define: DefineCommand = (command, context) => {
       const colour = !context.env.NO_COLOR && context.env.TERM !== "dumb";
       context.finish({ json, text: new TextEncoder().encode(diffForTerminal(text, colour)) });
     });
+  atMostOne(command, ["diff", "log", "path"]);
 };
 
 export default define;

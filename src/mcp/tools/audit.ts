@@ -34,11 +34,10 @@ export const audit = tool({
     with: z.enum([...AUDITORS, "subagent"]).optional(),
     verdict: z.string().optional(),
   }),
-  run: (call, args) =>
-    holding(call, args.run, async (run) => {
-      if (args.verdict) return { text: presentAudit([run], await takeVerdict([run], args.verdict)).text };
-      const auditor = args.with ?? defaultAuditor(call) ?? "subagent";
-      if (auditor === "subagent") return await promptForSubagent(call, run);
-      return { text: presentAudit([run], await auditRuns(call.job, [run], auditor)).text };
-    }),
+  run: holding(async (call, run, args) => {
+    if (args.verdict) return { text: presentAudit([run], await takeVerdict([run], args.verdict)).text };
+    const auditor = args.with ?? defaultAuditor(call) ?? "subagent";
+    if (auditor === "subagent") return await promptForSubagent(call, run);
+    return { text: presentAudit([run], await auditRuns(call.job, [run], auditor)).text };
+  }),
 });

@@ -16,15 +16,19 @@ const WHOLE_FILES = { diff: "change.patch", log: "test.log", summary: "run.json"
 
 export const runKeys = { run: z.string(), root };
 
-/** Names the run before waiting for its lock, so that a call that runs out of time has an id to give. */
-export async function holding(
-  call: McpCall,
-  ref: string,
-  work: (run: Run) => Promise<ToolAnswer>,
-): Promise<ToolAnswer> {
+/** Names the run before any waiting, so that a call that runs out of time has an id to give. */
+async function named(call: McpCall, ref: string): Promise<Run> {
   const run = await findRun(call.job.root, ref);
   call.concerns(run);
-  return await withRun(call.job, run.id, work);
+  return run;
+}
+
+/** A tool's body that works on the run which its arguments name, under that run's lock. */
+export function holding<Args extends { run: string }>(
+  work: (call: McpCall, run: Run, args: Args) => Promise<ToolAnswer>,
+): (call: McpCall, args: Args) => Promise<ToolAnswer> {
+  return async (call, args) =>
+    withRun(call.job, (await named(call, args.run)).id, (run) => work(call, run, args));
 }
 
 export const wait = tool({
@@ -32,11 +36,7 @@ export const wait = tool({
   description: "Wait for a running run.",
   input: z.strictObject(runKeys),
   readOnly: true,
-  async run({ job, concerns }, args) {
-    const run = await findRun(job.root, args.run);
-    concerns(run);
-    return await receipt(await waitForRun(job, run.id));
-  },
+  run: async (call, { run }) => receipt(await waitForRun(call.job, (await named(call, run)).id)),
 });
 
 export const show = tool({
@@ -44,9 +44,8 @@ export const show = tool({
   description: "Read a run's diff (default), test log or summary.",
   input: z.strictObject({ ...runKeys, view: z.enum(["diff", "log", "summary"]).optional() }),
   readOnly: true,
-  async run({ job, concerns }, { run: ref, view = "diff" }) {
-    const run = await findRun(job.root, ref);
-    concerns(run);
+  async run(call, { run: ref, view = "diff" }) {
+    const run = await named(call, ref);
     const shown = (await showRun(run, view)).text;
     const text = typeof shown === "string" ? shown : new TextDecoder().decode(shown);
     if (text.length <= MAX_SHOWN_CHARS) return { text: text || `Run ${run.id} has no ${view}.` };
@@ -61,31 +60,28 @@ export const repair = tool({
   description: "One more attempt, with your hint.",
   input: z.strictObject({ ...runKeys, feedback: z.string().trim().min(1), apply: z.boolean().optional() }),
   selfCharging: true,
-  run: (call, { run: ref, feedback, apply }) =>
-    holding(call, ref, async (run) => {
-      await repairRun(call.job, run, feedback, { apply });
-      return await receipt(run);
-    }),
+  run: holding(async (call, run, { feedback, apply }) => {
+    await repairRun(call.job, run, feedback, { apply });
+    return await receipt(run);
+  }),
 });
 
 export const apply = tool({
   name: "apply",
   description: "Write a run's change to the files.",
   input: z.strictObject(runKeys),
-  run: (call, args) =>
-    holding(call, args.run, async (run) => {
-      await acceptRun(call.job, run);
-      return await receipt(run);
-    }),
+  run: holding(async (call, run) => {
+    await acceptRun(call.job, run);
+    return await receipt(run);
+  }),
 });
 
 export const undo = tool({
   name: "undo",
   description: "Take an applied run back.",
   input: z.strictObject(runKeys),
-  run: (call, args) =>
-    holding(call, args.run, async (run) => {
-      await undoRun(call.job, run);
-      return { text: `undone: run ${run.id}` };
-    }),
+  run: holding(async (call, run) => {
+    await undoRun(call.job, run);
+    return { text: `undone: run ${run.id}` };
+  }),
 });

@@ -42,23 +42,22 @@ export const verify = tool({
   name: "verify",
   description: "Test a run again. With no sandbox, asks the user.",
   input: z.strictObject(runKeys),
-  run: (call, args) =>
-    holding(call, args.run, async (run) => {
-      const question = await isUnconfined(call.job) ? await consentQuestion(run) : undefined;
-      if (question) {
-        const agreed = call.client.canAsk ? call.agreed(question.key) : false;
-        if (agreed === undefined) return { text: question.message, question };
-        if (!agreed) {
-          const why = call.client.canAsk ? "The user did not agree to" : "Only the user can allow";
-          return {
-            text: `needs_review: run ${run.id}\n${why} tests without a sandbox. ` +
-              `They can run this themselves; do not run it for them:\n${
-                commandFor(run, "verify", "--reviewed")
-              }`,
-          };
-        }
+  run: holding(async (call, run) => {
+    const question = await isUnconfined(call.job) ? await consentQuestion(run) : undefined;
+    if (question) {
+      const agreed = call.client.canAsk ? call.agreed(question.key) : false;
+      if (agreed === undefined) return { text: question.message, question };
+      if (!agreed) {
+        const why = call.client.canAsk ? "The user did not agree to" : "Only the user can allow";
+        return {
+          text: `needs_review: run ${run.id}\n${why} tests without a sandbox. ` +
+            `They can run this themselves; do not run it for them:\n${
+              commandFor(run, "verify", "--reviewed")
+            }`,
+        };
       }
-      await verifyRun(call.job, run, { reviewed: question !== undefined });
-      return await receipt(run);
-    }),
+    }
+    await verifyRun(call.job, run, { reviewed: question !== undefined });
+    return await receipt(run);
+  }),
 });

@@ -25,15 +25,20 @@ export const recordTexts = (records: readonly RunRecord[]): Transaction["records
 export const listedPaths = (runs: readonly Run[]): string[] =>
   runs.flatMap((run) => pathsOf(run.record.packet.files));
 
+export const reviewStep = (id: string): string =>
+  `Read \`lex show ${id} --diff\`, then run: lex verify ${id} --reviewed`;
+export const driftStep = (id: string): string =>
+  `Run its packet again, or restore the file and run: lex verify ${id}`;
+
 function wayOn({ id, status, kind }: RunRecord): string {
   if (kind === "batch") {
     return `\`lex show ${id}\` lists its runs; those that passed can be applied one by one.`;
   }
   switch (status) {
     case "needs_review":
-      return `Read \`lex show ${id} --diff\`, then run: lex verify ${id} --reviewed`;
+      return reviewStep(id);
     case "drifted":
-      return `Run its packet again, or restore the file and run: lex verify ${id}`;
+      return driftStep(id);
     case "failed":
     case "rejected":
       return `Run \`lex repair ${id} --feedback TEXT\`, or correct the files in \`lex show ${id} --path\` and verify.`;

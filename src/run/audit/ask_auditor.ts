@@ -3,6 +3,7 @@ import type { Auditor } from "../../core/config/review_settings.ts";
 import { invalid, LexError } from "../../core/errors.ts";
 import { scratchFolder } from "../../core/files.ts";
 import type { Job } from "../../core/job.ts";
+import { parseJson } from "../../core/json.ts";
 import { findProgram, runProcess } from "../../core/process.ts";
 import { clip, stripAnsi } from "../../core/text.ts";
 import type { Usage } from "../../model/model.ts";
@@ -25,13 +26,7 @@ export async function findAuditor(job: Job, auditor: Auditor): Promise<string> {
 
 /** One JSON value, perhaps after a notice, or one on each line. */
 function jsonValues(stdout: string): unknown[] {
-  const parse = (text: string): unknown[] => {
-    try {
-      return /^\s*[{[]/.test(text) ? [JSON.parse(text)] : [];
-    } catch {
-      return [];
-    }
-  };
+  const parse = (text: string): unknown[] => [parseJson(text)].filter((value) => value instanceof Object);
   const whole = parse(stdout.slice(Math.max(0, stdout.search(/^[{[]/m))));
   return whole.length > 0 ? whole : stdout.split("\n").flatMap(parse);
 }

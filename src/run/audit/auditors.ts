@@ -19,18 +19,19 @@ interface AuditorProgram {
   read?(values: unknown[]): AuditorOutput;
 }
 
-const at = (value: unknown, ...keys: string[]): unknown =>
-  keys.reduce((inner, key) => (inner as Record<string, unknown> | undefined)?.[key], value);
-const textAt = (value: unknown, ...keys: string[]): string | undefined =>
-  [at(value, ...keys)].find((found) => typeof found === "string");
+/** What lies at a dotted path. */
+const at = (value: unknown, path: string): unknown =>
+  path.split(".").reduce((inner, key) => (inner as Record<string, unknown> | undefined)?.[key], value);
+const textAt = (value: unknown, path: string): string | undefined =>
+  [at(value, path)].find((found) => typeof found === "string");
 const ofType = (values: unknown[], type: string): unknown[] =>
   values.filter((value) => at(value, "type") === type);
 const flag = (name: string, value: string | undefined): string[] => value ? [name, value] : [];
 
-/** Adds up counts, each named by its dotted path in every one of `reports`. */
+/** Adds up counts, each named by its path in every one of `reports`. */
 function usage(reports: unknown[], prompt: string[], output: string[]): Usage | undefined {
   const sum = (paths: string[]): number =>
-    reports.flatMap((report) => paths.map((path) => at(report, ...path.split("."))))
+    reports.flatMap((report) => paths.map((path) => at(report, path)))
       .reduce<number>((total, count) => total + (typeof count === "number" && count > 0 ? count : 0), 0);
   return sum(prompt) > 0 ? { prompt: sum(prompt), output: sum(output) } : undefined;
 }
@@ -68,12 +69,8 @@ export const AUDITOR_PROGRAMS: Record<Auditor, AuditorProgram> = {
       ...["-c", "mcp_servers.lex.command=lex", "-c", "mcp_servers.lex.enabled=false", "-"],
     ],
     read: (events) => ({
-      answer: textAt(
-        events.findLast((event) => at(event, "item", "type") === "agent_message"),
-        "item",
-        "text",
-      ),
-      failure: textAt(ofType(events, "turn.failed").at(-1), "error", "message"),
+      answer: textAt(events.findLast((event) => at(event, "item.type") === "agent_message"), "item.text"),
+      failure: textAt(ofType(events, "turn.failed").at(-1), "error.message"),
       tokens: usage(ofType(events, "turn.completed"), ["usage.input_tokens"], ["usage.output_tokens"]),
     }),
   },
@@ -84,8 +81,8 @@ export const AUDITOR_PROGRAMS: Record<Auditor, AuditorProgram> = {
     ) => ["-m", model, "-o", "json", "--skip-trust", "--allowed-mcp-server-names", "none"],
     read: ([result]) => ({
       answer: textAt(result, "response"),
-      failure: textAt(result, "error", "message"),
-      tokens: usage(Object.values(at(result, "stats", "models") ?? {}), ["tokens.prompt"], [
+      failure: textAt(result, "error.message"),
+      tokens: usage(Object.values(at(result, "stats.models") ?? {}), ["tokens.prompt"], [
         "tokens.candidates",
         "tokens.thoughts",
       ]),
@@ -96,10 +93,10 @@ export const AUDITOR_PROGRAMS: Record<Auditor, AuditorProgram> = {
     args: (model) => ["run", "--agent", "lex-audit", ...flag("-m", model), "--format", "json"],
     files: { "opencode.json": JSON.stringify({ agent: { "lex-audit": OPENCODE_AGENT } }) },
     read: (events) => ({
-      answer: textAt(ofType(events, "text").at(-1), "part", "text"),
-      failure: textAt(ofType(events, "error").at(-1), "error", "data", "message"),
+      answer: textAt(ofType(events, "text").at(-1), "part.text"),
+      failure: textAt(ofType(events, "error").at(-1), "error.data.message"),
       tokens: usage(
-        ofType(events, "step_finish").map((event) => at(event, "part", "tokens")),
+        ofType(events, "step_finish").map((event) => at(event, "part.tokens")),
         ["input", "cache.read", "cache.write"],
         ["output", "reasoning"],
       ),

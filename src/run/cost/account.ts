@@ -1,5 +1,5 @@
 import type { Settings } from "../../core/config/settings.ts";
-import { costOf, electricityCost, type Price, type Tokens } from "./prices.ts";
+import { costOf, type Price, type Tokens } from "./prices.ts";
 
 /** What delegating took from the planner and gave back, in tokens, and the local time that it needed. */
 export interface Activity {
@@ -26,6 +26,7 @@ export interface Net {
   tokens: number;
   /** After electricity, where that is known. Null under a subscription. */
   usd: number | null;
+  /** Null until the user has given both their watts and their tariff. */
   electricityUsd: number | null;
 }
 
@@ -44,7 +45,10 @@ export type Terms = Pick<Settings, "subscription" | "watts" | "tariff">;
 const rounded = (usd: number): number => Number(usd.toFixed(8)) || 0;
 
 export function netOf(savedUsd: number, localSeconds: number, price: Price, terms: Terms): Net {
-  const electricity = electricityCost(terms, localSeconds);
+  const { watts, tariff } = terms;
+  const electricity = watts === undefined || tariff === undefined
+    ? null
+    : watts * localSeconds / 3_600_000 * tariff;
   return {
     tokens: Math.round(savedUsd / costOf({ output: 1 }, price)) || 0,
     usd: terms.subscription ? null : rounded(savedUsd - (electricity ?? 0)),
@@ -52,7 +56,7 @@ export function netOf(savedUsd: number, localSeconds: number, price: Price, term
   };
 }
 
-export function accountOf(activity: Activity, price: Price, terms: Terms): Account {
+export function accountOf(price: Price, terms: Terms, activity: Activity): Account {
   const { written, read, extraTurns, contextTokens, auditInput, auditOutput, localSeconds } = activity;
   const entry = (item: string, { input = 0, output = 0, cached = 0 }: Partial<Tokens>): LedgerEntry => {
     const tokens = { input: Math.round(input), output: Math.round(output), cached: Math.round(cached) };
@@ -77,10 +81,7 @@ export const dollars = (usd: number): string =>
 
 /** A balance in words. A flat fee is the same whatever is used, so there it is allowance, and never cash. */
 export function describeNet({ tokens, usd }: Net): string {
-  if (usd === null) {
-    return `${count(tokens)} output tokens' worth of allowance${
-      tokens < 0 ? ", a loss" : tokens > 0 ? " saved" : ""
-    }`;
-  }
-  return `${dollars(usd)}${usd < 0 ? ", a loss" : usd > 0 ? " saved" : ""}`;
+  const balance = usd ?? tokens;
+  const amount = usd === null ? `${count(tokens)} output tokens' worth of allowance` : dollars(usd);
+  return `${amount}${balance < 0 ? ", a loss" : balance > 0 ? " saved" : ""}`;
 }

@@ -46,10 +46,7 @@ export interface Comparison {
 /** Sets the user's measurements of the same tasks, with and without lex, side by side. Failures count too. */
 export function compare(text: string, file: string, settings: Settings): Comparison {
   const keys = [SHEET, PAIR, PAIR.hybrid.shape].flatMap(Object.keys);
-  const { planner_model, pairs } = parseWorksheet(text, file, z.strictObject(SHEET), {
-    template: "compare",
-    keys,
-  });
+  const { planner_model, pairs } = parseWorksheet(text, file, z.strictObject(SHEET), "compare", keys);
   const price = priceOf(settings, planner_model);
   const side = (name: "planner_only" | "hybrid"): Side => {
     const total = (key: keyof typeof SIDE): number => sumOf(pairs, (pair) => Number(pair[name][key]));

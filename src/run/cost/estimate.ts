@@ -33,27 +33,20 @@ export interface Estimate {
 
 /** Works a scenario by the report's own rules: a task that fails costs a longer receipt and one more turn. */
 export function estimate(text: string, file: string, settings: Settings): Estimate {
-  const given = parseWorksheet(text, file, SCENARIO, {
-    template: "estimate",
-    keys: Object.keys(SCENARIO.shape),
-  });
+  const given = parseWorksheet(text, file, SCENARIO, "estimate", Object.keys(SCENARIO.shape));
   const price = priceOf(settings, given.planner_model);
   const passed = given.tasks * given.pass_rate;
   const failed = given.tasks - passed;
-  const planner = accountOf(
-    {
-      written: given.tasks * given.packet_tokens,
-      read: passed * RECEIPT_TOKENS + failed * FAILURE_RECEIPT_TOKENS,
-      extraTurns: given.tasks * given.extra_turns + failed,
-      contextTokens: given.context_tokens,
-      auditInput: passed * given.audit_input_tokens,
-      auditOutput: passed * given.audit_output_tokens,
-      spared: passed * given.change_tokens,
-      localSeconds: given.tasks * given.local_seconds,
-    },
-    price,
-    settings,
-  );
+  const planner = accountOf(price, settings, {
+    written: given.tasks * given.packet_tokens,
+    read: passed * RECEIPT_TOKENS + failed * FAILURE_RECEIPT_TOKENS,
+    extraTurns: given.tasks * given.extra_turns + failed,
+    contextTokens: given.context_tokens,
+    auditInput: passed * given.audit_input_tokens,
+    auditOutput: passed * given.audit_output_tokens,
+    spared: passed * given.change_tokens,
+    localSeconds: given.tasks * given.local_seconds,
+  });
   const netTokens = planner.net.usd === null
     ? planner.net.tokens
     : planner.net.usd / costOf({ output: 1 }, price);

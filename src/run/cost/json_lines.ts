@@ -1,6 +1,7 @@
 import type { z } from "zod";
 import { invalid } from "../../core/errors.ts";
 import { ifExists } from "../../core/files.ts";
+import { parseJson } from "../../core/json.ts";
 
 export async function appendLines(path: string, values: readonly unknown[]): Promise<void> {
   if ((await ifExists(Deno.lstat(path)))?.isFile === false) {
@@ -22,10 +23,7 @@ export function readLines<T>(path: string, schema: z.ZodType<T>): T[] {
     throw error;
   }
   return text.split("\n").filter(Boolean).flatMap((line) => {
-    try {
-      return [schema.parse(JSON.parse(line))];
-    } catch {
-      return [];
-    }
+    const { success, data } = schema.safeParse(parseJson(line));
+    return success ? [data] : [];
   });
 }

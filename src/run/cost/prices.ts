@@ -5,12 +5,9 @@ import { invalid } from "../../core/errors.ts";
 /** What a turn is taken to reread from the planner's cache. At Opus's prices, that equals writing 1,000 tokens. */
 export const CONTEXT_TOKENS = 100_000;
 
-/** USD for a million tokens. */
-export interface Price {
+/** USD for a million tokens of each kind. */
+export interface Price extends Tokens {
   model: string;
-  input: number;
-  output: number;
-  cached: number;
   /** When it was looked up; unset for one of the user's own that carries none. */
   date?: string;
 }
@@ -39,9 +36,3 @@ export function priceOf(settings: Settings, model = settings.planner_model ?? ta
 export const costOf = (tokens: Partial<Tokens>, price: Price): number =>
   ((tokens.input ?? 0) * price.input + (tokens.output ?? 0) * price.output +
     (tokens.cached ?? 0) * price.cached) / 1e6;
-
-/** Null until the user has given both their watts and their tariff. */
-export const electricityCost = (
-  { watts, tariff }: Pick<Settings, "watts" | "tariff">,
-  seconds: number,
-): number | null => watts === undefined || tariff === undefined ? null : watts * seconds / 3_600_000 * tariff;

@@ -73,20 +73,16 @@ export async function buildReport(job: Job, { all = false } = {}): Promise<CostR
   const byModel = Map.groupBy(runs.filter((tally) => tally.model), (tally) => tally.model);
   const total = (key: "written" | "read" | "extraTurns" | "auditInput" | "auditOutput" | "spared"): number =>
     sumOf(tallies, (tally) => tally[key]);
-  const planner = accountOf(
-    {
-      written: total("written"),
-      read: total("read"),
-      extraTurns: total("extraTurns"),
-      contextTokens: CONTEXT_TOKENS,
-      auditInput: total("auditInput"),
-      auditOutput: total("auditOutput"),
-      spared: total("spared"),
-      localSeconds: sumOf(runs, (tally) => tally.modelSeconds + tally.testSeconds),
-    },
-    price,
-    settings,
-  );
+  const planner = accountOf(price, settings, {
+    written: total("written"),
+    read: total("read"),
+    extraTurns: total("extraTurns"),
+    contextTokens: CONTEXT_TOKENS,
+    auditInput: total("auditInput"),
+    auditOutput: total("auditOutput"),
+    spared: total("spared"),
+    localSeconds: sumOf(runs, (tally) => tally.modelSeconds + tally.testSeconds),
+  });
   const models = Array.from(byModel, ([model, own]) => ({ model, ...workOf(own) })).sort((a, b) =>
     b.runs - a.runs
   );

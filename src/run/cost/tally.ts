@@ -57,37 +57,25 @@ async function sparedTokens(run: Run): Promise<number> {
 }
 
 async function tallyOf(run: Run): Promise<RunCost> {
-  const {
-    id,
-    startedAt,
-    kind,
-    batch,
-    model,
-    status,
-    packet,
-    tests,
-    attempts,
-    audits,
-    plannerTokens,
-    corrected,
-  } = run.record;
+  const { record } = run;
+  const { kind, status, tests, attempts, audits } = record;
   const ledger = readLedger(run);
-  const accepted = isAccepted(run.record);
+  const accepted = isAccepted(record);
   // An auditor sees only what has got past the tests, if there were any.
   const isPass = (ending: Status): boolean =>
     ending === "verified" || (ending === "rejected" && tests.after === "passed");
   const passes = attempts.map((attempt) => isPass(attempt.status));
   // A draft that waited for review passes later, without a new attempt.
-  const passed = passes.includes(true) || (!corrected && isPass(status));
+  const passed = passes.includes(true) || (!record.corrected && isPass(status));
   // In a chat a person asks, and no planner is spared anything.
   const spares = accepted && kind !== "batch" && kind !== "chat";
   return {
     version: 1,
-    id,
-    startedAt,
+    id: record.id,
+    startedAt: record.startedAt,
     batch: kind === "batch",
-    model,
-    judged: attempts.length > 0 && hasTests(packet.checks) && (passed || STATUS[status].judged),
+    model: record.model,
+    judged: attempts.length > 0 && hasTests(record.packet.checks) && (passed || STATUS[status].judged),
     passedFirst: passes[0] || (passed && attempts.length === 1),
     passed,
     accepted,
@@ -95,10 +83,10 @@ async function tallyOf(run: Run): Promise<RunCost> {
     outputTokens: sumOf(attempts, ({ tokens }) => tokens.output),
     modelSeconds: sumOf(attempts, ({ modelSeconds }) => modelSeconds),
     testSeconds: sumOf(attempts, ({ testSeconds }) => testSeconds),
-    written: plannerTokens ?? ledger.written,
+    written: record.plannerTokens ?? ledger.written,
     read: ledger.read,
     // Writing an accepted change itself would have taken the planner one turn too.
-    extraTurns: Math.max(0, ledger.turns - (accepted && !batch ? 1 : 0)),
+    extraTurns: Math.max(0, ledger.turns - (accepted && !record.batch ? 1 : 0)),
     auditInput: sumOf(audits, ({ tokens }) => tokens.prompt),
     auditOutput: sumOf(audits, ({ tokens }) => tokens.output),
     spared: spares ? await sparedTokens(run) : 0,

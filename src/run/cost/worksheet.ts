@@ -9,7 +9,8 @@ export function parseWorksheet<T>(
   text: string,
   file: string,
   schema: z.ZodType<T>,
-  { template, keys }: { template: "compare" | "estimate"; keys: readonly string[] },
+  template: "compare" | "estimate",
+  keys: readonly string[],
 ): T {
   const { data, error } = schema.safeParse(parseMapping(text, file).values, { reportInput: true });
   if (!error) return data;

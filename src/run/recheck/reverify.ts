@@ -13,10 +13,10 @@ import {
   caseOf,
   driftEnding,
   end,
+  hashesOf,
   hasNoTests,
   judged,
   needsReview,
-  recordWith,
   testAgain,
 } from "./test_again.ts";
 import { mayApply } from "../status.ts";
@@ -65,7 +65,7 @@ async function settleMembers(batch: Run): Promise<void> {
 export async function verifyRun(
   given: Job,
   run: Run,
-  { reviewed = false }: { reviewed?: boolean } = {},
+  { reviewed = false } = {},
 ): Promise<void> {
   using job = cancellable(given, run);
   const { record } = run;
@@ -82,7 +82,7 @@ export async function verifyRun(
   }
   if (record.applied) return await verifyApplied(job, guard, run, changes, reviewed);
 
-  const audited = standingAudit(recordWith(record, changes));
+  const audited = standingAudit(record, hashesOf(changes));
   const wasRejected = record.status === "rejected" && !corrected;
   const rebased = await rebase(job, guard, changes, record.packet.files, corrected || record.corrected);
   const ending = rebased.drifted.length > 0

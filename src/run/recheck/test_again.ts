@@ -4,28 +4,24 @@ import { hasTests, pathsOf } from "../../packet/packet.ts";
 import { type FileChange, fingerprint } from "../../workspace/change.ts";
 import { PathGuard } from "../../workspace/guard.ts";
 import { takenMembers } from "../record/batch_members.ts";
-import type { RunRecord } from "../record/record.ts";
+import type { FileHashes, RunRecord } from "../record/record.ts";
 import type { Run } from "../record/run.ts";
+import { driftStep, reviewStep } from "../apply/apply.ts";
 import { driftMessage } from "../apply/transaction.ts";
 import { findTests } from "../../verify/tests/find_tests.ts";
 import { fixturesOf } from "../../verify/fixtures.ts";
 import { type Case, Judge } from "../../verify/judge.ts";
-import type { Verdict } from "../../verify/verdict.ts";
 import { hashFiles } from "../../workspace/watched.ts";
 import { type Ending, STATUS } from "../status.ts";
 import { recordEnding } from "../record/enter.ts";
 
-/** The record as it would be with `changes` for its proposal, as far as the digest of a change goes. */
-export const recordWith = (record: RunRecord, changes: readonly FileChange[]): RunRecord => ({
-  ...record,
-  files: changes.map(({ path, before, after }) => ({
+/** What a record would hold of these changes, to tell them from any others. */
+export const hashesOf = (changes: readonly FileChange[]): FileHashes[] =>
+  changes.map(({ path, before, after }) => ({
     path,
-    added: 0,
-    removed: 0,
     before: fingerprint(before),
     after: fingerprint(after),
-  })),
-});
+  }));
 
 export async function caseOf(guard: PathGuard, run: Run, changes: readonly FileChange[]): Promise<Case> {
   const { packet, corrected } = run.record;
@@ -63,18 +59,9 @@ export async function judged(
   run: Run,
   given: Case,
   changes: readonly FileChange[],
-): Promise<Verdict | undefined> {
+): Promise<(Ending & { changes: readonly FileChange[] }) | undefined> {
   if (!hasTests(given.checks) && given.checks.format.length === 0) {
-    const message = "No test was given.";
-    return {
-      status: "drafted",
-      changes: [...changes],
-      feedback: "",
-      message,
-      failures: 0,
-      log: "",
-      seconds: 0,
-    };
+    return { status: "drafted", message: "No test was given.", changes };
   }
   await using judge = await Judge.open(job, given);
   if (judge.needsReview) return undefined;
@@ -93,23 +80,16 @@ export async function judged(
 }
 
 export async function keepChanges(run: Run, changes: readonly FileChange[]): Promise<void> {
-  const hashes = ({ files }: RunRecord): string =>
-    JSON.stringify(files.map(({ path, before, after }) => [path, before, after]));
-  if (hashes(run.record) !== hashes(recordWith(run.record, changes))) await run.propose(changes);
+  const text = (files: FileHashes[]): string => JSON.stringify(files, ["path", "before", "after"]);
+  if (text(run.record.files) !== text(hashesOf(changes))) await run.propose(changes);
 }
 
 export const needsReview = (run: Run): LexError =>
-  new LexError(
-    "needs_review",
-    "No sandbox works here, so the tests were not run",
-    `Read \`lex show ${run.id} --diff\`, then run: lex verify ${run.id} --reviewed`,
-  );
+  new LexError("needs_review", "No sandbox works here, so the tests were not run", reviewStep(run.id));
 
 export const driftEnding = (run: Run, paths: string[]): Ending => ({
   status: "drifted",
-  message: `${
-    driftMessage(paths, "the run began")
-  }. Run its packet again, or restore the file and run: lex verify ${run.id}`,
+  message: `${driftMessage(paths, "the run began")}. ${driftStep(run.id)}`,
 });
 
 export const hasNoTests = ({ record: { packet } }: Run): boolean =>
@@ -131,10 +111,7 @@ export async function testAgain(
   await keepChanges(run, verdict.changes);
   run.record.watched = watched;
   const untested = (await takenMembers(run)).some(hasNoTests);
-  return {
-    status: verdict.status === "verified" && untested ? "drafted" : verdict.status,
-    message: verdict.message,
-  };
+  return verdict.status === "verified" && untested ? { ...verdict, status: "drafted" } : verdict;
 }
 
 export async function end(run: Run, ending: Ending): Promise<void> {

@@ -1,105 +1,141 @@
-import type { Status } from "../../core/status.ts";
-import type { Usage } from "../../model/model.ts";
+import { z } from "zod";
+import { EXIT_CODES, type Status } from "../../core/status.ts";
 import type { Packet } from "../../packet/packet.ts";
-import type { TestResult } from "../../verify/verdict.ts";
 import { hashOf } from "../../workspace/change.ts";
-import type { Hashes } from "../../workspace/watched.ts";
 
 export const RECORD_VERSION = 1;
 export const MAX_REPAIRS = 2;
-
 export const OUTCOMES = ["accepted", "accepted_with_changes", "rejected", "escalated"] as const;
-export type Outcome = (typeof OUTCOMES)[number];
-
-export interface AttemptRecord {
-  model: string;
-  status: Status;
-  tokens: Usage;
-  /** Spent by the model, and by the tests. */
-  modelSeconds: number;
-  testSeconds: number;
-}
-
-export interface FileRecord {
-  path: string;
-  added: number;
-  removed: number;
-  /** Hashes of the file when the run read it, and as it was judged. Null: it does not exist. */
-  before: string | null;
-  after: string | null;
-  mode?: number;
-}
-
 export const SEVERITIES = ["blocker", "major", "minor"] as const;
-export type Severity = (typeof SEVERITIES)[number];
+export const RUN_ID = /^[a-z0-9]{1,32}$/;
 
-export interface AuditRecord {
+const id = z.string().regex(RUN_ID);
+const amount = z.number().nonnegative();
+const texts = z.array(z.string());
+const status = z.enum(Object.keys(EXIT_CODES) as Status[]);
+const testResult = z.enum(["passed", "failed", "not_run"]);
+const tokens = z.object({ prompt: amount, output: amount });
+const hash = z.string().regex(/^[0-9a-f]{64}$/).nullable();
+const mode = z.int().min(0).max(0o177777);
+/** These are joined to the run's own folder too, where the path guard does not look. */
+const path = z.string().refine(
+  (text) => text.split(/[/\\]/).every((name) => !["", ".", ".."].includes(name)),
+  "not a path from the root",
+);
+const targets = z.array(z.object({
+  path: z.string(),
+  symbol: z.string().optional(),
+  lines: z.tuple([z.int(), z.int()]).optional(),
+}));
+const pasted = z.array(z.object({ path: z.string(), text: z.string() }));
+
+const ATTEMPT = z.object({
+  model: z.string(),
+  status,
+  tokens,
+  /** Spent by the model, and by the tests. */
+  modelSeconds: amount,
+  testSeconds: amount,
+});
+
+const FILE = z.object({
+  path,
+  added: amount,
+  removed: amount,
+  /** Hashes of the file when the run read it, and as it was judged. Null: it does not exist. */
+  before: hash,
+  after: hash,
+  mode: mode.optional(),
+});
+
+const AUDIT = z.object({
   /** The program that was run, or `verdict` for an answer that was handed in. */
-  auditor: string;
-  accepted: boolean;
+  auditor: z.string(),
+  accepted: z.boolean(),
   /** The answer held no verdict: it cost tokens, and decided nothing. */
-  unreadable?: boolean;
+  unreadable: z.boolean().optional(),
   /** In a run's record: the `changeDigest` of what was judged, and the status that the run had. */
-  judged?: { change: string; status: Status };
-  issues: { severity: Severity; text: string }[];
-  missingTests: string[];
+  judged: z.object({ change: z.string(), status }).optional(),
+  issues: z.array(z.object({ severity: z.enum(SEVERITIES), text: z.string() })),
+  missingTests: texts,
   /** In a run's record: that run's share, when several were audited together. */
-  tokens: Usage;
-}
+  tokens,
+});
 
 /** What undo needs besides the original bytes, as apply found it. */
-export interface Restore {
+const RESTORE = z.object({
   /** Permission bits of the files that were replaced or removed. */
-  modes: { path: string; mode: number }[];
+  modes: z.array(z.object({ path, mode })),
   /** The folders that apply made. */
-  folders: string[];
+  folders: z.array(path),
   /** Of a batch: the runs that were applied with it. */
-  members: string[];
-}
+  members: z.array(id),
+});
 
 /** `run.json`. A batch is a run too: its change is the sum of its members' changes. */
-export interface RunRecord {
-  version: typeof RECORD_VERSION;
-  id: string;
-  kind: "packet" | "batch" | "agent" | "chat";
+export const RUN_RECORD = z.object({
+  version: z.literal(RECORD_VERSION),
+  id,
+  kind: z.enum(["packet", "batch", "agent", "chat"]),
   /** Of a batch: its runs, in order. */
-  members?: string[];
+  members: z.array(id).optional(),
   /** Of a member: its batch. */
-  batch?: string;
-  startedAt: string;
-  seconds: number;
-  status: Status;
+  batch: id.optional(),
+  startedAt: z.iso.datetime(),
+  seconds: amount,
+  status,
   /** The cause and the next step, or what there is to say about a success. */
-  message: string;
-  warnings: string[];
-  model: string;
-  packet: Packet;
-  attempts: AttemptRecord[];
+  message: z.string(),
+  warnings: texts,
+  model: z.string(),
+  packet: z.object({
+    goal: z.string(),
+    files: targets,
+    read: targets,
+    remove: targets.optional(),
+    rewrite: texts.optional(),
+    checks: z.object({ test: texts, holdout: texts, format: texts, cwd: z.string(), timeoutSeconds: amount }),
+    testAfter: texts,
+    pastedCode: pasted,
+    pastedTests: pasted,
+  }) satisfies z.ZodType<Packet>,
+  attempts: z.array(ATTEMPT),
   /** The attempt, counted from 1, whose change is kept. */
-  best?: number;
-  repairs: number;
-  files: FileRecord[];
+  best: amount.optional(),
+  repairs: amount,
+  files: z.array(FILE),
   /** Hashes of the tests and context that the verdict rests on. */
-  watched: Hashes;
-  tests: { before: TestResult; after: TestResult };
-  applied: boolean;
-  restore?: Restore;
+  watched: z.record(z.string(), z.string().nullable()),
+  tests: z.object({ before: testResult, after: testResult }),
+  applied: z.boolean(),
+  restore: RESTORE.optional(),
   /** Whether the proposed files were corrected by hand. */
-  corrected?: boolean;
-  audits: AuditRecord[];
-  outcome?: { outcome: Outcome; reason: string; at: string };
+  corrected: z.boolean().optional(),
+  audits: z.array(AUDIT),
+  outcome: z.object({ outcome: z.enum(OUTCOMES), reason: z.string(), at: z.string() }).optional(),
   /** The planner's own count of the tokens that it wrote for this run. */
-  plannerTokens?: number;
+  plannerTokens: amount.optional(),
   /** The agent's final answer. */
-  answer?: string;
-}
+  answer: z.string().optional(),
+});
+
+export type RunRecord = Omit<z.infer<typeof RUN_RECORD>, "packet"> & { packet: Packet };
+export type AttemptRecord = z.infer<typeof ATTEMPT>;
+export type AuditRecord = z.infer<typeof AUDIT>;
+export type Restore = z.infer<typeof RESTORE>;
+export type FileHashes = Pick<z.infer<typeof FILE>, "path" | "before" | "after">;
+export type Outcome = (typeof OUTCOMES)[number];
+export type Severity = (typeof SEVERITIES)[number];
 
 export const isAccepted = ({ outcome }: RunRecord): boolean =>
   outcome?.outcome === "accepted" || outcome?.outcome === "accepted_with_changes";
 
-export const changeDigest = ({ files }: RunRecord): string =>
+export const changeDigest = ({ files }: { files: FileHashes[] }): string =>
   hashOf(JSON.stringify(files.map(({ path, after }) => [path, after])));
 
-/** The latest verdict on the change as it is now. */
-export const standingAudit = (record: RunRecord): AuditRecord | undefined =>
-  record.audits.findLast((audit) => !audit.unreadable && audit.judged?.change === changeDigest(record));
+/** The latest verdict on the change as it is now, or on `files` in its place. */
+export const standingAudit = (
+  record: RunRecord,
+  files: FileHashes[] = record.files,
+): AuditRecord | undefined =>
+  record.audits.findLast((audit) => !audit.unreadable && audit.judged?.change === changeDigest({ files }));

@@ -3,7 +3,6 @@ import { invalid } from "../../core/errors.ts";
 import { ifExists, writeAtomically } from "../../core/files.ts";
 import { lock } from "../../core/lock.ts";
 import { countLines, unifiedPatch } from "../../text/patch.ts";
-import type { Packet } from "../../packet/packet.ts";
 import { type FileChange, fingerprint } from "../../workspace/change.ts";
 import { RECORD_VERSION, type RunRecord } from "./record.ts";
 
@@ -37,10 +36,7 @@ export class Run {
   }
 
   /** Makes the folder. Nothing lists the run until its first `save`, which should follow `hold`. */
-  static async create(
-    root: string,
-    fields: { kind: RunRecord["kind"]; packet: Packet; batch?: string },
-  ): Promise<Run> {
+  static async create(root: string, fields: Pick<RunRecord, "kind" | "packet" | "batch">): Promise<Run> {
     await prepareRunsFolder(root);
     const random = crypto.getRandomValues(new Uint8Array(ID_LENGTH));
     const run = new Run(root, {

@@ -4,7 +4,8 @@ import { ifExists } from "../../core/files.ts";
 import type { Job } from "../../core/job.ts";
 import { lock, tryLock } from "../../core/lock.ts";
 import { clip } from "../../core/text.ts";
-import { damagedRun, parseRecord, RUN_ID } from "./parse_record.ts";
+import { damagedRun, parseRecord } from "./parse_record.ts";
+import { RUN_ID } from "./record.ts";
 import { Run, runsFolder } from "./run.ts";
 import { recoverWrites } from "../apply/transaction.ts";
 
