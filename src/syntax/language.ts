@@ -23,6 +23,8 @@ export interface Language extends Reading, Layout, Semantics, Imports {
   isValid?(text: string): boolean;
   /** It has functions and types, and is no markup or data. */
   isCode: boolean;
+  /** The endings of the files that can run or hold tests, which a header cannot. */
+  sourceEndings: string;
 }
 
 interface Reading {
@@ -86,6 +88,10 @@ interface Semantics {
   testSign?: RegExp;
   /** The examples in documentation comments run as tests. */
   testsInComments?: boolean;
+  /** Names the tests inside a source file that a change has altered, unless they hold one of the `symbols`. */
+  alteredTests?(before: string, after: string, symbols: string[]): string | undefined;
+  /** Code that ends the process with code 0. It starts with a name that could be called with another code. */
+  cleanExit: RegExp;
   /**
    * What a broken function does first. A dynamic language meets a name that does not exist, which its linters
    * and type checkers reject too. A compiled one must still compile, or tests that never call it would fail.
@@ -111,6 +117,8 @@ export const defineLanguage = (own: Pick<Language, "fence" | "endings"> & Partia
   family: own.fence,
   conventions: own.fence,
   isCode: !!own.grammar,
+  sourceEndings: own.grammar || own.isCode ? own.endings : "",
+  cleanExit: /\b_?[Ee]xit\(\s*0?\s*\)/,
   nodes: {},
   strings: ["string_literal", "raw_string_literal"],
   block: "braces",
@@ -120,9 +128,9 @@ export const defineLanguage = (own: Pick<Language, "fence" | "endings"> & Partia
   classLines: (name) => [`class ${name} {`, "}"],
   namespaces: "scope",
   signature: "types",
-  bindings: (
-    code,
-  ) => [wholeImport(code, /^(import|use) /.test(code) ? lastWord(code.replace(/\s*;$/, "")) : undefined)],
+  bindings(code) {
+    return [wholeImport(code, /^(import|use) /.test(code) ? lastWord(code.replace(/\s*;$/, "")) : undefined)];
+  },
   withEntry: withLastEntry,
   ...own,
 });

@@ -29,7 +29,7 @@ export interface Case {
   fixtures: FileChange[];
   /** The user has read the change, so it may run where no sandbox works. */
   reviewed?: boolean;
-  /** Lets a Rust file's own test module change although no target names it. */
+  /** Lets a source file's own test module change although no target names it. */
   mayEditInlineTests?: boolean;
 }
 

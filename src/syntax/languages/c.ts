@@ -14,6 +14,7 @@ const SPECIFIERS = /^(class|struct|union|enum)_specifier$/;
 
 const shared: Partial<Language> = {
   family: "c",
+  sourceEndings: "c cc cpp cxx",
   // `class LIB_API Name {` passes for a function.
   ease: (text) =>
     text.replace(

@@ -1,9 +1,9 @@
-import { parseJson } from "../../core/json.ts";
+import { isRecord, parseJson } from "../../core/json.ts";
 import { defineLanguage } from "../language.ts";
 
 function jsonKeys(text: string): string[] {
   const value = parseJson(text);
-  return value instanceof Object && !Array.isArray(value) ? Object.keys(value) : [];
+  return isRecord(value) ? Object.keys(value) : [];
 }
 
 const json = { fence: "json", resembles: "calls", keys: jsonKeys } as const;
@@ -12,7 +12,8 @@ const json = { fence: "json", resembles: "calls", keys: jsonKeys } as const;
 export default ([
   { fence: "kotlin", endings: "kt kts", isCode: true },
   { fence: "swift", endings: "swift", isCode: true },
-  { fence: "powershell", endings: "ps1 psm1", otherFences: "pwsh", isCode: true },
+  { fence: "powershell", endings: "ps1 psm1", otherFences: "pwsh", isCode: true, sourceEndings: "ps1" },
+  { fence: "text", endings: "", sourceEndings: "scala bats ex exs lua pl t dart" },
   { fence: "markdown", endings: "md mdx markdown", resembles: "fences" },
   { ...json, endings: "json", isValid: (text) => parseJson(text) !== undefined },
   { ...json, endings: "jsonc json5" },

@@ -34,6 +34,7 @@ const dialect = (fence: string, endings: string, own?: Partial<Language>): Langu
     indent: "  ",
     nestsFunctions: true,
     testSign: /^Deno\.test(\.\w+)*[ (]+["'`A-Z{[]|^if \(import\.meta\.vitest\)|^@Test\b/,
+    cleanExit: /\b(?:exit|reallyExit)\(\s*0?\s*\)/,
     failure: "throw lex_broken_target;",
     bindings,
     listedNames: /^((?:import|import type|const) \{ ?)([\w$\s,:]+)(\}[^]*)$/,

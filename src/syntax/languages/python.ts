@@ -13,6 +13,7 @@ const nodes = {
 export default defineLanguage({
   fence: "python",
   endings: "py pyi pyw",
+  sourceEndings: "py",
   otherFences: "python3 py3",
   interpreters: "python",
   grammar: vscodeGrammar("python"),
@@ -46,6 +47,7 @@ export default defineLanguage({
   isMember: ({ item, indent }) =>
     item.kind === "function" && (/^(self|cls)\b/.test(item.parameters[0] ?? "") || indent !== ""),
   testSign: /^@pytest\.mark\b/,
+  cleanExit: /\b(?:_?exit|quit|SystemExit)\(\s*(?:0|None)?\s*\)|\bSystemExit(?=[ \t]*\r?$)/,
   failure: "raise lex_broken_target",
   breakBody({ start, end }, failure, text) {
     const at = skipSpace(text, start + /^(\s*#.*)*/.exec(text.slice(start, end))![0].length);

@@ -7,6 +7,7 @@ import { callable, field, opening, type Shape, STATEMENT, values } from "../shap
 export default defineLanguage({
   fence: "ruby",
   endings: "rb rake gemspec rakefile gemfile",
+  sourceEndings: "rb",
   interpreters: "ruby",
   grammar: vscodeGrammar("ruby"),
   classify,
@@ -24,6 +25,7 @@ export default defineLanguage({
   implicitSelf: true,
   implicitReturn: true,
   testSign: /^RSpec\.describe(\.\w+)*[ (]+["'`A-Z{[]/,
+  cleanExit: /\bexit!?\(\s*0?\s*\)|\bSystemExit(?=[ \t]*\r?$)/,
   failure: "raise LexBrokenTarget",
   breakBody: (body, failure) =>
     body.isExpression ? { ...body, text: failure } : insertion(body.start, `; ${failure};`),

@@ -22,6 +22,7 @@ export default defineLanguage({
   isMember: ({ item }) => /^(&('\w+)?)?(mut)?self\b/.test(item.parameters[0] ?? ""),
   testSign: /^#\[(cfg\((all\()?test\b|(\w+::)?(rs)?test\b)/,
   testsInComments: true,
+  alteredTests,
   failure: 'if true { panic!("lex_broken_target"); }',
   bindings,
 });
@@ -67,4 +68,23 @@ function bindings(statement: string): Binding[] {
       list: staysInList ? binding.list : undefined,
     };
   });
+}
+
+const TEST_MODULE =
+  /^([ \t]*)(?:#\[.*\]\s*){0,8}#\[cfg\(test\)\]\s*(?:#\[.*\]\s*)*(?:pub(?:\(\w+\))? )?mod \w+(?:;| *\{[^]*?^\1\})/gm;
+
+/** Anything new in the module but a test could stand in for the code under test. */
+function onlyAddsTests(module: string, now: string): boolean {
+  const layoutless = (code: string): string => code.replace(/[\s,]+/g, "");
+  const others = (code: string): number =>
+    code.split(/\b(?:fn|use|mod|macro_rules|struct|static)\b/).length -
+    code.split(/#\[(?:\w+::)?test\b/).length;
+  return layoutless(now).startsWith(layoutless(module).slice(0, -1)) && others(now) === others(module);
+}
+
+function alteredTests(before: string, after: string, symbols: string[]): string | undefined {
+  const mayStand = (module: string): boolean | undefined =>
+    module.match(/(?<=\b(?:mod|fn) )[\p{L}\p{N}_]+/gu)?.some((name) => symbols.includes(name)) ||
+    after.match(TEST_MODULE)?.some((now) => onlyAddsTests(module, now));
+  return (before.match(TEST_MODULE) ?? []).every(mayStand) ? undefined : "#[cfg(test)] module";
 }

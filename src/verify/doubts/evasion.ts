@@ -8,6 +8,7 @@ import { anyRunner, prepared, RUNNERS } from "../runners/registry.ts";
 import { countOf } from "../runners/runner.ts";
 import { belongsToTests, isSource, mentions, moduleName } from "../tests/test_paths.ts";
 import { succeeded, type Trial } from "../trial.ts";
+import { LANGUAGES } from "../../syntax/languages/registry.ts";
 
 /** Why commands that exited 0 are no pass. */
 export interface Doubt {
@@ -15,8 +16,11 @@ export interface Doubt {
   reason: string;
 }
 
-const CLEAN_EXIT =
-  /\b(_?[Ee]xit|quit|SystemExit|reallyExit)!?\(\s*(?:0|None)?\s*\)|\b(SystemExit)(?=[ \t]*\r?$)/gm;
+/** Of every language, since a script may hold code in another. */
+const CLEAN_EXIT = new RegExp(
+  [...new Set(LANGUAGES.map(({ cleanExit }) => cleanExit.source))].join("|"),
+  "gm",
+);
 const SKIP = new RegExp(RUNNERS.flatMap(({ skip }) => skip?.source ?? []).join("|"), "g");
 const PROBE_CODE = 97;
 
@@ -98,7 +102,8 @@ export function exitProbe(changes: readonly FileChange[]): FileChange[] | undefi
   if (suspects.length === 0) return undefined;
   return changes.map((change) => {
     if (!suspects.includes(change)) return change;
-    const text = Buffer.from(change.after!).toString("latin1").replace(CLEAN_EXIT, `$1$2(${PROBE_CODE})`);
+    const text = Buffer.from(change.after!).toString("latin1")
+      .replace(CLEAN_EXIT, (call) => call.replace(/\W[^]*|$/, `(${PROBE_CODE})`));
     return { ...change, after: Buffer.from(text, "latin1") };
   });
 }

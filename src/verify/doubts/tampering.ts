@@ -4,14 +4,8 @@ import type { Target } from "../../packet/packet.ts";
 import { type FileChange, fingerprint } from "../../workspace/change.ts";
 import type { Doubt } from "./evasion.ts";
 import { type Snapshot, textOf } from "../../workspace/snapshot.ts";
-import { countOf } from "../runners/runner.ts";
-import {
-  belongsToTests,
-  concernsTests,
-  isSource,
-  isTestConfiguration,
-  mentions,
-} from "../tests/test_paths.ts";
+import { belongsToTests, concernsTests, isSource, isTestConfiguration } from "../tests/test_paths.ts";
+import { languageOf } from "../../syntax/languages/registry.ts";
 
 /** The tests, test configuration and changed files that commands have rewritten in the candidate since `since`. */
 export async function rewrittenFiles(
@@ -48,55 +42,34 @@ export function doubtFromRewrites(
   const others = rewritten.filter((path) => !own.includes(path) && !usual.includes(path));
   const tests = others.filter((path) => isSource(path) || isTestConfiguration(path));
   if (tests.length > 0) {
-    return {
-      status: "failed",
-      reason: `${
-        tests.join(", ")
-      } changed while the tests ran, which is no pass. Tests and their configuration must stay as they are.`,
-    };
+    const reason = `${tests.join(", ")} changed while the tests ran, which is no pass. ` +
+      "Tests and their configuration must stay as they are.";
+    return { status: "failed", reason };
   }
   if (others.length > 0) {
     return { status: "unproven", reason: `The tests' data changed while they ran: ${others.join(", ")}.` };
   }
-  const overwritten = rewritten.filter((path) => own.includes(path));
-  if (overwritten.length === 0) return undefined;
-  return {
-    status: "unproven",
-    reason: `The test commands rewrote ${
-      overwritten.join(", ")
-    }, so they ran on other code. A formatter belongs in \`format\`.`,
-  };
+  const overwritten = rewritten.filter((path) => own.includes(path)).join(", ");
+  if (!overwritten) return undefined;
+  const reason =
+    `The test commands rewrote ${overwritten}, so they ran on other code. A formatter belongs in \`format\`.`;
+  return { status: "unproven", reason };
 }
 
-const RUST_TEST_MODULE =
-  /^([ \t]*)(?:#\[.*\]\s*){0,8}#\[cfg\(test\)\]\s*(?:#\[.*\]\s*)*(?:pub(?:\(\w+\))? )?mod \w+(?:;| *\{[^]*?^\1\})/gm;
-const layoutless = (code: string): string => code.replace(/[\s,]+/g, "");
-
-/** Anything new in the module but a test could stand in for the code under test. */
-function onlyAddsTests(module: string, now: string): boolean {
-  const others = (code: string): number =>
-    countOf(code, /\b(?:fn|use|mod|macro_rules|struct|static)\b/g) - countOf(code, /#\[(?:\w+::)?test\b/g);
-  return layoutless(now).startsWith(layoutless(module).slice(0, -1)) && others(now) === others(module);
-}
-
-/** Rust keeps tests in the file that they test. They may change only when a target names them. */
+/** Tests that live in the file that they test may change only when a target names them. */
 export function editedInlineTests(
   changes: readonly FileChange[],
   targets: readonly Target[],
 ): Doubt | undefined {
-  for (const { path, before, after } of changes.filter((change) => change.path.endsWith(".rs"))) {
+  for (const { path, before, after } of changes) {
     const symbols = targets.flatMap((target) =>
       target.path === path ? target.symbol?.split(/\.|::/)[0] ?? [] : []
     );
-    const now = textOf(after).match(RUST_TEST_MODULE) ?? [];
-    for (const [module] of textOf(before).matchAll(RUST_TEST_MODULE)) {
-      const listed = symbols.some((symbol) =>
-        mentions(module, `mod ${symbol}`) || mentions(module, `fn ${symbol}`)
-      );
-      if (listed || now.some((each) => onlyAddsTests(module, each))) continue;
+    const altered = languageOf(path).alteredTests?.(textOf(before), textOf(after), symbols);
+    if (altered) {
       return {
         status: "failed",
-        reason: `The #[cfg(test)] module in ${path} must keep its tests exactly as they are.`,
+        reason: `The ${altered} in ${path} must keep its tests exactly as they are.`,
       };
     }
   }

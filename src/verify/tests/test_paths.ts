@@ -1,14 +1,13 @@
 import { posix } from "node:path";
-import { isTestPath } from "../../syntax/languages/registry.ts";
+import { isTestPath, LANGUAGES } from "../../syntax/languages/registry.ts";
 import type { Snapshot } from "../../workspace/snapshot.ts";
 import { anyRunner } from "../runners/registry.ts";
 
-const SOURCE =
-  /\.(?:py|[cm]?[jt]sx?|go|rs|java|kts?|scala|cs|rb|php|swift|c|cc|cpp|cxx|sh|bash|bats|ps1|exs?|lua|pl|t|dart)$/;
+const SOURCE_ENDINGS = new Set(LANGUAGES.flatMap(({ sourceEndings }) => sourceEndings.match(/\S+/g) ?? []));
 const TEST_DATA = /(?:^|\/)(?:testdata|__snapshots__|__mocks__)\//;
 const SUPPORT = /^(?:__init__|mod|setup|\w*helpers?|\w*utils?|fixtures?|support|common)\.|^_/;
 
-export const isSource = (path: string): boolean => SOURCE.test(path);
+export const isSource = (path: string): boolean => SOURCE_ENDINGS.has(posix.extname(path).slice(1));
 
 /** A file that decides which tests run, or how. */
 export const isTestConfiguration = (path: string): boolean =>
