@@ -35,10 +35,8 @@ export class Origin {
   }
 
   #original(path: string): PlainFile | null {
-    if (!this.#originals.has(path)) {
-      this.#originals.set(path, readInspected(this.root, path, inspectOriginal(this.root, path)));
-    }
-    return this.#originals.get(path)!;
+    const read = (): PlainFile | null => readInspected(this.root, path, inspectOriginal(this.root, path));
+    return this.#originals.getOrInsertComputed(path, read);
   }
 
   /** Call before `#original`. Whether the user has changed a file whose earlier text lex never saw. */
@@ -59,10 +57,8 @@ export class Origin {
     const known = new Set(listed.filter((path) => !excluded.has(path)));
     const isIgnored = gitIgnores(this.root, source);
     const changes: FileChange[] = [];
-    for (
-      const path of [...new Set([...await source.changed({ known: [...known], enter }), ...this.#written])]
-        .filter(wanted).sort()
-    ) {
+    const touched = new Set([...await source.changed({ known: [...known], enter }), ...this.#written]);
+    for (const path of [...touched].filter(wanted).sort()) {
       const isByproduct = !known.has(path) && !this.#written.has(path) &&
         (isCovered(excluded, path) || guard.hides(path) || TOOL_FILE.test(path) || await isIgnored(path));
       const change = isByproduct ? undefined : this.#compare(path, await source.read(path));
@@ -96,10 +92,8 @@ function gitIgnores(root: string, source: DiffSource): (path: string) => Promise
       if (!matchers.has(prefix)) {
         const rules = new TextDecoder().decode((await source.read(`${prefix}.gitignore`))?.content);
         const exclusions = prefix ? "" : readPlainText(join(root, ".git/info/exclude"));
-        matchers.set(
-          prefix,
-          ignore({ ignorecase: false, allowRelativePaths: true }).add(exclusions).add(rules),
-        );
+        const matcher = ignore({ ignorecase: false, allowRelativePaths: true });
+        matchers.set(prefix, matcher.add(exclusions).add(rules));
       }
       const { ignored, unignored } = matchers.get(prefix)!.test(path.slice(prefix.length));
       if (ignored || unignored) verdict = ignored;

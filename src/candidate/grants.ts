@@ -74,9 +74,6 @@ export function checkGrants(job: Job, { ports, env, read, write }: Grants): void
 /** Replaces this repository's grants, in the user's own configuration. */
 export function saveGrants(job: Job, grants: Grants): Promise<void> {
   const lists = Object.entries(grants).filter(([, list]) => list.length > 0);
-  return saveSetting(
-    job.config.folders,
-    ["grants", job.root],
-    isEmpty(grants) ? undefined : Object.fromEntries(lists),
-  );
+  const value = lists.length > 0 ? Object.fromEntries(lists) : undefined;
+  return saveSetting(job.config.folders, ["grants", job.root], value);
 }

@@ -122,13 +122,8 @@ export class LiveCandidate implements Candidate {
   }
 
   #presentResult(result: ProcessResult): ProcessResult {
-    const { stdout, stderr, output } = result;
-    return {
-      ...result,
-      stdout: this.#present(stdout),
-      stderr: this.#present(stderr),
-      output: this.#present(output),
-    };
+    const present = (stream: "stdout" | "stderr" | "output"): string => this.#present(result[stream]);
+    return { ...result, stdout: present("stdout"), stderr: present("stderr"), output: present("output") };
   }
 
   async run(command: string, options: CommandOptions = {}): Promise<ProcessResult> {

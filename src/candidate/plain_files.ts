@@ -7,7 +7,7 @@ import { ancestors } from "./paths.ts";
 
 const MAX_READ_BYTES = 32 * 1024 * 1024;
 
-function orNull<T>(operation: () => T): T | null {
+export function orNull<T>(operation: () => T): T | null {
   try {
     return operation();
   } catch {

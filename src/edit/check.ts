@@ -44,11 +44,10 @@ export function checkEdit(
   // Its definitions guard a file of code, unless it is a script.
   const script = parse?.(before).items.filter(({ kind }) => kind === "statement")
     .reduce((count, item) => count + countNewlines(slice(before, item)) + 1, 0);
-  if (
-    script === undefined
-      ? isPart(old, lines, intent)
-      : !intent.shortens && script > SHORT_TEXT_LINES && lines.length < script / 2
-  ) {
+  const losesMuch = script === undefined
+    ? isPart(old, lines, intent)
+    : !intent.shortens && script > SHORT_TEXT_LINES && lines.length < script / 2;
+  if (losesMuch) {
     return new Unusable(
       `The new text is only a part of ${path} (${lines.length} of ${old.length} lines). Keep the other lines.`,
       `rewrite: ${path}`,

@@ -6,7 +6,7 @@ import { newFault } from "../syntax/faults.ts";
 import { checkEdit } from "./check.ts";
 import type { Intent } from "../packet/intent.ts";
 import { applyHunks } from "./reply/hunks.ts";
-import { addImports, bindingsIn, importsIn } from "./code/imports.ts";
+import { addImports, importsIn, newBindings } from "./code/imports.ts";
 import { definitionsOf, findSymbol, type Outline, type Parse, splitSymbol } from "../syntax/outline.ts";
 import { restoreTests } from "../syntax/inline_tests.ts";
 import type { ReplyPiece } from "./reply/read_reply.ts";
@@ -20,19 +20,17 @@ export class FileEdit {
   readonly warnings: string[] = [];
   readonly #original: string;
   readonly #scope: Scope;
-  readonly #intent: Intent;
   readonly #unanswered: Set<string>;
   #text: string;
   /** The answer is in: from here on, a block without a name is an example of its use. */
   #isSettled = false;
 
-  constructor(readonly file: SourceFile, intent: Intent, readonly parse: Parse | undefined) {
+  constructor(readonly file: SourceFile, readonly intent: Intent, readonly parse: Parse | undefined) {
     this.#text = this.#original = file.text ?? "";
     const scope = scopeOf(file.targets);
     const isWhole = this.#original.trim() === "" || (!parse && scope.ranges.length === 0);
     this.#scope = isWhole ? scopeOf([]) : scope;
     this.#unanswered = new Set(this.#scope.symbols);
-    this.#intent = intent;
   }
 
   /** The new text. A piece that cannot be used is fatal if the reply meant it, or if no other piece helps. */
@@ -69,7 +67,7 @@ export class FileEdit {
     const showsFile = this.#text === this.#original ||
       countNewlines(reply) > countNewlines(this.#original) / 2;
     if (!this.parse || !showsFile || pieces.some(({ hunks }) => hunks)) return;
-    const omitted = this.#intent.words.difference(wordsOf(reply));
+    const omitted = this.intent.words.difference(wordsOf(reply));
     const kept = definitionsOf(this.parse(this.#text).items).find(({ name }) => omitted.has(name))?.name;
     if (kept && this.#scope.whole) {
       this.warnings.push(
@@ -108,7 +106,7 @@ export class FileEdit {
     const { parse } = this;
     const { path } = this.file;
     const { whole, symbols, ranges } = this.#scope;
-    const edit = parse && { parse, path, file: parse(this.#text), intent: this.#intent };
+    const edit = parse && { parse, path, file: parse(this.#text), intent: this.intent };
     let { code } = piece;
     if (piece.hunks) {
       const lines = rangesOf(this.#scope, edit?.file);
@@ -122,7 +120,7 @@ export class FileEdit {
       throw new Unusable(`Put the content of ${path} in a fenced block.`);
     }
     if (whole && !edit) {
-      const text = editText(path, this.#original, code, this.#intent);
+      const text = editText(path, this.#original, code, this.intent);
       this.#isSettled = text.trimEnd() !== this.#original.trimEnd();
       return text;
     }
@@ -135,11 +133,8 @@ export class FileEdit {
     if (ranges.length > 0) return this.#applyToLines(code, edit?.file);
     const { text, answered, ignored } = editDefinitions(edit!, code, symbols);
     if (ignored.length > 0) {
-      this.warnings.push(
-        `Ignored the reply's change to ${
-          clip(ignored.join(", "), 80)
-        } in ${path}, which \`files\` does not list`,
-      );
+      const names = clip(ignored.join(", "), 80);
+      this.warnings.push(`Ignored the reply's change to ${names} in ${path}, which \`files\` does not list`);
     }
     if (text !== this.#text) answered.forEach((symbol) => this.#unanswered.delete(symbol));
     this.#isSettled = this.#unanswered.size === 0;
@@ -151,8 +146,8 @@ export class FileEdit {
     const ranges = rangesOf(this.#scope, this.parse?.(this.#original));
     if (current && isProse(code)) throw new Unusable(`The block for ${path} holds no code.`);
     const [first, last] = ranges[0]!;
-    const mayGo = this.#intent.removesLines(first, last) ||
-      this.#intent.takesOut(
+    const mayGo = this.intent.removesLines(first, last) ||
+      this.intent.takesOut(
         `it them this these line lines ${linesOf(this.#original).slice(first - 1, last)}`,
       );
     if (code.trim() === "" && !mayGo) {
@@ -169,7 +164,7 @@ export class FileEdit {
     // New imports that open the block belong at the top, unless the range is there.
     const imports = this.parse ? importsIn(this.parse(code).items) : [];
     const lastImport = importsIn(current?.items ?? []).at(-1)?.end ?? 0;
-    const isBelow = ranges[0]![0] > countNewlines(this.#original.slice(0, lastImport)) + 2;
+    const isBelow = first > countNewlines(this.#original.slice(0, lastImport)) + 2;
     const opening = isBelow
       ? imports.filter((item, index) =>
         code.slice(imports[index - 1]?.end ?? 0, item.start).trim() === "" && code[item.start - 1] !== " "
@@ -179,22 +174,15 @@ export class FileEdit {
       opening[0] && opening[0] === imports[0] && countNewlines(code) < countNewlines(this.#original) / 2
         ? opening.at(-1)!.end
         : 0;
-    const text = this.#withImports(
-      editLines(this.#original, ranges[0]!, code.slice(split), this.parse),
-      code.slice(0, split),
-    );
+    const edited = editLines(this.#original, [first, last], code.slice(split), this.parse);
+    const text = this.#withImports(edited, code.slice(0, split));
     this.#isSettled = text.trimEnd() !== this.#original.trimEnd();
     return text;
   }
 
   #withImports(text: string, source: string): string {
     if (!this.parse || source === "") return text;
-    const [outline, before] = [this.parse(source), this.parse(this.#original)];
-    const had = new Set(bindingsIn(before, importsIn(before.items)).map(({ key }) => key));
-    return addImports(
-      this.parse(text),
-      bindingsIn(outline, importsIn(outline.items)).filter(({ key }) => !had.has(key)),
-    );
+    return addImports(this.parse(text), newBindings(this.parse(this.#original), this.parse(source)));
   }
 
   /** Hunks quote the lines that they take out, so those are not lost by oversight. */
@@ -202,7 +190,7 @@ export class FileEdit {
     const text = this.#withOwnEnding(edited);
     if (text === this.#text) return text;
     const repaired = this.parse ? this.#withOwnEnding(this.#repaired(text, this.parse)) : text;
-    const intent = { ...this.#intent, shortens: isQuoted || this.#intent.shortens };
+    const intent = { ...this.intent, shortens: isQuoted || this.intent.shortens };
     const problem = checkEdit(this.file, repaired, intent, this.parse);
     if (problem) throw problem;
     return repaired;
@@ -219,7 +207,7 @@ export class FileEdit {
     const text = tidy?.(before, parse(restored)) ?? restored;
     if (!packageClause) return text;
     // Small models write `package main` whatever the file's package is.
-    const isAsked = (clause: string): boolean => wordsOf(clause).isSubsetOf(this.#intent.words);
+    const isAsked = (clause: string): boolean => wordsOf(clause).isSubsetOf(this.intent.words);
     return text.replace(
       packageClause,
       (clause) => isAsked(clause) ? clause : packageClause.exec(this.#original)?.[0] ?? clause,
@@ -231,8 +219,7 @@ export class FileEdit {
     const endingOf = (whole: string): string =>
       /\n[^]*/.exec(whole.slice(skipSpaceBack(whole, whole.length)))?.[0] ?? "";
     const body = text.slice(0, text.length - endingOf(text).length);
-    if (this.#original.trim() === "") return `${body}\n`;
-    if (this.#intent.endsInNewline) return `${body}\n`;
+    if (this.#original.trim() === "" || this.intent.endsInNewline) return `${body}\n`;
     return body.trim() === this.#original.trim() ? this.#original : body + endingOf(this.#original);
   }
 }

@@ -2,7 +2,7 @@ import type { Target } from "../packet/packet.ts";
 import { editSymbols } from "./code/edit_symbols.ts";
 import { newFault } from "../syntax/faults.ts";
 import { intentOf } from "../packet/intent.ts";
-import { addImports, bindingsIn, importsIn } from "./code/imports.ts";
+import { addImports, newBindings } from "./code/imports.ts";
 import { definitionsOf, findSymbol, type Item, type Outline, symbolOf } from "../syntax/outline.ts";
 import { scopeOf } from "../syntax/scope.ts";
 import { slice } from "../text/spans.ts";
@@ -43,25 +43,18 @@ export async function resplice(syntax: Syntax, { path, targets, ...texts }: Drif
   if (added.some(clashes)) return null;
 
   // The change is replayed as a reply would be, with an intent that lets go of all that the run let go of.
-  const remove = [...inBase!.keys()].filter((symbol) => !inProposed!.has(symbol)).map((symbol) => ({
-    path,
-    symbol,
-  }));
-  const intent = {
-    ...intentOf({ goal: "", remove }, { path, targets }),
-    changesDocs: true,
-    takesOut: () => true,
-  };
+  const gone = [...inBase!.keys()].filter((symbol) => !inProposed!.has(symbol));
+  const wishes = { goal: "", remove: gone.map((symbol) => ({ path, symbol })) };
+  const intent = { ...intentOf(wishes, { path, targets }), changesDocs: true, takesOut: () => true };
   const isGone = (item: Item): boolean => inBase!.has(symbolOf(item)) && !inCurrent!.has(symbolOf(item));
   const items = proposed.items.filter((item) => item.kind !== "import" && !(item.name && isGone(item)));
-  const had = new Set(bindingsIn(base, importsIn(base.items)).map(({ key }) => key));
-  const imports = bindingsIn(proposed, importsIn(proposed.items)).filter(({ key }) => !had.has(key));
   try {
     const code = { outline: proposed, items, members: new Set<Item>(), isPartial: false };
-    const spliced = parse(editSymbols(parse, current, code, symbols, intent).text);
+    const spliced = parse(editSymbols({ parse, path, file: current, intent }, code, symbols).text);
     // What is new but no helper, such as a target under its new name.
     const missing = added.filter((symbol) => findSymbol(spliced, symbol).length === 0);
-    const merged = addImports(parse(editSymbols(parse, spliced, code, missing, intent).text), imports);
+    const { text } = editSymbols({ parse, path, file: spliced, intent }, code, missing);
+    const merged = addImports(parse(text), newBindings(base, proposed));
     const result = parse(current.language.tidy?.(current, parse(merged)) ?? merged);
     return newFault(current, result) || targetText(result) !== targetText(proposed) ? null : result.text;
   } catch (error) {

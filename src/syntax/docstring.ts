@@ -13,10 +13,7 @@ export interface Apart {
   prose: string;
 }
 
-export function docstringApart(
-  outline: Outline,
-  item: Item,
-): Apart | undefined {
+export function docstringApart(outline: Outline, item: Item): Apart | undefined {
   const { docstring, code } = item;
   if (!docstring || docstring.end - docstring.start < LONG_CHARS || docstring.end >= code.end) {
     return undefined;

@@ -1,27 +1,26 @@
 import type { Outline } from "./outline.ts";
-import { applyEdits, type Edit, indentOf, lineStart, skipSpaceBack, type Span } from "../text/spans.ts";
+import {
+  applyEdits,
+  type Edit,
+  firstPast,
+  indentOf,
+  lineStart,
+  skipSpaceBack,
+  type Span,
+} from "../text/spans.ts";
 
 /** The indentation of each line of code that starts inside `span`. Lines within strings are not code. */
 function indentsIn({ text, strings }: Outline, span: Span): Edit[] {
   const indents: Edit[] = [];
-  let next = firstEndingAfter(strings, span.start);
+  const end = Math.min(span.end, text.length);
+  let next = firstPast(strings, (string) => string.end > span.start);
   for (const match of text.slice(span.start, span.end).matchAll(/(?<=\n)[ \t]*(?![ \t\n])/g)) {
     const start = span.start + match.index;
     while (next < strings.length && strings[next]!.end <= start) next++;
     const inString = next < strings.length && strings[next]!.start < start;
-    if (!inString && start < span.end) indents.push({ start, end: start + match[0].length, text: match[0] });
+    if (!inString && start < end) indents.push({ start, end: start + match[0].length, text: match[0] });
   }
   return indents;
-}
-
-function firstEndingAfter(spans: readonly Span[], at: number): number {
-  let [low, high] = [0, spans.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (spans[middle]!.end <= at) low = middle + 1;
-    else high = middle;
-  }
-  return low;
 }
 
 /** The text of `span`, after `edits`, with the lines below its first moved from one depth to another. */
@@ -43,12 +42,7 @@ export function indentUnit(outline: Outline, span: Span = { start: 0, end: 100_0
   const steps = new Map<string, number>();
   const continues = outline.language.block === "indent" ? /[^:]/ : /[,([\\=+|&]/;
   let previous = indentOf(outline.text.slice(lineStart(outline.text, span.start)));
-  for (
-    const { text, start, end } of indentsIn(outline, {
-      ...span,
-      end: Math.min(span.end, outline.text.length),
-    })
-  ) {
+  for (const { text, start, end } of indentsIn(outline, span)) {
     if (outline.text[end] === "*") continue;
     const opensBlock = !continues.test(outline.text[skipSpaceBack(outline.text, start) - 1] ?? "");
     const step = opensBlock && text.startsWith(previous) ? text.slice(previous.length) : "";
@@ -71,13 +65,8 @@ export function withIndentUnit(outline: Outline, unit: string | undefined): stri
   const rest = (indent: string): string => indent.replace(levels, "");
   // From spaces to fewer spaces, half a level could become a whole one.
   if (unit !== "\t" && indents.some(({ text }) => rest(text).length >= unit.length)) return outline.text;
-  return applyEdits(
-    outline.text,
-    indents.map((indent) => {
-      const depth = (indent.text.length - rest(indent.text).length) / own.length;
-      return { ...indent, text: unit.repeat(depth) + rest(indent.text) };
-    }),
-  );
+  const converted = (indent: string): string => indent.replace(levels, (all) => all.replaceAll(own, unit));
+  return applyEdits(outline.text, indents.map((indent) => ({ ...indent, text: converted(indent.text) })));
 }
 
 /** The whole text, moved so that its first line stands at `indent`. */

@@ -10,22 +10,16 @@ const REMEMBERED_OUTLINES = 6;
 
 /** The parsers, each loaded when first needed. `readGrammar` is also asked for tree-sitter itself. */
 export class Syntax {
-  readonly #readGrammar: (name: string) => Promise<Uint8Array>;
   readonly #parsers = new Map<Language, Promise<Parse | undefined>>();
   #runtime?: Promise<void>;
 
-  constructor(readGrammar: (name: string) => Promise<Uint8Array>) {
-    this.#readGrammar = readGrammar;
-  }
+  constructor(private readonly readGrammar: (name: string) => Promise<Uint8Array>) {}
 
   /** The parser for a file, or undefined when it has no grammar or that fails to load. */
   parserFor(file: { path: string; text: string | null }): Promise<Parse | undefined> {
     const language = languageOf(file.path, file.text);
     if (!language.grammar) return Promise.resolve(undefined);
-    if (!this.#parsers.has(language)) {
-      this.#parsers.set(language, this.#load(language).catch(() => undefined));
-    }
-    return this.#parsers.get(language)!;
+    return this.#parsers.getOrInsertComputed(language, () => this.#load(language).catch(() => undefined));
   }
 
   async outline(file: { path: string; text: string | null }): Promise<Outline | undefined> {
@@ -33,10 +27,9 @@ export class Syntax {
   }
 
   async #load(language: Language): Promise<Parse> {
-    await (this.#runtime ??= this.#readGrammar(TREE_SITTER).then((wasmBinary) =>
-      Parser.init({ wasmBinary })
-    ));
-    const parser = new Parser().setLanguage(await Grammar.load(await this.#readGrammar(language.grammar!)));
+    this.#runtime ??= this.readGrammar(TREE_SITTER).then((wasmBinary) => Parser.init({ wasmBinary }));
+    await this.#runtime;
+    const parser = new Parser().setLanguage(await Grammar.load(await this.readGrammar(language.grammar!)));
     let recent: Outline[] = [];
     return (text) => {
       const outline = recent.find((known) => known.text === text) ?? parse(parser, text, language);

@@ -20,13 +20,8 @@ const isComment = (node: Node): boolean => node.type.endsWith("comment");
 /** Copies what editing needs out of a syntax tree, whose memory can then be freed. */
 export function readTree(root: Node, text: string, language: Language): Outline {
   const items = new ItemReader(text, language).read(root, undefined, 0);
-  return {
-    text,
-    language,
-    items,
-    faults: findFaults(root, text, language),
-    strings: longStrings(root, text, language),
-  };
+  const [faults, strings] = [findFaults(root, text, language), longStrings(root, text, language)];
+  return { text, language, items, faults, strings };
 }
 
 function longStrings(root: Node, text: string, language: Language): Span[] {
@@ -187,23 +182,12 @@ class ItemReader {
     const isHeader = !parent && earlier.every(({ kind }) => kind === "header") &&
       HEADER_COMMENT.test(slice(this.text, span));
     const blank = { name: "", aliases: [], variant: "", parameters: [], leads: [], children: [] };
-    const kind = isHeader ? "header" : "comment";
-    return {
-      ...blank,
-      ...span,
-      kind,
-      path: parent?.path ?? [],
-      code: { ...span },
-      conditional: false,
-      parent,
-    };
+    const place = { ...span, code: { ...span }, path: parent?.path ?? [], parent, conditional: false };
+    return { ...blank, ...place, kind: isHeader ? "header" : "comment" };
   }
 
-  #spanOf(node: Node): Span {
-    return {
-      start: node.startIndex,
-      end: Math.max(node.startIndex, skipSpaceBack(this.text, node.endIndex)),
-    };
+  #spanOf({ startIndex: start, endIndex }: Node): Span {
+    return { start, end: Math.max(start, skipSpaceBack(this.text, endIndex)) };
   }
 
   #gap(from: number, to: number): number {

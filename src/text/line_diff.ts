@@ -1,4 +1,5 @@
 import { diffArrays } from "diff";
+import { firstPast } from "./spans.ts";
 
 /** Lines `from` up to `to` of the old text became lines `newFrom` up to `newTo` of the new one. */
 export interface LineChange {
@@ -77,12 +78,7 @@ function uniqueLines(lines: Lines, from: number, to: number): Map<string, number
 function longestRising(pairs: [number, number][]): [number, number][] {
   const tails: number[] = [];
   const previous = pairs.map(([, value], index) => {
-    let [low, high] = [0, tails.length];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if (pairs[tails[middle]!]![1] < value) low = middle + 1;
-      else high = middle;
-    }
+    const low = firstPast(tails, (tail) => pairs[tail]![1] >= value);
     tails[low] = index;
     return tails[low - 1];
   });

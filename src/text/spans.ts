@@ -76,3 +76,17 @@ export const trimLines = (text: string): string => text.slice(lineStart(text, sk
 export const withoutSpace = (text: string): string => text.replace(/\s+/g, "");
 
 export const wordsOf = (text: string): Set<string> => new Set(text.match(/[\p{L}_][\p{L}\p{N}_]*/gu));
+
+/** The lines of a text, trimmed, to tell whether another text repeats one. */
+export const knownLines = (text: string): Set<string> => new Set(text.split("\n").map((line) => line.trim()));
+
+/** The first index whose entry is past some point, in a list that is sorted by that. */
+export function firstPast<T>(list: readonly T[], isPast: (entry: T) => boolean): number {
+  let [low, high] = [0, list.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (isPast(list[middle]!)) high = middle;
+    else low = middle + 1;
+  }
+  return low;
+}

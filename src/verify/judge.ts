@@ -109,11 +109,10 @@ export class Judge implements AsyncDisposable {
     if (blames.some(({ plain }) => plain)) return hints;
     const broken = (await this.rig.test(await brokenVersion(last.changes, targets), "broken")).trials;
     const { code, excerpt } = broken.at(-1)!;
+    const failsAlike = broken.length === trials.length && code === failure.code &&
+      excerpt === failure.excerpt;
     // A command that prints nothing fails alike for every reason.
-    if (
-      broken.length === trials.length && code === failure.code && excerpt === failure.excerpt &&
-      excerpt !== ""
-    ) {
+    if (failsAlike && excerpt !== "") {
       hints.push(
         "The tests never reach the change: they fail in just the same way with the target broken. Check `files` and the test command.",
       );
@@ -217,12 +216,6 @@ export class Judge implements AsyncDisposable {
 }
 
 function doubted({ status, reason }: Doubt, changes: FileChange[], log: string): Finding {
-  return {
-    status,
-    changes,
-    feedback: reason,
-    message: reason,
-    failures: status === "failed" ? DODGED : 0,
-    log,
-  };
+  const failures = status === "failed" ? DODGED : 0;
+  return { status, changes, feedback: reason, message: reason, failures, log };
 }

@@ -2,13 +2,24 @@ import type { Candidate } from "../candidate/candidate.ts";
 import type { Job } from "../core/job.ts";
 import { scopeOf } from "../syntax/scope.ts";
 import { type Checks, pathsOf, type Target } from "../packet/packet.ts";
-import { combine, type FileChange, fingerprint } from "../workspace/change.ts";
+import { combine, type FileChange, fingerprint, isChange } from "../workspace/change.ts";
 import type { TestFiles } from "./tests/find_tests.ts";
 import { narrowFormat } from "./narrow_format.ts";
 import type { Snapshot } from "../workspace/snapshot.ts";
 import { REACH } from "./tests/reach.ts";
 import { rewrittenFiles } from "./doubts/tampering.ts";
-import { type Check, checksOf, failed, runCheck, type Stage, succeeded, type Trial } from "./trial.ts";
+import { failed, succeeded, type Trial } from "./trial.ts";
+import { readReport } from "./output/report.ts";
+import { prepared } from "./runners/registry.ts";
+
+type Stage = "before" | "change" | "broken";
+
+/** `pytest | tail` and `pytest; mypy` end with the last program's code, so there the runner's own count decides. */
+const MASKS_EXIT_CODE = /(?<!\|)\|(?!\|)|;(?!\s*(?:true|exit|:))/;
+
+/** A command of several lines stops at the first that fails, as a step does in CI. */
+const strict = (command: string): string =>
+  command.includes("\n") && Deno.build.os !== "windows" ? `set -e; ${command}` : command;
 
 export interface Round {
   trials: Trial[];
@@ -37,8 +48,8 @@ export class Rig {
   /** Runs `test`, then `holdout`. After a change it stops at the first failure. */
   async test(changes: readonly FileChange[], stage: Stage): Promise<Round> {
     const since = new Date();
-    await this.#lay(changes, []);
-    const trials = await this.#run(checksOf(this.checks, "test", "holdout"), stage);
+    await this.#lay(changes);
+    const trials = await this.#run(["test", "holdout"], stage);
     if (stage === "broken" || (stage === "change" && trials.some(failed))) return { trials, rewritten: [] };
     const { reach, holdout } = this.testFiles;
     const named = [...holdout, ...[...reach.keys()].filter((path) => reach.get(path) === REACH.byPath)];
@@ -54,7 +65,7 @@ export class Rig {
     if (this.testFiles.removable.length === 0) return shown;
     if (!shown.some(failed)) return [];
     await this.#lay(changes, this.testFiles.removable);
-    return await this.#run(checksOf(this.checks, "test"), stage);
+    return await this.#run(["test"], stage);
   }
 
   async format(changes: readonly FileChange[], targets: readonly Target[]): Promise<Formatting> {
@@ -72,20 +83,13 @@ export class Rig {
       const partial = !scopeOf(targets.filter((target) => target.path === path)).whole;
       if (partial && before && raw && formatted && fingerprint(raw) !== fingerprint(formatted)) {
         originals ??= (await this.formatted([], targets, "before")).texts;
-        const after = narrowFormat({ raw: before, formatted: originals.get(path) ?? before }, {
-          raw,
-          formatted,
-        });
-        narrow.push({ ...change, after });
+        const untouched = { raw: before, formatted: originals.get(path) ?? before };
+        narrow.push({ ...change, after: narrowFormat(untouched, { raw, formatted }) });
       } else narrow.push(whole.at(-1)!);
     }
     // Where the formatter takes back all that the model did, the model's own text is what there is to judge.
-    const real = (all: FileChange[]): FileChange[] => {
-      const kept = all.filter(({ before, after, mode }) =>
-        mode !== undefined || fingerprint(before) !== fingerprint(after)
-      );
-      return kept.length > 0 ? kept : [...changes];
-    };
+    const real = (all: FileChange[]): FileChange[] =>
+      all.some(isChange) ? all.filter(isChange) : [...changes];
     return { trials, whole: real(whole), narrow: real(narrow) };
   }
 
@@ -95,11 +99,8 @@ export class Rig {
     targets: readonly Target[],
     stage: Stage,
   ): Promise<{ trials: Trial[]; texts: Map<string, Uint8Array | null> }> {
-    await this.#lay(changes, []);
-    const trials: Trial[] = [];
-    for (const check of checksOf(this.checks, "format")) {
-      trials.push(await runCheck(this.job, this.candidate, this.checks, check, stage));
-    }
+    await this.#lay(changes);
+    const trials = await this.#run(["format"], stage);
     const texts = new Map<string, Uint8Array | null>();
     for (const path of pathsOf([...changes, ...targets])) {
       const text = await this.candidate.read(path);
@@ -110,17 +111,30 @@ export class Rig {
     return { trials, texts };
   }
 
-  async #lay(changes: readonly FileChange[], removed: readonly string[]): Promise<void> {
+  async #lay(changes: readonly FileChange[], removed: readonly string[] = []): Promise<void> {
     await this.candidate.reset(combine(this.files.fixtures, changes));
     for (const path of removed) await this.candidate.write(path, null);
   }
 
-  async #run(checks: readonly Check[], stage: Stage): Promise<Trial[]> {
+  async #run(kinds: Trial["kind"][], stage: Stage): Promise<Trial[]> {
     const trials: Trial[] = [];
-    for (const check of checks) {
-      trials.push(await runCheck(this.job, this.candidate, this.checks, check, stage));
-      if (stage !== "before" && failed(trials.at(-1)!)) break;
+    for (const kind of kinds) {
+      for (const command of this.checks[kind]) {
+        trials.push(await this.#try(command, kind, stage));
+        if (stage !== "before" && kind !== "format" && failed(trials.at(-1)!)) return trials;
+      }
     }
     return trials;
+  }
+
+  async #try(command: string, kind: Trial["kind"], stage: Stage): Promise<Trial> {
+    const { job, checks } = this;
+    job.emit({ type: "testing", stage: kind === "test" || stage !== "change" ? stage : kind, command });
+    const limits = { cwd: checks.cwd, timeoutMs: checks.timeoutSeconds * 1000, signal: job.signal };
+    const { code, timedOut, output } = await this.candidate.run(strict(prepared(command)), limits);
+    job.signal.throwIfAborted();
+    const report = readReport(output, job.root);
+    const isMasked = code === 0 && report.tally?.failed && MASKS_EXIT_CODE.test(command);
+    return { command, kind, code: isMasked ? 1 : code, timedOut, ...report };
   }
 }

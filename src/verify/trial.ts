@@ -1,25 +1,14 @@
-import type { Candidate } from "../candidate/candidate.ts";
-import type { Job } from "../core/job.ts";
-import type { Checks } from "../packet/packet.ts";
 import { joinLog } from "./holdout_log.ts";
-import { type CommandReport, ranCount, readReport } from "./output/report.ts";
-import { anyRunner, prepared } from "./runners/registry.ts";
-
-export type Stage = "before" | "change" | "broken";
-
-export interface Check {
-  command: string;
-  kind: "test" | "holdout" | "format";
-}
+import { type CommandReport, ranCount } from "./output/report.ts";
+import { anyRunner } from "./runners/registry.ts";
 
 /** One command, run once. */
-export interface Trial extends Check, CommandReport {
+export interface Trial extends CommandReport {
+  command: string;
+  kind: "test" | "holdout" | "format";
   code: number;
   timedOut: boolean;
 }
-
-export const checksOf = (checks: Checks, ...kinds: Check["kind"][]): Check[] =>
-  kinds.flatMap((kind) => checks[kind].map((command) => ({ command, kind })));
 
 export const succeeded = (trial: Trial): boolean => trial.code === 0 && !trial.timedOut;
 
@@ -28,36 +17,6 @@ export const failed = (trial: Trial): boolean =>
   !succeeded(trial) &&
   !(!trial.timedOut && [1, 5].includes(trial.code) && ranCount(trial.tally) === 0 &&
     anyRunner("foundNothing", trial.text));
-
-/** `pytest | tail` and `pytest; mypy` end with the last program's code, so there the runner's own count decides. */
-const MASKS_EXIT_CODE = /(?<!\|)\|(?!\|)|;(?!\s*(?:true|exit|:))/;
-
-/** A command of several lines stops at the first that fails, as a step does in CI. */
-const strict = (command: string): string =>
-  command.includes("\n") && Deno.build.os !== "windows" ? `set -e; ${command}` : command;
-
-export async function runCheck(
-  job: Job,
-  candidate: Candidate,
-  checks: Checks,
-  check: Check,
-  stage: Stage,
-): Promise<Trial> {
-  job.emit({
-    type: "testing",
-    stage: check.kind === "test" || stage !== "change" ? stage : check.kind,
-    command: check.command,
-  });
-  const { code, timedOut, output } = await candidate.run(strict(prepared(check.command)), {
-    cwd: checks.cwd,
-    timeoutMs: checks.timeoutSeconds * 1000,
-    signal: job.signal,
-  });
-  job.signal.throwIfAborted();
-  const report = readReport(output, job.root);
-  const isMasked = code === 0 && report.tally?.failed && MASKS_EXIT_CODE.test(check.command);
-  return { ...check, code: isMasked ? 1 : code, timedOut, ...report };
-}
 
 const endingOf = (trial: Trial): string => trial.timedOut ? "timed out" : `exit ${trial.code}`;
 

@@ -26,14 +26,10 @@ function mountArguments(rule: Rule): string[] {
       return ["--overlay-src", path, "--tmp-overlay", path];
     case "link":
       return ["--symlink", rule.to, path];
-    case "layers":
-      return [
-        ...rule.lower.flatMap((layer) => ["--overlay-src", layer]),
-        "--overlay",
-        rule.upper,
-        rule.work,
-        path,
-      ];
+    case "layers": {
+      const lower = rule.lower.flatMap((layer) => ["--overlay-src", layer]);
+      return [...lower, "--overlay", rule.upper, rule.work, path];
+    }
   }
 }
 

@@ -44,9 +44,7 @@ export function overlayProblem(folder: string): string | undefined {
 export function socketRules(job: Job): Rule[] {
   const { read, write } = grantsFor(job);
   const granted = realPaths([...read, ...write]);
-  const named = [...readPlainText("/proc/net/unix").matchAll(/^(?:\S+ +){7}(\/.*)$/gm)].map(([, path]) =>
-    path
-  );
+  const named = readPlainText("/proc/net/unix").matchAll(/^(?:\S+ +){7}(\/.*)$/gm).map(([, path]) => path);
   return realPaths([...new Set(named)])
     .filter((path) => inspect(path)?.isSocket && !granted.some((grant) => contains(grant, path))).map(hide);
 }

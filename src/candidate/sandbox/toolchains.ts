@@ -71,9 +71,8 @@ export function toolchainPaths(env: Env): string[] {
     ...inside(userCaches(env, home), IN_CACHE),
   ];
   const installed = programs.flatMap((folder) => [...withInstallation(folder), ...linkedPrograms(folder)]);
-  const interpreters = [...named, ...installed].filter((path, at, all) => all.indexOf(path) === at)
+  const interpreters = [...new Set([...named, ...installed])]
     .filter((path) => inspect(join(path, "pyvenv.cfg"))).flatMap(interpreterOf);
-  return [...new Set([...named, ...usual, ...installed, ...interpreters])].filter(isAbsolute).map((path) =>
-    resolve(path)
-  );
+  const paths = new Set([...named, ...usual, ...installed, ...interpreters]);
+  return [...paths].filter(isAbsolute).map((path) => resolve(path));
 }

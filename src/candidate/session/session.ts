@@ -99,10 +99,8 @@ export class SandboxSession implements AsyncDisposable {
         "Run `lex doctor`.",
       );
     }
-    const { peer, closed } = peerOn(
-      session.#own(first),
-      (progress) => session.#note(progress as SupervisorProgress),
-    );
+    const note = (progress: unknown): void => session.#note(progress as SupervisorProgress);
+    const { peer, closed } = peerOn(session.#own(first), note);
     session.#peer = peer;
     closed.then(() => session.#end());
     await session.#ask({ do: "listen", ports }).catch((error) => {
@@ -162,10 +160,8 @@ export class SandboxSession implements AsyncDisposable {
       const timedOut = elapsedMs >= (options.timeoutMs ?? Infinity);
       return { code: 137, stdout: output, stderr: "", output, timedOut, seconds: elapsedMs / 1000 };
     };
-    const result = this.#peer.call(
-      { do: "run", id, argv, follow, ...rest } satisfies SupervisorRequest,
-      overdue,
-    )
+    const request: SupervisorRequest = { do: "run", id, argv, follow, ...rest };
+    const result = this.#peer.call(request, overdue)
       .then((answer) => answer as ProcessResult, killed)
       .then((ended) => {
         timers.forEach(clearTimeout);

@@ -6,6 +6,7 @@ import { ancestors, below } from "../paths.ts";
 import {
   entriesOf,
   inspect,
+  orNull,
   type PlainFile,
   readPlain,
   removeTree,
@@ -23,14 +24,6 @@ import type { ChangeSearch, Tree } from "./tree.ts";
 
 /** Where git finds the objects, since the mirror covers their own path. */
 const GIT_OBJECTS = `${INSIDE}/git-objects`;
-
-function loadStamps(file: string): Stamps {
-  try {
-    return new Map(JSON.parse(Deno.readTextFileSync(file)));
-  } catch {
-    return new Map();
-  }
-}
 
 /** A copy of the repository that is kept in lex's cache: shown at the repository's path, or used where it lies. */
 export class Mirror implements Tree {
@@ -51,29 +44,26 @@ export class Mirror implements Tree {
     // Some tools take a project's name from its folder.
     this.#folder = join(slot.folder, "tree", basename(job.root) || "root");
     this.#stampsFile = join(slot.folder, "stamps-1.json");
-    this.#stamps = loadStamps(this.#stampsFile);
+    this.#stamps = orNull<Stamps>(() => new Map(JSON.parse(Deno.readTextFileSync(this.#stampsFile)))) ??
+      new Map();
     this.path = kind === "mirror" ? job.root : this.#folder;
   }
 
   rules(): Rule[] {
     const { root } = this.job;
-    const lent = this.#lent.map((path) => join(root, path));
+    const lent = this.#lent.map((path): Rule => ({ access: "read", path: join(root, path) }));
+    const objects = this.#gitObjects;
     if (this.kind === "mirror") {
-      return [
-        { access: "write", path: root, from: this.#folder },
-        ...lent.map((path): Rule => ({ access: "read", path })),
-        ...this.#gitObjects ? [{ access: "read" as const, path: GIT_OBJECTS, from: this.#gitObjects }] : [],
-      ];
+      const git: Rule[] = objects ? [{ access: "read", path: GIT_OBJECTS, from: objects }] : [];
+      return [{ access: "write", path: root, from: this.#folder }, ...lent, ...git];
     }
     // With the original out of sight, whatever still leads there fails, and cannot pass on the old code.
     return [
       { access: "none", path: root },
       { access: "read", path: dirname(this.#folder) },
       { access: "write", path: this.#folder },
-      ...[...lent, ...this.#gitObjects ? [this.#gitObjects] : []].map((path): Rule => ({
-        access: "read",
-        path,
-      })),
+      ...lent,
+      ...objects ? [{ access: "read" as const, path: objects }] : [],
     ];
   }
 

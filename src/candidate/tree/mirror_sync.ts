@@ -86,11 +86,10 @@ export async function syncMirror(plan: SyncPlan, previous: Stamps): Promise<Sync
       removeTree(copy);
       if (pointAtOriginal) makeLink(source, copy, source);
       else if (original.isFile || survey.standIns.has(path)) copyFile(path, original);
-      else {makeLink(
-          relocated ? moveLink(move, path, Deno.readLinkSync(source)) : Deno.readLinkSync(source),
-          copy,
-          source,
-        );}
+      else {
+        const target = Deno.readLinkSync(source);
+        makeLink(relocated ? moveLink(move, path, target) : target, copy, source);
+      }
     }
     const recent = startedAt - (original.ctime ?? original.mtime!).getTime() < CLOCK_TICK_MS;
     synced.stamps.set(path, [

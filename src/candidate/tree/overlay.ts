@@ -114,12 +114,8 @@ export class Overlay implements Tree {
     const original = this.#original(path);
     if (content === null && original && !this.#isCut(path)) return this.#whiteOut(this.#upper, path);
     if (content !== null) this.#reopenFolders(path);
-    writePlain(
-      this.#upper,
-      path,
-      content,
-      mode ?? permissionsOf(inspectBelow(this.#upper, path) ?? original),
-    );
+    mode ??= permissionsOf(inspectBelow(this.#upper, path) ?? original);
+    writePlain(this.#upper, path, content, mode);
   }
 
   async read(path: string, missing: Missing): Promise<PlainFile | null> {

@@ -1,7 +1,6 @@
 import { type EditedSymbols, editSymbols } from "./edit_symbols.ts";
 import { isProse } from "../reply/elision.ts";
 import { newFault } from "../../syntax/faults.ts";
-import type { Intent } from "../../packet/intent.ts";
 import { addImports, bindingsIn, importsIn, wordsUsed } from "./imports.ts";
 import { indentUnit, movedTo } from "../../syntax/indent.ts";
 import { Merge } from "./merge.ts";
@@ -11,29 +10,19 @@ import {
   findSymbol,
   indentOfItem,
   isDefinition,
-  type Outline,
-  type Parse,
   splitSymbol,
   throughNamespaces,
 } from "../../syntax/outline.ts";
-import { type Code, readCode, syntaxError } from "./read_code.ts";
+import { type Code, type CodeEdit, readCode, syntaxError } from "./read_code.ts";
 import { withoutSamples } from "./usage_examples.ts";
-import { applyEdits, lineStart, skipSpace, trimLines } from "../../text/spans.ts";
+import { applyEdits, knownLines, lineStart, skipSpace, trimLines } from "../../text/spans.ts";
 import { Unusable } from "../reply/unusable.ts";
-
-/** What is known while one block is applied to one parsed file. */
-export interface CodeEdit {
-  parse: Parse;
-  path: string;
-  file: Outline;
-  intent: Intent;
-}
 
 /** A block for a whole-file target: the file anew, or only the parts of it that change. */
 export function editWholeFile(edit: CodeEdit, block: string): { text: string; isWhole: boolean } {
   const { parse, path, file, intent } = edit;
   const given = soundCode(edit, block);
-  const answer = given.members.size > 0 ? given.outline.text : withoutSamples(given, file, path, intent);
+  const answer = given.members.size > 0 ? given.outline.text : withoutSamples(edit, given);
   const code = answer === given.outline.text ? given : soundCode(edit, answer);
   const { outline } = code;
   const isNew = file.text.trim() === "";
@@ -43,20 +32,18 @@ export function editWholeFile(edit: CodeEdit, block: string): { text: string; is
   }
 
   const merge = new Merge(file, code, intent);
-  if (
-    isNew ||
-    (code.members.size === 0 &&
-      ((intent.rewrites && !code.isPartial) ||
-        (merge.covers(file.items, code.items) && keepsImports(edit, code))))
-  ) {
-    const repairs = throughNamespaces(code.items).flatMap((item) => {
+  const items = throughNamespaces(code.items);
+  const replacesAll = (): boolean =>
+    (intent.rewrites && !code.isPartial) ||
+    (merge.covers(file.items, code.items) && keepsImports(edit, code));
+  if (isNew || (code.members.size === 0 && replacesAll())) {
+    const repairs = items.flatMap((item) => {
       const old = merge.pairs.oldOf(item);
       return old && !intent.rewrites ? merge.repairs(old, item) : [];
     });
     const margin = isNew ? "" : file.text.slice(0, lineStart(file.text, skipSpace(file.text, 0)));
     return { text: `${margin}${applyEdits(outline.text, repairs)}\n`, isWhole: true };
   }
-  const items = throughNamespaces(code.items);
   const hasPlace = items.some((item) =>
     item.kind === "import" || item.kind === "function" || item.kind === "type" || merge.pairs.oldOf(item) ||
     intent.words.has(item.name)
@@ -69,16 +56,14 @@ export function editWholeFile(edit: CodeEdit, block: string): { text: string; is
     );
   }
   merge.mergeList(code.items);
-  return {
-    text: addImports(parse(merge.text), bindingsIn(outline, importsIn(code.items)), intent),
-    isWhole: false,
-  };
+  const text = addImports(parse(merge.text), bindingsIn(outline, importsIn(code.items)), intent);
+  return { text, isWhole: false };
 }
 
-function soundCode({ parse, path, file, intent }: CodeEdit, text: string): Code {
-  if (text.trim() === "" || isProse(text)) throw noCode(path);
-  const code = readCode(parse, file, text, intent);
-  if ("line" in code) throw syntaxError(path, code);
+function soundCode(edit: CodeEdit, text: string): Code {
+  if (text.trim() === "" || isProse(text)) throw noCode(edit.path);
+  const code = readCode(edit, text);
+  if ("line" in code) throw syntaxError(edit.path, code);
   return code;
 }
 
@@ -89,9 +74,7 @@ const noCode = (path: string): Unusable =>
 function keepsImports({ file, intent }: CodeEdit, code: Code): boolean {
   const bindings = bindingsIn(code.outline, importsIn(code.items));
   const present = new Set(bindings.flatMap(({ key, name }) => [key, name ?? key]));
-  const lost = bindingsIn(file, importsIn(file.items)).filter(({ key, name }) =>
-    !present.has(key) && !present.has(name ?? key)
-  );
+  const lost = bindingsIn(file).filter(({ key, name }) => !present.has(key) && !present.has(name ?? key));
   if (lost.length === 0) return true;
   const [usedBefore, used] = [wordsUsed(file), wordsUsed(code.outline)];
   return lost.every(({ name, key }) =>
@@ -103,20 +86,16 @@ function keepsImports({ file, intent }: CodeEdit, code: Code): boolean {
 }
 
 /** A block for symbol targets. */
-export function editDefinitions(
-  edit: CodeEdit,
-  block: string,
-  symbols: string[],
-): EditedSymbols {
-  const { parse, path, file, intent } = edit;
+export function editDefinitions(edit: CodeEdit, block: string, symbols: string[]): EditedSymbols {
+  const { path, file } = edit;
   if (isProse(block)) throw noCode(path);
-  const code = readCode(parse, file, block, intent, symbols.flatMap((symbol) => findSymbol(file, symbol)));
+  const code = readCode(edit, block, symbols.flatMap((symbol) => findSymbol(file, symbol)));
   if (!("line" in code)) {
-    const result = editSymbols(parse, file, code, symbols, intent);
+    const result = editSymbols(edit, code, symbols);
     if (result.answered.length > 0) return result;
   }
   const whole = symbols.length === 1 ? aroundBody(edit, block, symbols[0]!) : undefined;
-  if (whole) return editSymbols(parse, file, whole, symbols, intent);
+  if (whole) return editSymbols(edit, whole, symbols);
   if ("line" in code) throw syntaxError(path, code);
   throw new Unusable(
     `The reply does not define ${symbols.join(" or ")}. Send the whole definition, under that name.`,
@@ -125,17 +104,16 @@ export function editDefinitions(
 }
 
 /** Reads a block as the body of the target, by putting the target's own first lines around it. */
-function aroundBody({ parse, file, intent }: CodeEdit, block: string, symbol: string): Code | undefined {
+function aroundBody(edit: CodeEdit, block: string, symbol: string): Code | undefined {
+  const { parse, file } = edit;
   const [target, other] = findSymbol(file, symbol).filter(({ kind, body }) => kind === "function" && body);
   if (!target?.body || other || target.body.isExpression || block.trim() === "") return undefined;
   const name = splitSymbol(symbol).at(-1)!.replace(/\W/g, "");
   const body = parse(trimLines(block));
-  const known = new Set(
-    codeOf(file, target).split("\n").map((line) => line.trim()).filter((line) => line.length > 6),
-  );
+  const shared = knownLines(block).intersection(knownLines(codeOf(file, target)));
   const mentionsTarget = new RegExp(`\\b${name}\\b`).test(block);
   const isBody = /^[ \t]*(return|raise|throw|yield)\b/m.test(block) ||
-    block.split("\n").some((line) => known.has(line.trim())) ||
+    [...shared].some((line) => line.length > 6) ||
     (file.language.implicitReturn && !mentionsTarget);
   const definesOnly = body.items.length > 0 &&
     definitionsOf(body.items).some(({ kind }) => kind !== "value") && body.items.at(-1)!.kind !== "statement";
@@ -150,11 +128,6 @@ function aroundBody({ parse, file, intent }: CodeEdit, block: string, symbol: st
   const tail = file.language.block === "indent"
     ? ""
     : indent + file.text.slice(target.body.end, target.code.end);
-  const code = readCode(
-    parse,
-    file,
-    `${head}\n${movedTo(body, indent + (indentUnit(file) ?? "    "))}\n${tail}`,
-    intent,
-  );
+  const code = readCode(edit, `${head}\n${movedTo(body, indent + (indentUnit(file) ?? "    "))}\n${tail}`);
   return "line" in code || newFault(file, code.outline) ? undefined : code;
 }

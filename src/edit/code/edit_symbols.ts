@@ -13,13 +13,12 @@ import {
   namesOf,
   type Outline,
   ownerOf,
-  type Parse,
   splitSymbol,
   symbolOf,
   throughNamespaces,
 } from "../../syntax/outline.ts";
 import { after, atEnd, before, EXPORT_LIST, likelyOwner, type Place } from "./placement.ts";
-import type { Code } from "./read_code.ts";
+import { type Code, type CodeEdit } from "./read_code.ts";
 import { encloses, wordsOf } from "../../text/spans.ts";
 
 export interface EditedSymbols {
@@ -31,13 +30,7 @@ export interface EditedSymbols {
 }
 
 /** Takes from a reply its targets, the new helpers that they use and its new imports. */
-export function editSymbols(
-  parse: Parse,
-  file: Outline,
-  code: Code,
-  symbols: string[],
-  intent: Intent,
-): EditedSymbols {
+export function editSymbols({ parse, file, intent }: CodeEdit, code: Code, symbols: string[]): EditedSymbols {
   const edit = new SymbolEdit(file, code, symbols, intent);
   const answered = symbols.filter((symbol) => edit.take(symbol));
   const text = edit.finish();
@@ -47,15 +40,13 @@ export function editSymbols(
   const merged = parse(text);
   // An import that nothing names may work by its side effect. Only one that served dropped code goes with that.
   const dropped = wordsUsed(code.outline).difference(wordsUsed(merged));
-  return {
-    ...result,
-    text: addImports(merged, bindings.filter(({ name = "" }) => !dropped.has(name)), intent),
-  };
+  const needed = bindings.filter(({ name = "" }) => !dropped.has(name));
+  return { ...result, text: addImports(merged, needed, intent) };
 }
 
 class SymbolEdit {
   readonly #merge: Merge;
-  readonly #taken: Taken[] = [];
+  #taken: Taken[] = [];
   /** The reply's definitions that the file lacks, outside of any other such. */
   readonly #fresh: Set<Item>;
   readonly #created: { item: Item; place: Place }[] = [];
@@ -97,16 +88,10 @@ class SymbolEdit {
         (parts.length > 1 || !/^(Solution|Main|Program)$/.test(item.name)))
     );
     for (const item of namesakes) {
-      const isFirst = olds[0] && /^(declaration|overload)$/.test(item.variant);
-      const body = olds.find(({ variant }) => variant === "");
-      this.#create(
-        item,
-        isFirst && body
-          ? before(this.file, body)
-          : olds[0]
-          ? after(this.file, olds.at(-1)!)
-          : this.#homeOf(item, parts),
-      );
+      const body = /^(declaration|overload)$/.test(item.variant) &&
+        olds.find(({ variant }) => variant === "");
+      if (body) this.#create(item, before(this.file, body));
+      else this.#create(item, olds[0] ? after(this.file, olds.at(-1)!) : this.#homeOf(item, parts));
     }
     if (this.#taken.length > count) return true;
 
@@ -139,30 +124,20 @@ class SymbolEdit {
       const created = this.#created.find((entry) => entry.item === user.item);
       pending.push({ item, place: helpers.place(item, user, created?.place) });
     }
-    pending.sort((a, b) => a.item.start - b.item.start).forEach(({ item, place }) =>
-      this.#merge.insert(item, place)
-    );
+    pending.sort((a, b) => a.item.start - b.item.start);
+    for (const { item, place } of pending) this.#merge.insert(item, place);
     for (const { item, old } of this.#taken) if (old) this.#merge.update(old, item);
 
     // A new function is of no use until the file's list of exports has it.
     const names = new Set(
       this.#taken.filter(({ item, old }) => item.name !== old?.name).map(({ item }) => item.name),
     );
-    for (
-      const item of throughNamespaces(this.code.items).filter((item) =>
-        EXPORT_LIST.test(codeOf(this.code.outline, item))
-      )
-    ) {
-      const [old, words] = [pairs.oldOf(item), wordsOf(codeOf(this.code.outline, item))];
-      if (
-        !old || words.isDisjointFrom(names) ||
-        this.#taken.some((taken) => taken.old && encloses(old, taken.old))
-      ) continue;
-      if (
-        [...wordsOf(codeOf(this.file, old))].every((word) => words.has(word) || this.intent.replaces(word))
-      ) {
-        this.#merge.update(old, item);
-      }
+    for (const item of throughNamespaces(this.code.items)) {
+      const [old, list] = [pairs.oldOf(item), codeOf(this.code.outline, item)];
+      if (!old || !EXPORT_LIST.test(list) || wordsOf(list).isDisjointFrom(names)) continue;
+      if (this.#taken.some((taken) => taken.old && encloses(old, taken.old))) continue;
+      const dropped = wordsOf(codeOf(this.file, old)).difference(wordsOf(list));
+      if ([...dropped].every((word) => this.intent.replaces(word))) this.#merge.update(old, item);
     }
     return this.#merge.text;
   }
@@ -170,8 +145,7 @@ class SymbolEdit {
   #use(taken: Taken): void {
     this.#fresh.delete(taken.item);
     if (this.#taken.some(({ item }) => encloses(item, taken.item))) return;
-    const inner = this.#taken.filter(({ item }) => encloses(taken.item, item));
-    for (const entry of inner) this.#taken.splice(this.#taken.indexOf(entry), 1);
+    this.#taken = this.#taken.filter(({ item }) => !encloses(taken.item, item));
     for (const item of allItems(taken.item.children)) this.#fresh.delete(item);
     this.#taken.push(taken);
   }

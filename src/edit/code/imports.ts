@@ -16,10 +16,19 @@ const MAX_IMPORT_CHARS = 20_000;
 export const importsIn = (items: readonly Item[]): Item[] =>
   throughNamespaces(items).filter(({ kind }) => kind === "import");
 
-export const bindingsIn = (outline: Outline, imports: readonly Item[]): Binding[] =>
+export const bindingsIn = (
+  outline: Outline,
+  imports: readonly Item[] = importsIn(outline.items),
+): Binding[] =>
   imports.map((item) => codeOf(outline, item)).flatMap((code) =>
     code.length < MAX_IMPORT_CHARS ? outline.language.bindings(code) : wholeImport(code)
   );
+
+/** What `after` imports and `before` does not. */
+export function newBindings(before: Outline, after: Outline): Binding[] {
+  const had = new Set(bindingsIn(before).map(({ key }) => key));
+  return bindingsIn(after).filter(({ key }) => !had.has(key));
+}
 
 /** The words of a file outside its imports. */
 export const wordsUsed = (outline: Outline): Set<string> =>
@@ -43,11 +52,8 @@ export function addImports(file: Outline, bindings: readonly Binding[], intent?:
   const taken = new Set([...present.flatMap(bound), ...defined.flatMap(namesOf)]);
 
   const lists = new Map<string, { item?: Item; text: string }>();
-  for (
-    const item of imports.filter((item) =>
-      !item.conditional && !item.leads.some(({ kind }) => kind === "decorator")
-    )
-  ) {
+  for (const item of imports) {
+    if (item.conditional || item.leads.some(({ kind }) => kind === "decorator")) continue;
     const list = bindingsIn(file, [item]).findLast((binding) => binding.list)?.list;
     if (list) lists.set(list.owner, { item, text: codeOf(file, item) });
   }
@@ -112,8 +118,6 @@ function placeImports(file: Outline, lines: string[]): Edit {
   const first = file.items[0]?.kind === "comment" && file.items[1] && !file.items[1].conditional
     ? file.items[1].start
     : 0;
-  return insertion(
-    lineStart(file.text, first),
-    lines.join("\n") + "\n".repeat(firstCode === 0 ? gap + 1 : 2),
-  );
+  const below = "\n".repeat(firstCode === 0 ? gap + 1 : 2);
+  return insertion(lineStart(file.text, first), lines.join("\n") + below);
 }

@@ -54,23 +54,16 @@ export class Merge {
   mergeList(items: readonly Item[], owner?: Item): void {
     const list = this.opened(items).filter((item) => !this.pairs.repeats.has(item));
     const gone = this.#leaving(throughNamespaces(owner?.children ?? this.file.items), list);
-    const firstKnown = list.find((item) =>
-      item.kind !== "import" && item.kind !== "header" && this.pairs.oldOf(item)
-    );
+    const code = list.filter(({ kind }) => kind !== "import" && kind !== "header");
+    const firstKnown = code.map((item) => this.pairs.oldOf(item)).find(Boolean);
     let anchor: Item | undefined;
-    for (const item of list) {
+    for (const item of code) {
       const old = this.pairs.oldOf(item);
-      if (item.kind === "import" || item.kind === "header") continue;
       if (old) this.update(anchor = old, item);
       else if (item.kind !== "comment" && !/^(pass|\.{3})$/.test(codeOf(this.#reply, item))) {
-        const renamed = gone.findIndex((other) =>
-          other.kind === item.kind && this.intent.replaces(other.name)
-        );
+        const renamed = gone.findIndex(({ kind, name }) => kind === item.kind && this.intent.replaces(name));
         if (renamed >= 0) this.update(anchor = gone.splice(renamed, 1)[0]!, item);
-        else {this.insert(
-            item,
-            this.#placeFor(item, owner, anchor, firstKnown && this.pairs.oldOf(firstKnown)),
-          );}
+        else this.insert(item, this.#placeFor(item, owner, anchor, firstKnown));
       }
     }
     gone.forEach((old) => this.remove(old));
@@ -144,10 +137,8 @@ export class Merge {
       const oldChild = this.pairs.oldOf(child);
       return oldChild ? this.repairs(oldChild, child) : [];
     });
-    return [
-      ...keepOmitted({ outline: this.file, item: old }, { outline: this.#reply, item }, this.intent),
-      ...inner,
-    ];
+    const own = keepOmitted({ outline: this.file, item: old }, { outline: this.#reply, item }, this.intent);
+    return [...own, ...inner];
   }
 
   /** The definitions that the reply omits and that the goal asks to be rid of. */
@@ -189,13 +180,8 @@ export class Merge {
     if (dropped.length > 0 && !isAsked) return;
     const span = { start: item.start, end: item.body!.start };
     const leads = this.repairs(old, { ...item, children: [] }).filter(({ end }) => end < span.end);
-    const text = shifted(
-      this.#reply,
-      span,
-      indentOfItem(this.#reply, item),
-      indentOfItem(this.file, old),
-      leads,
-    );
+    const [from, to] = [indentOfItem(this.#reply, item), indentOfItem(this.file, old)];
+    const text = shifted(this.#reply, span, from, to, leads);
     this.#edits.push({ start: old.start, end: old.body!.start, text });
   }
 
@@ -230,11 +216,9 @@ export class Merge {
         parent ? { start, end: start + keyword.length, text: "" } : { start, end: start, text: keyword },
       );
     }
-    const elisions = item.leads.filter((lead) =>
-      repairs.length === 0 && isElision(slice(this.#reply.text, lead))
-    );
-    for (const { start, end } of elisions) {
-      edits.push({ start, end: skipSpace(this.#reply.text, end), text: "" });
+    for (const lead of repairs.length === 0 ? item.leads : []) {
+      if (!isElision(slice(this.#reply.text, lead))) continue;
+      edits.push({ start: lead.start, end: skipSpace(this.#reply.text, lead.end), text: "" });
     }
     return shifted(this.#reply, item, indentOfItem(this.#reply, item), indent, edits);
   }

@@ -38,7 +38,7 @@ export class Helpers {
   find(): { item: Item; user: Taken }[] {
     const { outline } = this.code;
     // What the file imports, and a type that it already uses, is defined elsewhere: the reply only echoes it.
-    const imported = new Set(bindingsIn(this.file, importsIn(this.file.items)).map(({ name }) => name));
+    const imported = new Set(bindingsIn(this.file).map(({ name }) => name));
     const known = wordsOf(this.fresh.size > 0 ? this.file.text : "");
     const isForeign = (item: Item): boolean =>
       item.path.length === 1 && !item.variant.startsWith("impl") &&
@@ -49,9 +49,7 @@ export class Helpers {
       !isInlineTest(outline, item) && !EXPORT_LIST.test(codeOf(outline, item)) && !isForeign(item);
     const byName = new Map<string, Item[]>();
     const enter = (item: Item, names: string[]): void => {
-      for (const word of names.map((name) => name.replace(/^[#$]|[?!=]$/g, ""))) {
-        byName.set(word, [...byName.get(word) ?? [], item]);
-      }
+      for (const name of names) byName.getOrInsert(name.replace(/^[#$]|[?!=]$/g, ""), []).push(item);
     };
     for (const item of [...this.fresh].filter(isHelper)) {
       // A Go method comes along with its new type, since an interface may call it.

@@ -34,14 +34,10 @@ export class Pairing {
     const top = throughNamespaces(code.items);
     const members = top.filter((item) => this.isLooseMember(item));
     const isMember = new Set(members);
-    this.#pairLists(throughNamespaces(file.items), top.filter((item) => !isMember.has(item)));
+    this.#pairLists(file.items, top.filter((item) => !isMember.has(item)));
     this.#pairNested(top, targets);
-    if (members.length > 0) {
-      this.#pairLists(
-        throughNamespaces(file.items),
-        members.filter((item) => !this.oldOf(item)),
-      );
-    }
+    const homeless = members.filter((item) => !this.oldOf(item));
+    if (homeless.length > 0) this.#pairLists(file.items, homeless);
   }
 
   oldOf(item: Item): Item | undefined {
@@ -77,7 +73,8 @@ export class Pairing {
   }
 
   /** Pairs the members of one owner, or the top levels, and then their own members. */
-  #pairLists(olds: Item[], items: Item[]): void {
+  #pairLists(oldList: Item[], list: Item[]): void {
+    const [olds, items] = [throughNamespaces(oldList), throughNamespaces(list)];
     const keyOf = (outline: Outline, item: Item): string =>
       isDefinition(item)
         ? item.path.slice(item.parent?.path.length ?? 0).join(".")
@@ -96,10 +93,7 @@ export class Pairing {
       const parts = old.kind === "type"
         ? groups.get(keyOf(this.file, old))!.filter(({ variant }) => variant === old.variant)
         : [old];
-      this.#pairLists(
-        throughNamespaces(parts.flatMap(({ children }) => children)),
-        throughNamespaces(item.children),
-      );
+      this.#pairLists(parts.flatMap(({ children }) => children), item.children);
     }
   }
 
@@ -109,9 +103,13 @@ export class Pairing {
       item.kind === "function" &&
       (this.file.language.signature === "overloads" || item.variant === "overload" ||
         item.variant === "declaration");
-    const { addsOverload } = this.intent;
-    const only = (old: Item, same: (other: Item) => boolean): boolean =>
-      olds.length < 100 && olds.filter((other) => other.variant === old.variant && same(other)).length === 1;
+    /** Whether `old` is the only overload, or the only one with as many parameters as `item`. */
+    const isOnlyFit = (old: Item, item: Item): boolean => {
+      if (this.intent.addsOverload || olds.length >= 100) return false;
+      const rivals = olds.filter(({ variant }) => variant === old.variant);
+      const sameSize = rivals.filter(({ parameters }) => parameters.length === item.parameters.length);
+      return rivals.length === 1 || (sameSize.length === 1 && sameSize[0] === old);
+    };
     const passes: ((old: Item, item: Item) => boolean)[] = [
       (old, item) => signature(old) === signature(item) && olds.length > 1 && this.isSame(old, item),
       (old, item) => signature(old) === signature(item) && `${fullPathOf(old)}` === `${fullPathOf(item)}`,
@@ -120,11 +118,7 @@ export class Pairing {
       (old, item) =>
         this.file.language.signature === "names" && item.variant === "" &&
         `${old.parameters}` === `${item.parameters}`,
-      (old, item) =>
-        old.variant === item.variant &&
-        (!overloads(item) || (!addsOverload && (only(old, () =>
-          true) || (old.parameters.length === item.parameters.length && only(old, (other) =>
-            other.parameters.length === item.parameters.length))))),
+      (old, item) => old.variant === item.variant && (!overloads(item) || isOnlyFit(old, item)),
     ];
     if (olds.length * items.length > MAX_COMPARISONS) {
       return items.forEach((item, index) => olds[index] && this.#pair(olds[index], item));
@@ -140,9 +134,8 @@ export class Pairing {
       }
     }
     const seen = new Set<string>();
-    for (
-      const item of items.filter(({ kind, name }) => kind === "function" && name !== "_" && name !== "init")
-    ) {
+    for (const item of items) {
+      if (item.kind !== "function" || item.name === "_" || item.name === "init") continue;
       if (seen.has(signature(item)) && !this.oldOf(item) && !item.conditional) this.repeats.add(item);
       seen.add(signature(item));
     }
@@ -186,8 +179,7 @@ export class Pairing {
       const aimed = free.filter((old) => targetItems.has(old));
       const items = group.filter((item) => {
         const old = this.oldOf(item);
-        if (aimed.length > 0) return !old || (!targetItems.has(old) && !this.isSame(old, item));
-        return !old;
+        return !old || (aimed.length > 0 && !targetItems.has(old) && !this.isSame(old, item));
       });
       const owners = (olds: Item[]): number => new Set(olds.map(symbolOf)).size;
       const plausible = free.filter((old) =>
@@ -203,12 +195,7 @@ export class Pairing {
         this.#old.delete(item);
       }
       this.#pairNamesakes(olds, items);
-      for (const item of items) {
-        this.#pairLists(
-          throughNamespaces(this.oldOf(item)?.children ?? []),
-          throughNamespaces(item.children),
-        );
-      }
+      for (const item of items) this.#pairLists(this.oldOf(item)?.children ?? [], item.children);
     }
   }
 }

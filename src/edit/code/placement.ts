@@ -29,12 +29,8 @@ const isOneLiner = (file: Outline, item: Item): boolean =>
 function beside(file: Outline, anchor: Item, insert: (text: string, space: string) => Edit): Place {
   const indent = indentOfItem(file, anchor);
   const isSnug = isOneLiner(file, anchor);
-  return {
-    parent: anchor.parent,
-    indent,
-    isSnug,
-    insert: (text, gap) => insert(text, "\n".repeat(gap + 1) + indent),
-  };
+  const space = (gap: number): string => "\n".repeat(gap + 1) + indent;
+  return { parent: anchor.parent, indent, isSnug, insert: (text, gap) => insert(text, space(gap)) };
 }
 
 export const after = (file: Outline, anchor: Item): Place =>
@@ -71,8 +67,7 @@ export function atEnd(file: Outline, owner?: Item): Place {
       : { indent: "", insert: (text) => insertion(file.text.length, `${text}\n`) };
   }
   const outer = indentOfItem(file, owner);
-  const indent = outer +
-    (indentUnit(file) ?? file.language.indent);
+  const indent = outer + (indentUnit(file) ?? file.language.indent);
   const end = skipSpaceBack(file.text, owner.body.end);
   const closer = slice(file.text, owner.body).includes("\n") || file.language.block === "indent"
     ? ""

@@ -11,8 +11,16 @@ import {
   stubOf,
 } from "../../syntax/outline.ts";
 import { SHELL } from "../../syntax/shell.ts";
-import { indentOf, trimLines } from "../../text/spans.ts";
+import { indentOf, knownLines, trimLines } from "../../text/spans.ts";
 import { Unusable } from "../reply/unusable.ts";
+
+/** What is known while one block is applied to one parsed file. */
+export interface CodeEdit {
+  parse: Parse;
+  path: string;
+  file: Outline;
+  intent: Intent;
+}
 
 /** A block of a reply, parsed. */
 export interface Code {
@@ -32,28 +40,21 @@ export const syntaxError = (path: string, fault: Fault): Unusable =>
 
 /** Parses a block for the file `before`, in that file's indentation. Gives the fault when no reading of it is sound. */
 export function readCode(
-  parse: Parse,
-  before: Outline,
+  { parse, file: before, intent }: CodeEdit,
   block: string,
-  intent: Intent,
   targets: readonly Item[] = [],
 ): Code | Fault {
   const { language } = before;
-  const stubs = new Set(
-    definitionsOf(before.items).map((item) => stubOf(before, item)).filter((stub) =>
-      / \.{3}( \S+)?$/.test(stub)
-    ),
-  );
-  const known = new Set(before.text.split("\n").map((line) => line.trim()));
+  const stubs = new Set(definitionsOf(before.items).map((item) => stubOf(before, item)));
+  const isStub = (line: string): boolean => stubs.has(line) && / \.{3}( \S+)?$/.test(line);
+  const known = knownLines(before.text);
   const lines = trimLines(block).split("\n");
   // Echoes of the prompt's outline, and bare dots, become comments that say what they stand for.
   const cleaned = lines.map((line) => {
     const text = line.trim();
     const isDots = isElision(line) && /^(\[?\.{3}|…)/.test(text) &&
       (language.block !== "indent" || line !== `${indentOf(line)}...`);
-    return !known.has(text) && (stubs.has(text) || isDots)
-      ? `${indentOf(line)}${language.comment} ...`
-      : line;
+    return !known.has(text) && (isStub(text) || isDots) ? `${indentOf(line)}${language.comment} ...` : line;
   });
   const isPartial = cleaned.some((line) => isElision(line) && !known.has(line.trim()));
   const isCode = (line: string): boolean =>
@@ -88,13 +89,10 @@ export function readCode(
   }
 
   const outline = parse(withIndentUnit(chosen, unit));
-  const members = new Set<Item>();
-  const items = outline.items.flatMap((item) => {
-    if (item.name !== SHELL) return [item];
-    const inner = item.children.map((child) => detached(child));
-    for (const member of inner) members.add(member);
-    return inner;
-  });
+  const items = outline.items.flatMap((item) =>
+    item.name === SHELL ? item.children.map((child) => detached(child)) : [item]
+  );
+  const members = new Set(items).difference(new Set(outline.items));
   return { outline, items, members, isPartial };
 }
 

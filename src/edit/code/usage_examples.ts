@@ -1,9 +1,8 @@
-import type { Intent } from "../../packet/intent.ts";
 import { bindingsIn, importsIn } from "./imports.ts";
 import { isTestPath } from "../../syntax/languages/registry.ts";
-import { codeOf, definitionsOf, type Item, type Outline, throughNamespaces } from "../../syntax/outline.ts";
+import { codeOf, definitionsOf, type Item, throughNamespaces } from "../../syntax/outline.ts";
 import { isInlineTest } from "../../syntax/inline_tests.ts";
-import type { Code } from "./read_code.ts";
+import { type Code, type CodeEdit } from "./read_code.ts";
 import { applyEdits, removal, slice, withoutSpace, wordsOf } from "../../text/spans.ts";
 
 const ANNOUNCES =
@@ -11,12 +10,7 @@ const ANNOUNCES =
 const SHOWS = /^(print\(|assert\b|console\.(log|assert)\(|puts |p |echo |var_dump\(|print_r\()/;
 
 /** The reply's text without the sample tests and usage lines that weak models put after their answer. */
-export function withoutSamples(
-  { outline, items }: Code,
-  file: Outline,
-  path: string,
-  intent: Intent,
-): string {
+export function withoutSamples({ file, path, intent }: CodeEdit, { outline, items }: Code): string {
   if (isTestPath(path)) return outline.text;
   const oldNames = new Set(definitionsOf(file.items).map(({ name }) => name));
   const oldCode = new Set(

@@ -4,7 +4,6 @@ import { movedTo } from "../../syntax/indent.ts";
 import { languageOf, PLAIN_TEXT } from "../../syntax/languages/registry.ts";
 import { diffLines } from "../../text/line_diff.ts";
 import type { Parse } from "../../syntax/outline.ts";
-import { findLines } from "./replace.ts";
 import { definedNames } from "../reply/paths.ts";
 import { indentOf, trimLines, wordsOf } from "../../text/spans.ts";
 import { Unusable } from "../reply/unusable.ts";
@@ -24,15 +23,12 @@ export function editText(path: string, original: string, block: string, intent: 
   if (!isPart(old, lines, intent)) return `${block}\n`;
 
   const excerpt = trimLines(block).split("\n");
-  const [starts, ends] = [excerpt[0]!, excerpt.at(-1)!].map((line) => findLines(old, [line], (text) => text));
-  const size = ends![0]! - starts![0]! + 1;
-  if (
-    starts!.length === 1 && ends!.length === 1 && size > 1 &&
-    !isFragment(old.slice(starts![0], ends![0]! + 1), excerpt, intent)
-  ) {
-    return `${old.slice(0, starts![0]).concat(excerpt, old.slice(ends![0]! + 1)).join("\n")}\n`;
-  }
-  return `${block}\n`;
+  const [first, last] = [excerpt[0]!, excerpt.at(-1)!];
+  const [start, end] = [old.indexOf(first), old.indexOf(last)];
+  const isPlaced = 0 <= start && start < end && start === old.lastIndexOf(first) &&
+    end === old.lastIndexOf(last);
+  if (!isPlaced || isFragment(old.slice(start, end + 1), excerpt, intent)) return `${block}\n`;
+  return `${old.slice(0, start).concat(excerpt, old.slice(end + 1)).join("\n")}\n`;
 }
 
 /** What counts as a definition in a file that is not parsed: a function of code, a top-level key of a configuration. */
@@ -85,10 +81,8 @@ export function editLines(
   ) {
     return withinRanges(original, `${lines.join("\n")}\n`, [[first, last]]);
   }
-  const [head, tail] = [
-    countEchoed(above.toReversed(), lines, range),
-    countEchoed(below, lines.toReversed(), range.toReversed()),
-  ];
+  const head = countEchoed(above.toReversed(), lines, range);
+  const tail = countEchoed(below, lines.toReversed(), range.toReversed());
   lines = lines.slice(head, Math.max(head, lines.length - tail));
 
   const [wanted, given] = [filled(range), filled(lines)].map((all) => indentOf(all[0] ?? ""));
@@ -96,22 +90,16 @@ export function editLines(
     filled(all).reduce((min, line) => Math.min(min, indentOf(line).length), Infinity);
   if (lines.length > 0 && given!.length < wanted!.length && least(lines) < least(range)) {
     const text = lines.join("\n");
-    lines = movedTo(
-      parse?.(text) ?? { text, language: PLAIN_TEXT, items: [], faults: [], strings: [] },
-      wanted!,
-    ).split(
-      "\n",
-    );
+    const outline = parse?.(text) ?? { text, language: PLAIN_TEXT, items: [], faults: [], strings: [] };
+    lines = movedTo(outline, wanted!).split("\n");
   }
-  const [lead, trail] = [
-    range.findIndex((line) => line.trim() !== ""),
-    range.findLastIndex((line) => line.trim() !== ""),
-  ];
+  const [lead, trail] = [range.findIndex(isFilled), range.findLastIndex(isFilled)];
   const margins = lead < 0 || lines.length === 0 ? [[], []] : [range.slice(0, lead), range.slice(trail + 1)];
   return `${above.concat(margins[0]!, lines, margins[1]!, below).join("\n")}\n`;
 }
 
-const filled = (lines: string[]): string[] => lines.filter((line) => line.trim() !== "");
+const isFilled = (line: string): boolean => line.trim() !== "";
+const filled = (lines: string[]): string[] => lines.filter(isFilled);
 
 /** How many lines at one edge of `reply` repeat the `context`. All three lists start at that edge. */
 function countEchoed(context: string[], reply: string[], range: string[]): number {

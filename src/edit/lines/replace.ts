@@ -18,9 +18,9 @@ export function replaceExact(text: string, old: string, replacement: string): Re
   const first = text.indexOf(old);
   const cutsIndent = first >= 0 && !!indentBefore(text, first) && replacement.trimEnd().includes("\n") &&
     !old.trimEnd().includes("\n") && !replacement.includes(`\n${indentBefore(text, first)}${indentOf(old)}`);
-  if (first >= 0 && !text.includes(old, first + 1) && !cutsIndent) {
-    return spliced(text, first, old, replacement);
-  }
+  const isUnique = first >= 0 && !text.includes(old, first + 1);
+  const spliced = text.slice(0, first) + replacement + text.slice(first + old.length);
+  if (isUnique && !cutsIndent) return { kind: "replaced", text: spliced };
 
   const lines = text.split("\n");
   const wanted = trimLines(old).split("\n");
@@ -31,7 +31,7 @@ export function replaceExact(text: string, old: string, replacement: string): Re
     const added = replacement.trim() === "" ? [] : trimLines(replacement).split("\n");
     return { kind: "replaced", text: replaceLines(lines, places[0]!, wanted, added).join("\n") };
   }
-  if (first >= 0 && !text.includes(old, first + 1)) return spliced(text, first, old, replacement);
+  if (isUnique) return { kind: "replaced", text: spliced };
   if (first >= 0 || places.length > 1) {
     const line = first >= 0 ? countNewlines(text.slice(0, first)) + 1 : places[0]! + 1;
     const problem = `The text to find occurs more than once, first on line ${line}. ` +
@@ -40,11 +40,6 @@ export function replaceExact(text: string, old: string, replacement: string): Re
   }
   return { kind: "missed", problem: describeMiss(lines, wanted) };
 }
-
-const spliced = (text: string, at: number, old: string, replacement: string): Replacement => ({
-  kind: "replaced",
-  text: text.slice(0, at) + replacement + text.slice(at + old.length),
-});
 
 /** Each index at which `wanted` stands in `lines`, compared by `key`, in linear time (Knuth-Morris-Pratt). */
 export function findLines(

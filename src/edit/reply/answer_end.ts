@@ -6,7 +6,7 @@ import { CORRECTS, type Reading, readReply, type ReplyPiece } from "./read_reply
 import { readBlocks } from "./blocks.ts";
 import { definedNames, nameOf } from "./paths.ts";
 import { scopeOf, type SourceFile } from "../../syntax/scope.ts";
-import { indentOf, wordsOf } from "../../text/spans.ts";
+import { indentOf, knownLines, wordsOf } from "../../text/spans.ts";
 import { Unusable } from "./unusable.ts";
 
 /** Enough of what follows the answer to tell an explanation from "Wait, that is wrong". */
@@ -53,12 +53,10 @@ export function answerIsComplete(replySoFar: string, files: SourceFile[], names:
 
 function isWholeAnswer({ file, code, hunks, block }: ReplyPiece, names: string[]): boolean {
   const original = file.text ?? "";
-  if (
-    !block?.closed || hunks || DRAFTS.test(block.intro) || !bracketsBalance(code) ||
-    findElision(code, original)
-  ) return false;
+  if (!block?.closed || hunks || DRAFTS.test(block.intro)) return false;
+  if (!bracketsBalance(code) || findElision(code, original)) return false;
   const scope = scopeOf(file.targets);
-  const known = new Set(original.split("\n").map((line) => line.trim()));
+  const known = knownLines(original);
   const lines = code.split("\n");
   const isNew = (line: string): boolean => line.trim() !== "" && !known.has(line.trim());
   if (scope.ranges.length > 0 || !lines.some(isNew) || !isSelfContained(code, original)) return false;

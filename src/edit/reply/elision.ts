@@ -1,4 +1,4 @@
-import { indentOf } from "../../text/spans.ts";
+import { indentOf, knownLines } from "../../text/spans.ts";
 import { Unusable } from "./unusable.ts";
 
 const COMMENT = /^(?:#+|\/\/+|\/\*+|\{\s*\/\*|<!--|--|;+|\(|\[)\s*(.*?)\s*(?:\*\/\s*\}?|-->|\)|\])?$/;
@@ -41,7 +41,7 @@ export function findElision(code: string, original: string): string | undefined 
   const elisions = code.split("\n")
     .filter((line, index, lines) => isElision(line) && !isRemark(line, lines[index - 1], lines[index + 1]))
     .map((line) => line.trim());
-  const known = new Set(elisions.length > 0 ? original.split("\n").map((line) => line.trim()) : []);
+  const known = knownLines(elisions.length > 0 ? original : "");
   return elisions.find((line) => !known.has(line));
 }
 

@@ -17,13 +17,8 @@ const normalized = (name: string): string =>
 /** The listed file that a name stands for: its path, the end of its path, or its path below some folder. */
 export function fileNamed(name: string, files: readonly SourceFile[]): SourceFile | undefined {
   const whole = normalized(name);
-  for (
-    const wanted of [
-      whole,
-      whole.replace(/#.*|:\d+(-\d+)?$|\s+(\(|\w+=).*/, ""),
-      whole.replace(/^[ab]\//, ""),
-    ]
-  ) {
+  const withoutTarget = whole.replace(/#.*|:\d+(-\d+)?$|\s+(\(|\w+=).*/, "");
+  for (const wanted of [whole, withoutTarget, whole.replace(/^[ab]\//, "")]) {
     const isAbsolute = /^(\/|[a-z]:\/)/i.test(wanted) && !wanted.includes("../");
     const tests = [
       (path: string) => path === wanted,

@@ -1,4 +1,4 @@
-import { parseJson } from "../../core/json.ts";
+import { isRecord, parseJson } from "../../core/json.ts";
 import { isProse } from "./elision.ts";
 import { type Hunk, readHunks } from "./hunks.ts";
 import { languageOf } from "../../syntax/languages/registry.ts";
@@ -39,13 +39,10 @@ export function readReply(reply: string, files: readonly SourceFile[]): Reading 
   const answer = withoutReasoning(reply);
   const lines = answer.split("\n");
   const reading: Reading = { pieces: [], unlisted: [], ambiguous: false, lines };
-  const add = (
-    name: string | undefined,
-    content: Pick<ReplyPiece, "code" | "hunks">,
-    block?: FencedBlock,
-  ): void => {
-    const guessed = (): SourceFile | undefined => guessFile(block ?? bareBlock(content.code), files);
-    const file = name === undefined ? guessed() : fileNamed(name, files);
+  const add = (name: string | undefined, content: Content, block?: FencedBlock): void => {
+    const file = name === undefined
+      ? guessFile(block ?? bareBlock(content.code), files)
+      : fileNamed(name, files);
     const deliberate = name !== undefined || !!content.hunks || CORRECTS.test(block?.intro.slice(-400) ?? "");
     if (file) reading.pieces.push({ ...content, file, deliberate, block });
     else if (name?.includes(CANNOT_FILE)) reading.cannot ??= content.code.trim();
@@ -92,14 +89,14 @@ function withoutLineNumbers(code: string, original?: string | null): string {
   return lines.map((line) => line.replace(number, "")).join("\n");
 }
 
-type Call = Pick<ReplyPiece, "code" | "hunks"> & { name: string };
+type Content = Pick<ReplyPiece, "code" | "hunks">;
+type Call = Content & { name: string };
 
 /** Tool calls that write or edit a file, which models trained on tools print as JSON. */
 function readCalls(text: string, files: readonly SourceFile[]): Call[] {
-  const read = (value: unknown, inCall = false): Call[] => {
-    if (Array.isArray(value)) return value.flatMap((entry) => read(entry, inCall));
-    if (typeof value !== "object" || value === null) return [];
-    const fields = value as Record<string, unknown>;
+  const read = (fields: unknown, inCall = false): Call[] => {
+    if (Array.isArray(fields)) return fields.flatMap((entry) => read(entry, inCall));
+    if (!isRecord(fields)) return [];
     const pick = (...keys: string[]): string | undefined =>
       keys.map((key) => fields[key]).find((found) => typeof found === "string");
     const inner = fields.arguments ?? fields.parameters ?? fields.function ?? fields.tool_calls ??
@@ -110,10 +107,8 @@ function readCalls(text: string, files: readonly SourceFile[]): Call[] {
         : read(typeof inner === "string" ? parseJson(inner) : inner, !fields.files);
     }
     const name = pick("path", "file_path", "filename", "file");
-    const [code, old] = [
-      pick("content", "contents", "code", "text", "new_string", "new_str", "new"),
-      pick("old_string", "old_str", "old"),
-    ];
+    const code = pick("content", "contents", "code", "text", "new_string", "new_str", "new");
+    const old = pick("old_string", "old_str", "old");
     if (name === undefined || code === undefined || !(inCall || fileNamed(name, files))) return [];
     const hunks = old === undefined ? undefined : [{ before: old.split("\n"), after: code.split("\n") }];
     return [{ name, code: code.replaceAll("\r\n", "\n"), hunks }];

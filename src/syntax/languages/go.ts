@@ -41,19 +41,15 @@ function classify(node: Node): Shape | undefined {
   }
 }
 
+const isStandard = (path: string): boolean => !path.split("/")[0]!.includes(".");
+
 function bindings(statement: string): Binding[] {
-  return [
-    ...statement.replace(/^import/, "").replace(/(^|\s)\/\/.*/g, "").matchAll(/(?:([\w.]+) +)?"([^"]+)"/g),
-  ]
-    .map(([entry, alias, path]) => {
-      // A package's name is only sure to be its folder's in the standard library.
-      const isStandard = !path!.split("/")[0]!.includes(".");
-      const name = alias ?? (isStandard ? path!.replace(/\/v\d+$/, "").split("/").at(-1) : undefined);
-      return {
-        ...inList("", entry, `import ${entry}`),
-        name: name === "_" || name === "." ? undefined : name,
-      };
-    });
+  const entries = statement.replace(/^import/, "").replace(/(^|\s)\/\/.*/g, "");
+  return [...entries.matchAll(/(?:([\w.]+) +)?"([^"]+)"/g)].map(([entry, alias, path]) => {
+    // A package's name is only sure to be its folder's in the standard library.
+    const name = alias ?? (isStandard(path!) ? path!.replace(/\/v\d+$/, "").split("/").at(-1) : undefined);
+    return { ...inList("", entry, `import ${entry}`), name: name === "_" || name === "." ? undefined : name };
+  });
 }
 
 /** Keeps the order that gofmt wants, with the standard library in the first group. */
@@ -64,18 +60,13 @@ function withEntry(statement: string, entry: string): string | undefined {
   const lines = block.split("\n");
   if (lines.length < 2 || statement.includes('"C"')) return undefined;
   const pathOf = (line: string): string => /"([^"]+)"/.exec(line)?.[1] ?? "";
-  const isStandard = (line: string): boolean => !pathOf(line).split("/")[0]!.includes(".");
-  const peers = [...lines.keys()].filter((index) =>
-    pathOf(lines[index]!) && isStandard(lines[index]!) === isStandard(entry)
-  );
-  const next = peers.find((index) => pathOf(lines[index]!) > pathOf(entry));
-  const at = next ?? (peers.length > 0 ? peers.at(-1)! + 1 : isStandard(entry) ? 1 : lines.length - 1);
+  const [paths, path] = [lines.map(pathOf), pathOf(entry)];
+  const peers = [...paths.keys()].filter((at) => paths[at] && isStandard(paths[at]) === isStandard(path));
+  const next = peers.find((index) => paths[index]! > path);
+  const at = next ?? (peers.length > 0 ? peers.at(-1)! + 1 : isStandard(path) ? 1 : lines.length - 1);
   const apart = peers.length === 0 && lines.length > 2;
-  return lines.toSpliced(
-    at,
-    0,
-    ...!apart ? [`\t${entry}`] : at === 1 ? [`\t${entry}`, ""] : ["", `\t${entry}`],
-  ).join("\n");
+  const added = !apart ? `\t${entry}` : at === 1 ? `\t${entry}\n` : `\n\t${entry}`;
+  return lines.toSpliced(at, 0, added).join("\n");
 }
 
 /** Go refuses an unused import, and a model that is shown one function cannot take an import out. */

@@ -23,11 +23,8 @@ export async function brokenVersion(
     if (!after || !(code.length > 0 ? code : written).includes(change)) broken.push(change);
     else if (isBinary(after)) broken.push({ ...change, after: new Uint8Array() });
     else {
-      const file = {
-        path,
-        text: decodeSource(after, path),
-        targets: targets.filter((target) => target.path === path),
-      };
+      const own = targets.filter((target) => target.path === path);
+      const file = { path, text: decodeSource(after, path), targets: own };
       const original = before && !isBinary(before) ? decodeSource(before, path) : undefined;
       broken.push({ ...change, after: encodeSource(await breakTarget(syntax, file, original), after, path) });
     }

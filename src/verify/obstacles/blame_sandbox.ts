@@ -43,10 +43,10 @@ const NO_NETWORK =
   /EAI_AGAIN|ENOTFOUND|ENETUNREACH|ENOTCACHED|Temporary failure in name resolution|Name or service not known|nodename nor servname|Could(?:n't| not) resolve host|Network is unreachable|dial tcp: lookup|dns error|failed to lookup address|--offline was specified|offline mode \(/i;
 const PATH = /(?<=['"`‘])\/[^'"`’]+(?=['"`’])|(?<![\w.:/>-])\/[^\s'"`:,;()]+/g;
 
-const allow = (flag: string, values: readonly (string | number)[]): string =>
-  `To allow that, run: lex allow ${
-    values.map((value) => `--${flag} ${shellQuote(String(value))}`).join(" ")
-  }`;
+function allow(flag: string, values: readonly (string | number)[]): string {
+  const flags = values.map((value) => `--${flag} ${shellQuote(String(value))}`);
+  return `To allow that, run: lex allow ${flags.join(" ")}`;
+}
 
 async function answersOnLoopback(port: number): Promise<boolean> {
   for (const hostname of ["127.0.0.1", "::1"]) {
@@ -71,17 +71,12 @@ async function refusedPort(
   const stated = portsIn(refusals.join("\n"), LOOPBACK_PORT);
   // Python, and fetch under Node's test runner, do not say which port refused them.
   const grants = grantsFor(job);
-  const sources = [output, tests, targets, ...grants.env.map((name) => `${name}=${job.env[name]}`)].join(
-    "\n",
-  );
+  const variables = grants.env.map((name) => `${name}=${job.env[name]}`);
+  const sources = [output, tests, targets, ...variables].join("\n");
   const suspects = new Set(stated.length > 0 ? stated : portsIn(sources, LOOPBACK_PORT, NAMED_PORT));
   const ports: number[] = [];
-  for (
-    const port of [...suspects].filter((port) => port > 0 && port < 65536 && !grants.ports.includes(port))
-      .slice(0, MAX_PROBES)
-  ) {
-    if (await answersOnLoopback(port)) ports.push(port);
-  }
+  const closed = [...suspects].filter((port) => port > 0 && port < 65536 && !grants.ports.includes(port));
+  for (const port of closed.slice(0, MAX_PROBES)) if (await answersOnLoopback(port)) ports.push(port);
   if (ports.length === 0) return undefined;
   return {
     // The server that refused may be the very thing to be written, on a port that happens to be in use here.
@@ -91,12 +86,10 @@ async function refusedPort(
   };
 }
 
-const readsVariable = (code: string, name: string): boolean =>
-  new RegExp(
-    `(?:env|environ|Env|ENV|var|var_os)(?:\\.get|\\.fetch)?(?:[.]|[[(]\\s*['"])${
-      RegExp.escape(name)
-    }\\b|\\$\\{?${RegExp.escape(name)}\\b`,
-  ).test(code);
+function readsVariable(code: string, name: string): boolean {
+  const access = /(?:env|environ|Env|ENV|var|var_os)(?:\.get|\.fetch)?(?:[.]|[[(]\s*['"])|\$\{?/;
+  return new RegExp(`(?:${access.source})${RegExp.escape(name)}\\b`).test(code);
+}
 
 function removedVariable(
   job: Job,
@@ -122,11 +115,10 @@ function removedVariable(
     /delenv|environ\.pop|del os\.environ|clear=True|delete process\.env|Unsetenv|remove_var|env\.delete/.test(
       tests,
     );
+  const verb = missed.length > 0 ? "need" : "read";
   return {
     plain: missed.length > 0 && !cleared,
-    cause: `The tests ${missed.length > 0 ? "need" : "read"} ${
-      names.join(" and ")
-    }, which lex keeps from them`,
+    cause: `The tests ${verb} ${names.join(" and ")}, which lex keeps from them`,
     fix: allow("env", names),
   };
 }
@@ -135,11 +127,8 @@ function pathsOutside(root: string, errors: string[], sign: RegExp): string[] {
   const paths = errors.filter((line) => sign.test(line)).flatMap((line) =>
     line.replace(/^\/\S+: (?=.*\/)/, "").match(PATH) ?? []
   );
-  return [...new Set(paths)].filter((path) => !contains(root, path) && !/^\/(?:dev|proc|sys)\//.test(path))
-    .slice(
-      0,
-      MAX_PROBES,
-    );
+  const isOutside = (path: string): boolean => !contains(root, path) && !/^\/(?:dev|proc|sys)\//.test(path);
+  return [...new Set(paths)].filter(isOutside).slice(0, MAX_PROBES);
 }
 
 async function nearestExisting(path: string): Promise<string> {

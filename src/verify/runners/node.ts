@@ -10,14 +10,10 @@ const SPEC_NOISE = /^\s*(?:(?:generatedMessage|code|operator|diff): .*|'test fai
 function tapFailures(lines: readonly string[]): string[][] {
   const failures = sections(lines, /^\s*not ok \d+ - (?!.*# TODO)/, /^\s*\.\.\.$/)
     .filter((failure) => !failure.some((line) => line.includes("'subtestsFailed'")));
-  if (!failures.some((failure) => failure.some((line) => /^\s*exitCode: /.test(line)))) {
-    return failures.map((failure) => withoutNoise(failure, TAP_NOISE));
-  }
-  const printed = lines.filter((line) => /^# (?!Subtest: |\w+ [\d.]+$)/.test(line));
-  return [
-    printed.map((line) => line.slice(2)),
-    ...failures.map((failure) => withoutNoise(failure, TAP_NOISE)),
-  ];
+  const crashed = failures.flat().some((line) => /^\s*exitCode: /.test(line));
+  const comments = lines.filter((line) => /^# (?!Subtest: |\w+ [\d.]+$)/.test(line));
+  const printed = crashed ? [comments.map((line) => line.slice(2))] : [];
+  return [...printed, ...failures.map((failure) => withoutNoise(failure, TAP_NOISE))];
 }
 
 function specFailures(lines: readonly string[]): string[][] {

@@ -142,15 +142,11 @@ export async function findTests(
     ...candidates.filter((path) => reach.get(path)! >= REACH.byTestName),
     ...await neighbours(files, candidates, targets),
   ];
-  const shown = [...new Set(ranked.length > 0 || candidates.length > 2 ? ranked : candidates)].slice(
-    0,
-    MAX_SHOWN,
-  );
+  const telling = ranked.length > 0 || candidates.length > 2 ? ranked : candidates;
+  const shown = [...new Set(telling)].slice(0, MAX_SHOWN);
   const tests = [...new Set([...shown, ...holdout.filter((path) => !guard.hides(path)), ...candidates])]
     .slice(0, MAX_WATCHED);
   const support = await supportOf(files, [...tests, ...own, posix.join(checks.cwd, "file")]);
-  const watched = [...new Set([...tests, ...support.slice(0, MAX_WATCHED)])].filter((path) =>
-    !own.includes(path)
-  );
-  return { shown, watched, holdout };
+  const watched = new Set([...tests, ...support.slice(0, MAX_WATCHED)]).difference(new Set(own));
+  return { shown, watched: [...watched], holdout };
 }

@@ -21,11 +21,8 @@ export interface Step {
 /** Near enough to a shell's reading to find paths; nothing is ever run from it. */
 function wordsOf(command: string): string[][] {
   const steps: string[][] = [[]];
-  for (
-    const [token] of command.replace(/^\s*#.*|\\\n/gm, "").matchAll(
-      /[;&|\n()]+|(?:"[^"]*"|'[^']*'|[^\s;&|()"'])+/g,
-    )
-  ) {
+  const tokens = /[;&|\n()]+|(?:"[^"]*"|'[^']*'|[^\s;&|()"'])+/g;
+  for (const [token] of command.replace(/^\s*#.*|\\\n/gm, "").matchAll(tokens)) {
     if (/^[;&|\n()]/.test(token)) steps.push([]);
     else steps.at(-1)!.push(...token.replace(/"([^"]*)"|'([^']*)'/g, "$1$2").split(/(?<=^-[\w-]+)=/));
   }
@@ -78,12 +75,8 @@ async function lookUpWord(
   previous: string,
 ): ReturnType<Snapshot["lookUp"]> {
   const bare = word.replace(/::.*|:\d+$|\/?\.\.\.$/, "") || ".";
-  for (
-    const path of [
-      bare,
-      ...RUNNERS.map((runner) => runner.spellings?.(bare, previous)).find(Boolean) ?? [],
-    ]
-  ) {
+  const spellings = RUNNERS.map((runner) => runner.spellings?.(bare, previous)).find(Boolean) ?? [];
+  for (const path of [bare, ...spellings]) {
     const found = await files.lookUp(posix.isAbsolute(path) ? path : posix.join(cwd, path));
     if (found) return found;
   }

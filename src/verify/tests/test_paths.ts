@@ -31,8 +31,7 @@ const listed = new WeakMap<Snapshot, Promise<string[]>>();
 
 /** The tests, with their helpers, data and configuration. The repository is walked once. */
 export function testPaths(files: Snapshot): Promise<string[]> {
-  if (!listed.has(files)) listed.set(files, files.list(() => true, concernsTests));
-  return listed.get(files)!;
+  return listed.getOrInsertComputed(files, () => files.list(() => true, concernsTests));
 }
 
 /** The name that others import a file by: its own without the extension, or its folder's for an index file. */
