@@ -93,9 +93,8 @@ class Gatherer {
   async conventions(paths: readonly string[]): Promise<string[]> {
     const readText = (path: string): Promise<string | null> =>
       this.#bytes(path).then((bytes) => bytes && decodeDocument(bytes), () => null);
-    return [...new Set(await Promise.all(paths.map((path) => conventionsFor(path, readText))))].filter(
-      Boolean,
-    );
+    const all = await Promise.all(paths.map((path) => conventionsFor(path, readText)));
+    return [...new Set(all)].filter(Boolean);
   }
 
   /** Pasted code that is not on disk as pasted earns a warning; that of other files is read as context. */
@@ -157,10 +156,7 @@ class Gatherer {
 }
 
 /** Reads what the model needs, and builds the first prompt. Throws `invalid` when it cannot fit the context. */
-const gather: Task<GatherInput, Brief, GrammarHost> = async (
-  input,
-  host,
-) => {
+const gather: Task<GatherInput, Brief, GrammarHost> = async (input, host) => {
   const { root, packet, fixtures, baseline, contextTokens } = input;
   const guard = await PathGuard.open(root);
   const syntax = workerSyntax(host);

@@ -32,7 +32,7 @@ export interface Part {
 }
 
 const code = (path: string, text: string): string => fenced(text, fenceLanguage(path));
-const marker = (path: string): string => `\`\`\`${fenceLanguage(path) || "text"} path=${path}`;
+const marker = (path: string): string => `\`\`\`${fenceLanguage(path)} path=${path}`;
 const quoted = (names: readonly string[]): string => names.map((name) => `\`${name}\``).join(", ");
 
 function shownTarget({ path, context, editable, apart, names }: TargetView): string {
@@ -50,12 +50,13 @@ function wanted({ path, form, names, apart }: TargetView): string {
       return `Write the new file ${path}${names.length > 0 ? `, defining ${quoted(names)},` : ""} ${block}`;
     case "whole":
       return `Write the whole new ${path} ${block}`;
-    case "definitions":
-      return `Write ${
-        names.length > 0 ? `the complete ${quoted(names)}` : "each new or changed definition in full"
-      }` +
-        `, and any new imports, ${block}` +
-        (apart ? "\nWrite only its statements: no docstring, no comments." : "");
+    case "definitions": {
+      const what = names.length > 0
+        ? `the complete ${quoted(names)}`
+        : "each new or changed definition in full";
+      const bare = apart ? "\nWrite only its statements: no docstring, no comments." : "";
+      return `Write ${what}, and any new imports, ${block}${bare}`;
+    }
     case "lines":
       return `Write the lines that replace the code to change, and no others, ${block}`;
     case "replace":

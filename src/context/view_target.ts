@@ -61,19 +61,15 @@ export async function viewFile(
   const outline = await syntax.outline(file);
   if (scope.ranges.length > 0) return viewRanges(file.path, file.text, scope, outline, maxTokens);
   const about = [goal, ...scope.symbols].join(" ");
-  const canRetype = (text: string): boolean => takesAtMost(text, Math.min(maxTokens, RETYPE_LIMIT_TOKENS));
-  const excerpt = (names: string[]): View => {
-    const editable = relevantLines(file.text!, about, Math.min(maxTokens, RETYPE_LIMIT_TOKENS));
-    return { context: "", editable, form: "replace", names };
+  const retypeTokens = Math.min(maxTokens, RETYPE_LIMIT_TOKENS);
+  const canRetype = (text: string): boolean => takesAtMost(text, retypeTokens);
+  const whole = (editable: string): View => ({ context: "", editable, form: "whole", names: [] });
+  const excerpt = (): View => {
+    const editable = relevantLines(file.text!, about, retypeTokens);
+    return { context: "", editable, form: "replace", names: [] };
   };
-  if (intent.rewrites && (scope.whole || !outline)) {
-    return { context: "", editable: file.text, form: "whole", names: [] };
-  }
-  if (!outline) {
-    return canRetype(file.text)
-      ? { context: "", editable: file.text, form: "whole", names: [] }
-      : excerpt([]);
-  }
+  if (intent.rewrites && (scope.whole || !outline)) return whole(file.text);
+  if (!outline) return canRetype(file.text) ? whole(file.text) : excerpt();
   if (!scope.whole) {
     const targets = scope.symbols.flatMap((symbol) => findOne(outline, file.path, symbol));
     return viewDefinitions(outline, targets, scope.symbols, goal, maxTokens);
@@ -87,24 +83,17 @@ export async function viewFile(
   const chosen = takesAtMost(text, Math.min(maxTokens, SMALL_FILE_TOKENS)) ||
       (canRetype(text) && (intent.isFileWide || definitions.some(({ name }) => intent.removes(name))))
     ? []
-    : chooseDefinitions(
-      outline,
-      definitions,
-      goal,
-      intent,
-      !canRetype(text),
-      Math.min(maxTokens, RETYPE_LIMIT_TOKENS),
-    );
+    : chooseDefinitions(outline, definitions, goal, intent, !canRetype(text), retypeTokens);
   if (chosen.length > 0) {
     return viewDefinitions(outline, chosen, [...new Set(chosen.map(symbolOf))], goal, maxTokens);
   }
   if (canRetype(text)) {
     const names = definitions.filter((item) => !ownerOf(item)).map(symbolOf);
-    return { context: "", editable: text, form: "whole", names: [...new Set(names)] };
+    return { ...whole(text), names: [...new Set(names)] };
   }
   return definitions.length > 0 && intent.addsDefinition
     ? viewDefinitions(outline, [], [], goal, maxTokens)
-    : excerpt([]);
+    : excerpt();
 }
 
 function findOne(outline: Outline, path: string, symbol: string): Item[] {
