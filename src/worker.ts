@@ -9,4 +9,5 @@ serveTasks({
   resplice: () => import("./run/recheck/resplice.worker.ts"),
   probe: () => import("./setup/doctor/probe.worker.ts"),
   agent: () => import("./agent/loop.worker.ts"),
+  sweep: () => import("./tasks/sweep/sweep.worker.ts"),
 });

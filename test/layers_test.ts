@@ -4,12 +4,12 @@ import { posix } from "node:path";
 /** What each folder may import, besides `core`. */
 const ALLOWED = {
   "main.ts": "cli setup tasks candidate",
-  "worker.ts": "setup agent attempt context run",
+  "worker.ts": "tasks setup agent attempt context run",
   cli: "mcp chat setup tasks agent run packet candidate model machine",
   mcp: "setup tasks agent run packet text candidate workspace",
   chat: "tasks agent run packet text store model workspace",
   setup: "tasks run syntax packet candidate model machine workspace",
-  tasks: "attempt context run verify packet text model workspace",
+  tasks: "attempt context run verify edit syntax packet text model workspace",
   agent: "run verify edit syntax packet text candidate store model workspace",
   attempt: "context run verify edit syntax packet text model workspace",
   context: "verify syntax packet text model workspace",

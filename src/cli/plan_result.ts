@@ -2,6 +2,7 @@ import { formatDuration } from "../core/units.ts";
 import type { Preview } from "../tasks/exec/dry_run.ts";
 import { isBatch, type WrittenPacket } from "../tasks/exec/resolve_packet.ts";
 import type { Result } from "./context.ts";
+import type { Job } from "../core/job.ts";
 
 function sizeLines({ files, model, tokens, expectedSeconds, warnings }: Preview): string[] {
   return [
@@ -25,4 +26,11 @@ export function planResult(
     json: isBatch(written) ? { runs: shown } : shown[0],
     text: text.join(withPrompt ? "\n\n" : "\n"),
   };
+}
+
+/** What `--dry-run` prints. */
+export async function preview(job: Job, written: readonly WrittenPacket[]): Promise<Result> {
+  const { planPackets, previewOrder } = await import("../tasks/exec/dry_run.ts");
+  return await previewOrder(job, written) ??
+    planResult(await planPackets(job, written), written, { withPrompt: true });
 }

@@ -3,6 +3,7 @@ export const EXIT_CODES = {
   verified: 0,
   drafted: 0,
   answered: 0,
+  clean: 0,
   running: 0,
   invalid: 1,
   server_error: 2,
@@ -14,6 +15,7 @@ export const EXIT_CODES = {
   drifted: 8,
   needs_review: 9,
   unproven: 10,
+  partial: 11,
   cancelled: 130,
 } as const;
 

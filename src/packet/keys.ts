@@ -4,27 +4,20 @@ import { nearest } from "../core/nearest.ts";
 import { clip } from "../core/text.ts";
 import { DEFAULT_TEST_TIMEOUT_SECONDS, type Packet, packetWith, type Target } from "./packet.ts";
 import { parseTarget } from "./target.ts";
+import { orderFrom, type OrderKeys, TASK_KEYS } from "./order.ts";
 
 export const MAX_PACKET_BYTES = 1024 * 1024;
 const MAX_ENTRIES = 200;
 const MAX_TEST_TIMEOUT_SECONDS = 86400;
 
-export const COMMAND_KEYS = ["test", "holdout", "format", "test_after"];
+export const COMMAND_KEYS = ["fix", "test", "holdout", "format", "test_after"];
 const KEYS = [
-  "files",
-  "read",
-  "remove",
-  "rewrite",
-  ...COMMAND_KEYS,
-  "each",
-  "cwd",
-  "test_timeout",
-  "model",
-  "attempts",
+  ...new Set([...Object.entries(TASK_KEYS).flat(2), "read", ...COMMAND_KEYS]),
+  ...["cwd", "test_timeout", "max_seconds", "model", "attempts"],
 ];
 
 /** Reads the values of a packet's keys, and says where a wrong one stands. */
-class KeyReader {
+class KeyReader implements OrderKeys {
   constructor(
     private readonly values: Record<string, unknown>,
     private readonly locate: (key: string) => string,
@@ -33,6 +26,27 @@ class KeyReader {
   #wrong(key: string, wanted: string): Error {
     const value = clip(JSON.stringify(this.values[key]), 80);
     return invalid(`${this.locate(key)}: ${key} cannot be ${value}`, `It must be ${wanted}.`);
+  }
+
+  has(key: string): boolean {
+    return [this.values[key] ?? []].flat().length > 0;
+  }
+
+  exact(key: string): string | undefined {
+    this.text(key);
+    const value = this.values[key];
+    if (value !== undefined && typeof value !== "string") {
+      throw this.#wrong(key, "text; put it in single quotes");
+    }
+    return value;
+  }
+
+  choice<T extends string>(key: string, choices: readonly T[]): T | undefined {
+    const value = this.text(key)?.toLowerCase() as T | undefined;
+    if (value !== undefined && !choices.includes(value)) {
+      throw this.#wrong(key, `one of ${choices.join(", ")}`);
+    }
+    return value;
   }
 
   list(key: string): string[] {
@@ -91,22 +105,31 @@ export function packetFromKeys(
   const values = Object.fromEntries([...spelled].map(([key, written]) => [key, given[written]]));
   const keys = new KeyReader(values, (key) => locate(spelled.get(key) ?? key));
 
+  const order = orderFrom(keys, goal.trim() !== "", source);
   const each = keys.text("each");
   const files = keys.targets("files");
-  if (files.length === 0 && each === undefined) {
+  if (!order && files.length === 0 && each === undefined) {
     throw invalid(
       `${source}: no files are named`,
       "List all that may change in `files`, such as [src/a.py#name].",
     );
   }
-  if (goal.trim() === "") throw invalid(`${source}: there is no goal`, "Say what the change should do.");
+  if (!order && goal.trim() === "") {
+    throw invalid(`${source}: there is no goal`, "Say what the change should do.");
+  }
   if (goal.length > MAX_PACKET_BYTES) {
     throw invalid(`${source}: the goal is over 1 MB`, "Name files; do not paste them.");
   }
   const [remove, rewrite] = [keys.targets("remove"), keys.list("rewrite")];
   return packetWith({
     goal: goal.trim(),
-    files: files.length > 0 ? files : [{ path: "{file}" }],
+    ...order && { order, within: keys.list("in") },
+    maxSeconds: keys.number(
+      "max_seconds",
+      "seconds, above 0",
+      (seconds) => seconds > 0 && seconds < Infinity,
+    ),
+    files: files.length > 0 || order ? files : [{ path: "{file}" }],
     read: keys.targets("read"),
     ...remove.length > 0 && { remove },
     ...rewrite.length > 0 && { rewrite },

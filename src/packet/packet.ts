@@ -26,11 +26,45 @@ export interface PastedFile {
   text: string;
 }
 
+export const SYMBOL_CHOICES = ["undocumented", "untyped", "all"] as const;
+export type SymbolChoice = (typeof SYMBOL_CHOICES)[number];
+
+export interface FixOrder {
+  kind: "fix";
+  command: string;
+}
+
+/** Exactly one of `find`, `pattern` and `eachSymbol` is set. */
+export interface SweepOrder {
+  kind: "sweep";
+  find?: string;
+  pattern?: string;
+  eachSymbol?: SymbolChoice;
+  replace?: string;
+}
+
+export interface CoverOrder {
+  kind: "cover";
+  /** With `diff`, also the definitions that changed since HEAD. */
+  subjects: Target[];
+  diff: boolean;
+  into?: string;
+  cases: string[];
+}
+
+/** A task in which lex finds the work itself, where a plain packet names it in `files`. */
+export type Order = FixOrder | SweepOrder | CoverOrder;
+
 /** One task, whichever form it was written in. */
 export interface Packet {
   goal: string;
   /** The long form's other sections, such as conventions and prohibitions. */
   notes?: string;
+  /** Where lex finds the work itself. `files` then stays empty until it has. */
+  order?: Order;
+  /** With an order: globs for what may change. */
+  within?: string[];
+  maxSeconds?: number;
   files: Target[];
   read: Target[];
   /** Definitions, keys and lines that may disappear. */

@@ -3,6 +3,9 @@ import { parseMapping, parseValue } from "../core/yaml.ts";
 import { COMMAND_KEYS, packetFromKeys } from "./keys.ts";
 import type { Packet } from "./packet.ts";
 
+/** Code and sentences, in which ` #` and `: ` are content. */
+const LITERAL_KEYS = ["find", "pattern", "replace", "cases"];
+
 /** YAML would read `{file}` as a mapping, so its braces are swapped for private-use characters meanwhile. */
 const shield = (text: string): string => text.replace(/\{(file|stem)\}/g, "\ue000$1\ue001");
 
@@ -36,7 +39,8 @@ function quoteBareValues(lines: readonly string[]): string[] {
     const continues = /^\s+(?!- |#)\S/.test(lines[index + 1] ?? "");
     if (!value || continues || !isBare(value)) return line;
     const start = line.slice(0, -value.length);
-    if (key === "each") return start + JSON.stringify(value.replace(/\s+#.*/, ""));
+    if (key === "each" || key === "in") return start + JSON.stringify(value.replace(/\s+#.*/, ""));
+    if (LITERAL_KEYS.includes(key)) return start + JSON.stringify(value);
     if (!COMMAND_KEYS.includes(key)) return line;
     return start + JSON.stringify(value.replace(/^([^"']*?)\s+#.*/, "$1"));
   });

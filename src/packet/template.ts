@@ -7,6 +7,7 @@ export function packetText(keys: Record<string, string | string[] | undefined>, 
     const plain = isCommand ? /^[\w.][^#\n]*$/ : /^\w[\w./#-]*$/;
     const entries = [value].flat().map((entry) => plain.test(entry) ? entry : JSON.stringify(entry));
     if (entries.length === 0) return [];
+    if (!isCommand && typeof value === "string") return [`${key}: ${entries[0]}`];
     if (!isCommand) return [`${key}: [${entries.join(", ")}]`];
     return entries.length === 1
       ? [`${key}: ${entries[0]}`]

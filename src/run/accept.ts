@@ -7,6 +7,7 @@ import { applicableChanges, applyRun } from "./apply/apply.ts";
 import type { Run } from "./record/run.ts";
 import { refreshRun } from "./recheck/refresh.ts";
 import { mayApply, STATUS } from "./status.ts";
+import { verifyRun } from "./recheck/reverify.ts";
 
 const passed = (status: Status): boolean => STATUS[status].applies === "always";
 
@@ -21,6 +22,9 @@ async function refreshAndApply(job: Job, run: Run, takes: (status: Status) => bo
 /** `lex apply`: refuses a run that has not passed, tests again if the repository has moved on, then applies. */
 export async function acceptRun(job: Job, run: Run): Promise<void> {
   if (run.record.applied) return;
+  // What a `fix` or a `sweep` had done when it was stopped is still to be tested.
+  const { status, sites, files } = run.record;
+  if (status === "cancelled" && sites && files.length > 0) await verifyRun(job, run);
   // A drifted run gets another look, since its file may have been restored.
   if (run.record.status !== "drifted") await applicableChanges(run);
   await refreshAndApply(job, run, mayApply);

@@ -31,7 +31,18 @@ export interface Case {
   reviewed?: boolean;
   /** Lets a source file's own test module change although no target names it. */
   mayEditInlineTests?: boolean;
+  /** The tests only guard against harm: they need not reach the change, and may fail as they did before it. */
+  guards?: boolean;
 }
+
+/** For a change that is proved in another way. A formatter keeps to the lines that were changed. */
+export const guardCase = (checks: Checks, changes: readonly FileChange[]): Case => ({
+  checks,
+  targets: changes.map(({ path }) => ({ path, lines: [1, 1] })),
+  fixtures: [],
+  mayEditInlineTests: true,
+  guards: true,
+});
 
 type Finding = Omit<Verdict, "seconds">;
 
@@ -134,7 +145,7 @@ export class Judge implements AsyncDisposable {
         `The tests were stopped after ${this.given.checks.timeoutSeconds}s before the change; see \`test_timeout\`.`,
       ];
     }
-    if (before.some(failed)) return [];
+    if (before.some(failed) || this.given.guards) return [];
     const idle = noTestRan(before);
     return [idle ? `Before the change: ${idle.toLowerCase()}` : "The tests already pass before the change."];
   }
@@ -197,7 +208,9 @@ export class Judge implements AsyncDisposable {
     const doubt = doubts.find((each) => each?.status === "failed") ??
       await this.#earlyExit(changes, trials) ?? doubts.find(Boolean);
     // Tests that ran out of time on a cold build have not shown that they can fail.
-    if (doubt || before.trials.some((trial) => failed(trial) && !trial.timedOut)) return doubt;
+    if (doubt || this.given.guards || before.trials.some((trial) => failed(trial) && !trial.timedOut)) {
+      return doubt;
+    }
     const broken = await this.rig.test(await brokenVersion(changes, targets), "broken");
     if (broken.trials.some(failed) || changes.every(({ after }) => !after)) return undefined;
     return {

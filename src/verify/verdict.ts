@@ -20,6 +20,8 @@ export interface Verdict {
   feedback: string;
   /** For the receipt. */
   message: string;
+  /** The tests that fail with the change and did not fail before it, where the runner names them. */
+  broke?: string[];
   /** Ranks failed attempts: fewer is better. It is no count of tests. */
   failures: number;
   /** For the user. Pass it through `withoutHoldout` before a model sees it. */

@@ -47,9 +47,12 @@ const define: DefineCommand = (command, context) => {
     .addOption(rootOption())
     .action(async (paths, flags) => {
       const written = await readPackets(paths, {}, context.signal);
-      const { planPackets } = await import("../../tasks/exec/dry_run.ts");
-      const plans = await planPackets(await context.job(flags.root), written, { askServer: false });
-      context.finish(planResult(plans, written, { withPrompt: false }));
+      const { planPackets, previewOrder } = await import("../../tasks/exec/dry_run.ts");
+      const job = await context.job(flags.root);
+      context.finish(
+        await previewOrder(job, written, { checkOnly: true }) ??
+          planResult(await planPackets(job, written, { askServer: false }), written, { withPrompt: false }),
+      );
     });
 };
 

@@ -3,7 +3,9 @@ import { describeAgentEvent } from "./agent.ts";
 import type { Description } from "./description.ts";
 import type { LexEvent } from "./event.ts";
 import { describeSetupEvent } from "./setup.ts";
+import { formatDuration } from "../units.ts";
 
+const BAR_WIDTH = 20;
 const STAGES = {
   before: "Testing before the change",
   change: "Testing the change",
@@ -16,7 +18,7 @@ const STAGES = {
 export function describe(event: LexEvent): Description | undefined {
   switch (event.type) {
     case "run_started":
-      return { text: `Run ${event.run}: ${event.files.join(", ")}`, passing: true };
+      return { text: `Run ${event.run}: ${event.files.join(", ") || "looking for the work"}`, passing: true };
     case "warning":
       return { text: `Warning: ${event.message}` };
     case "waiting":
@@ -34,6 +36,12 @@ export function describe(event: LexEvent): Description | undefined {
       return { text: `${plural(event.outputTokens, "token")}, ${Math.round(event.seconds)}s`, passing: true };
     case "reply_unusable":
       return { text: `No usable edit: ${event.problem.split("\n")[0]}`, passing: true };
+    case "sites": {
+      const { done, found, secondsLeft } = event;
+      const bar = "#".repeat(Math.round(BAR_WIDTH * done / Math.max(1, found))).padEnd(BAR_WIDTH, "-");
+      const time = secondsLeft ? `, about ${formatDuration(secondsLeft)} left` : "";
+      return { text: `[${bar}] ${done} of ${found} done${time}`, passing: true };
+    }
     case "auditing":
       return { text: `Auditing with ${event.auditor}` };
     case "setup_step":

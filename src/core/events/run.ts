@@ -7,4 +7,5 @@ export type RunEvent =
   | { type: "attempt_started"; attempt: number; of: number; model: string; promptTokens: number }
   | { type: "generating"; outputTokens: number; seconds: number }
   | { type: "reply_unusable"; problem: string }
+  | { type: "sites"; done: number; found: number; secondsLeft?: number }
   | { type: "auditing"; auditor: string };

@@ -3,7 +3,7 @@ import { MODES } from "../../core/config/agent_settings.ts";
 import { AUDITORS } from "../../core/config/review_settings.ts";
 import { invalid } from "../../core/errors.ts";
 import { packetFromKeys } from "../../packet/keys.ts";
-import type { Packet } from "../../packet/packet.ts";
+import { type Packet, SYMBOL_CHOICES } from "../../packet/packet.ts";
 import { packetText } from "../../packet/template.ts";
 import { execPackets } from "../../tasks/exec/exec.ts";
 import { receipt, root, texts, tool } from "../tool.ts";
@@ -16,7 +16,9 @@ function packetFrom(
   source: string,
 ): { packet: Packet; text: string } {
   const packet = packetFromKeys(keys, String(goal), source);
-  const spelled = Object.entries(keys).map(([key, value]) => [key, [value ?? []].flat().map(String)]);
+  const spelled = Object.entries(keys).map((
+    [key, value],
+  ) => [key, Array.isArray(value) ? value.map(String) : value?.toString()]);
   return { packet, text: packetText(Object.fromEntries(spelled), packet.goal) };
 }
 
@@ -27,6 +29,16 @@ export const delegate = tool({
     "receipt. Name files, never paste them. Says so when lex is not ready.",
   input: z.strictObject({
     goal: z.string().optional(),
+    fix: z.string().optional().describe("A failing command to make pass"),
+    find: z.string().optional().describe("Regex: change each match"),
+    pattern: z.string().optional().describe("The same, as old($A, $B)"),
+    replace: z.string().optional(),
+    each_symbol: z.enum(SYMBOL_CHOICES).optional(),
+    in: texts.optional().describe("Globs that those may change"),
+    cover: texts.optional().describe("path#symbol, or diff: write tests"),
+    into: z.string().optional(),
+    cases: texts.optional(),
+    max_seconds: z.number().optional(),
     files: texts.optional().describe("All that may change: path, path#symbol or path:10-40"),
     test: texts.optional().describe("Commands that must exit 0"),
     read: texts.optional().describe("Read-only context"),

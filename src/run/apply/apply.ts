@@ -102,7 +102,7 @@ function accepted(record: RunRecord): RunRecord {
   const outcome = byHand ? "accepted_with_changes" : "accepted";
   const reason = record.outcome?.outcome === outcome ? record.outcome.reason : "";
   const at = new Date().toISOString();
-  return { ...record, applied: true, outcome: { outcome, reason, at } };
+  return { ...record, applied: true, undone: undefined, outcome: { outcome, reason, at } };
 }
 
 /** What was done to one member since its batch was put together must not be lost in the whole. */

@@ -20,7 +20,7 @@ async function refuseUnapplied(run: Run): Promise<void> {
 
 function takenBack(record: RunRecord): RunRecord {
   const outcome = isAccepted(record) ? undefined : record.outcome;
-  return { ...record, applied: false, restore: undefined, outcome };
+  return { ...record, applied: false, undone: true, restore: undefined, outcome };
 }
 
 export async function planUndo(run: Run): Promise<ApplyPlan> {

@@ -13,6 +13,8 @@ import { findTests } from "../../verify/tests/find_tests.ts";
 import { fixturesOf } from "../../verify/fixtures.ts";
 import { withoutHoldout } from "../../verify/holdout_log.ts";
 import { Snapshot } from "../../workspace/snapshot.ts";
+import { orderText } from "../../packet/order.ts";
+import { changeDigest } from "../record/record.ts";
 
 /** The auditor has no other view of the code that the change must fit. */
 const CONTEXT_LINES = 20;
@@ -23,13 +25,14 @@ const MAX_PROMPT_CHARS = 400_000;
 
 type Block = [kind: "task" | "tests" | "diff" | "test output", text: string];
 
-function describePacket({ goal, notes, files, remove, rewrite, checks, testAfter }: Packet): string {
+function describePacket({ goal, notes, order, files, remove, rewrite, checks, testAfter }: Packet): string {
   const targets = files.map(targetText);
   const commands = [...checks.test, ...testAfter];
   return [
     goal,
     notes,
-    targets.length > 0 && `May change: ${targets.join(", ")}`,
+    orderText(order),
+    !order && targets.length > 0 && `May change: ${targets.join(", ")}`,
     remove && `May remove: ${remove.map(targetText).join(", ")}`,
     rewrite && `May replace whole: ${rewrite.join(", ")}`,
     commands.length > 0 && `Tested with: ${commands.join("; ")}`,
@@ -53,6 +56,16 @@ async function blocksFor(run: Run): Promise<Block[]> {
   if (run.record.files.length === 0) {
     throw invalid(`Run ${run.id} has no change to audit`, `See \`lex show ${run.id}\`.`);
   }
+  const changes = await verifiedChanges(run);
+  const { packet, sites, message } = run.record;
+  // The digest no longer tells the whole change once that was formatted or corrected.
+  const digest = sites?.digestOf === changeDigest(run.record) && await run.read("edits.diff");
+  if (sites) {
+    return [["task", describePacket(packet)], ["diff", digest || patchText(changes)], [
+      "test output",
+      message,
+    ]];
+  }
   const members = await takenMembers(run);
   // One packet that ran on many files is said once.
   const packets = members.length === 0 || run.record.packet.each ? [run] : members;
@@ -60,7 +73,7 @@ async function blocksFor(run: Run): Promise<Block[]> {
   return [
     ...packets.map(({ record }): Block => ["task", describePacket(record.packet)]),
     ...await testBlocks(run),
-    ["diff", patchText(await verifiedChanges(run), CONTEXT_LINES)],
+    ["diff", patchText(changes, CONTEXT_LINES)],
     [
       "test output",
       log ? clip(stripAnsi(withoutHoldout(log)), MAX_LOG_CHARS) : "No test output was recorded.",

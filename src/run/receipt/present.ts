@@ -5,6 +5,7 @@ import { nextStep, receiptOf, receiptText } from "./receipt.ts";
 import { MAX_REPAIRS, type RunRecord } from "../record/record.ts";
 import type { Run } from "../record/run.ts";
 import { membersOf } from "../record/store.ts";
+import { sitesText } from "./sites_text.ts";
 
 const MAX_LISTED_FAILURES = 6;
 /** In tokens, for the parts of a batch's text. */
@@ -81,7 +82,9 @@ export async function presentRun(run: Run): Promise<Presented> {
   const { record } = run;
   const receipt = receiptOf(record);
   if (record.kind !== "batch") {
-    const text = receiptText(receipt, record.kind === "packet" && record.repairs < MAX_REPAIRS);
+    const text = record.sites
+      ? sitesText(record, record.sites)
+      : receiptText(receipt, record.kind === "packet" && record.repairs < MAX_REPAIRS);
     return { json: receipt, text, exitCode: EXIT_CODES[record.status] };
   }
   const members = (await membersOf(run)).map((member) => member.record);

@@ -1,10 +1,11 @@
 import type { Status } from "../../core/status.ts";
 import { estimateTokens, plural, withinTokens } from "../../core/text.ts";
 import type { Usage } from "../../model/model.ts";
-import type { RunRecord } from "../record/record.ts";
+import type { RunRecord, SitesRecord } from "../record/record.ts";
 
 const MAX_TEXT_TOKENS = 360;
 const MAX_LISTED_FILES = 6;
+const NO_SITES: SitesRecord = { found: 0, done: 0, by: { rule: 0, replay: 0, model: 0 }, left: [] };
 
 /** What a planner gets back. The keys are fixed: outside scripts read them. */
 export interface Receipt {
@@ -20,11 +21,13 @@ export interface Receipt {
   warnings: string[];
   message: string;
   answer?: string;
+  sites?: Omit<SitesRecord, "fixer" | "digestOf">;
 }
 
 export function receiptOf(record: RunRecord): Receipt {
   const sum = (key: keyof Usage): number =>
     record.attempts.reduce((total, { tokens }) => total + tokens[key], 0);
+  const { found, done, by, left } = record.sites ?? NO_SITES;
   return {
     run: record.id,
     status: record.status,
@@ -38,6 +41,7 @@ export function receiptOf(record: RunRecord): Receipt {
     warnings: record.warnings,
     message: record.message,
     answer: record.answer,
+    ...["fix", "sweep"].includes(record.kind) && { sites: { found, done, by, left } },
   };
 }
 
@@ -46,6 +50,7 @@ export function nextStep({ run, status, applied, files }: Receipt, canRepair = t
   switch (status) {
     case "verified":
     case "drafted":
+    case "partial":
       return files.length > 0 ? `lex apply ${run}` : undefined;
     case "running":
       return `lex wait ${run}`;

@@ -6,6 +6,7 @@ import { presentRun } from "./present.ts";
 import type { AttemptRecord, AuditRecord, RunRecord } from "../record/record.ts";
 import type { Run } from "../record/run.ts";
 import { isHeld, membersOf } from "../record/store.ts";
+import { orderText } from "../../packet/order.ts";
 
 export type RunView = "summary" | "diff" | "log" | "path";
 
@@ -17,7 +18,7 @@ export interface Shown {
 
 /** A run's goal on one short line. */
 export const headline = ({ packet }: RunRecord, maxChars: number): string => {
-  const line = packet.goal.trim().split("\n", 1)[0]!.replace(/\s+/g, " ");
+  const line = (packet.goal || orderText(packet.order)).trim().split("\n", 1)[0]!.replace(/\s+/g, " ");
   return line.length > maxChars ? `${line.slice(0, maxChars - 1).toWellFormed()}…` : line;
 };
 
@@ -36,7 +37,7 @@ function auditLine({ auditor, accepted, unreadable, issues }: AuditRecord): stri
 }
 
 async function summary(run: Run): Promise<Shown> {
-  const { packet, startedAt, tests, attempts, audits, outcome, batch, repairs } = run.record;
+  const { packet, startedAt, tests, attempts, audits, outcome, batch, repairs, sites } = run.record;
   const receipt = await presentRun(run);
   // A run at work may be half way through replacing its files.
   const corrected = await isHeld(run) ? [] : correctedPaths(run, await storedChanges(run));
@@ -51,7 +52,10 @@ async function summary(run: Run): Promise<Shown> {
     packet.goal && `Goal: ${headline(run.record, 160)}`,
     `Started: ${startedAt.replace(/\.\d+/, "")}${batch ? `, in batch ${batch}` : ""}`,
     `Tests: ${tests.before} before, ${tests.after} after`.replaceAll("_", " "),
-    ...attempts.map(attemptLine),
+    ...sites?.left.map(({ path, line, message, why }) =>
+      `  ${path}:${line} ${clip(message, 200)} (${why})`
+    ) ??
+      attempts.map(attemptLine),
     ...audits.map(auditLine),
     outcome && `Outcome: ${outcome.outcome}${outcome.reason && ` (${outcome.reason})`}`,
     members.length > 0 && `Runs:\n${members.join("\n")}`,

@@ -10,10 +10,12 @@ import { driftStep, reviewStep } from "../apply/apply.ts";
 import { driftMessage } from "../apply/transaction.ts";
 import { findTests } from "../../verify/tests/find_tests.ts";
 import { fixturesOf } from "../../verify/fixtures.ts";
-import { type Case, Judge } from "../../verify/judge.ts";
+import { type Case, guardCase, Judge } from "../../verify/judge.ts";
 import { hashFiles } from "../../workspace/watched.ts";
-import { type Ending, STATUS } from "../status.ts";
+import { type Ending, siteStatus, STATUS } from "../status.ts";
 import { recordEnding } from "../record/enter.ts";
+import type { Verdict } from "../../verify/verdict.ts";
+import type { Status } from "../../core/status.ts";
 
 /** What a record would hold of these changes, to tell them from any others. */
 export const hashesOf = (changes: readonly FileChange[]): FileHashes[] =>
@@ -24,7 +26,8 @@ export const hashesOf = (changes: readonly FileChange[]): FileHashes[] =>
   }));
 
 export async function caseOf(guard: PathGuard, run: Run, changes: readonly FileChange[]): Promise<Case> {
-  const { packet, corrected } = run.record;
+  const { packet, corrected, sites } = run.record;
+  const checks = { ...packet.checks, cwd: await guard.resolve(packet.checks.cwd) };
   const listed = await Promise.all(
     packet.files.map(async (target) => ({ ...target, path: await guard.resolve(target.path) })),
   );
@@ -32,10 +35,11 @@ export async function caseOf(guard: PathGuard, run: Run, changes: readonly FileC
     path,
   }));
   return {
-    checks: { ...packet.checks, cwd: await guard.resolve(packet.checks.cwd) },
+    checks,
     targets: [...listed, ...unlisted],
     fixtures: await fixturesOf(guard, packet),
     mayEditInlineTests: corrected,
+    ...sites && guardCase(checks, changes),
   };
 }
 
@@ -60,8 +64,10 @@ export async function judged(
   given: Case,
   changes: readonly FileChange[],
 ): Promise<(Ending & { changes: readonly FileChange[] }) | undefined> {
+  const { packet, sites } = run.record;
+  const statusOf = (tested: Verdict["status"]): Status => sites ? siteStatus(packet, sites, tested) : tested;
   if (!hasTests(given.checks) && given.checks.format.length === 0) {
-    return { status: "drafted", message: "No test was given.", changes };
+    return { status: statusOf("drafted"), message: "No test was given.", changes };
   }
   await using judge = await Judge.open(job, given);
   if (judge.needsReview) return undefined;
@@ -76,7 +82,7 @@ export async function judged(
   if (verdict.status !== "drafted") tests.after = STATUS[verdict.status].tests;
   await run.write("test.log", verdict.log);
   const hints = verdict.status === "failed" ? await judge.explainFailure(verdict) : [];
-  return { ...verdict, message: [verdict.message, ...hints].join("\n") };
+  return { ...verdict, status: statusOf(verdict.status), message: [verdict.message, ...hints].join("\n") };
 }
 
 export async function keepChanges(run: Run, changes: readonly FileChange[]): Promise<void> {

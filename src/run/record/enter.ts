@@ -1,7 +1,7 @@
 import type { TestResult, Verdict } from "../../verify/verdict.ts";
 import type { Hashes } from "../../workspace/watched.ts";
 import { type Ending, STATUS } from "../status.ts";
-import type { AttemptRecord } from "./record.ts";
+import { type AttemptRecord, changeDigest, type SitesRecord } from "./record.ts";
 import type { Run } from "./run.ts";
 
 // How a task enters its work in a record. None of these saves it.
@@ -58,4 +58,12 @@ export function recordEffort(run: Run, effort: Omit<AttemptRecord, "status">, an
   if (record.packet.files.length === 0) record.packet.files = record.files.map(({ path }) => ({ path }));
   Object.assign(record, { model, answer, best: record.files.length > 0 && model ? 1 : undefined });
   if (model) recordAttempt(run, 1, { model, status: record.status, tokens, modelSeconds, testSeconds });
+}
+
+/** `digest` shows the edits to an auditor, each kind once. It holds for the change that the run has now. */
+export async function recordSites(run: Run, sites: SitesRecord, digest: string): Promise<void> {
+  const { record } = run;
+  record.sites = { ...sites, digestOf: changeDigest(record) };
+  record.packet.files = record.files.map(({ path }) => ({ path }));
+  await run.write("edits.diff", digest);
 }

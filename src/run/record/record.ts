@@ -72,11 +72,31 @@ const RESTORE = z.object({
   members: z.array(id),
 });
 
+/** What a `fix` or a `sweep` found, and did. */
+const SITES = z.object({
+  found: amount,
+  done: amount,
+  by: z.object({ rule: amount, replay: amount, model: amount }),
+  left: z.array(
+    z.object({
+      path: z.string(),
+      line: amount,
+      rule: z.string().optional(),
+      message: z.string(),
+      why: z.string(),
+    }),
+  ),
+  /** The tool whose own fixes count under `rule`. */
+  fixer: z.string().optional(),
+  /** The `changeDigest` of the change that `edits.diff` shows. */
+  digestOf: z.string().optional(),
+});
+
 /** `run.json`. A batch is a run too: its change is the sum of its members' changes. */
 export const RUN_RECORD = z.object({
   version: z.literal(RECORD_VERSION),
   id,
-  kind: z.enum(["packet", "batch", "agent", "chat"]),
+  kind: z.enum(["packet", "batch", "agent", "chat", "fix", "sweep", "cover"]),
   /** Of a batch: its runs, in order. */
   members: z.array(id).optional(),
   /** Of a member: its batch. */
@@ -107,7 +127,10 @@ export const RUN_RECORD = z.object({
   /** Hashes of the tests and context that the verdict rests on. */
   watched: z.record(z.string(), z.string().nullable()),
   tests: z.object({ before: testResult, after: testResult }),
+  sites: SITES.optional(),
   applied: z.boolean(),
+  /** Whether it was applied, and then taken back. */
+  undone: z.boolean().optional(),
   restore: RESTORE.optional(),
   /** Whether the proposed files were corrected by hand. */
   corrected: z.boolean().optional(),
@@ -122,6 +145,7 @@ export const RUN_RECORD = z.object({
 export type RunRecord = Omit<z.infer<typeof RUN_RECORD>, "packet"> & { packet: Packet };
 export type AttemptRecord = z.infer<typeof ATTEMPT>;
 export type AuditRecord = z.infer<typeof AUDIT>;
+export type SitesRecord = z.infer<typeof SITES>;
 export type Restore = z.infer<typeof RESTORE>;
 export type FileHashes = Pick<z.infer<typeof FILE>, "path" | "before" | "after">;
 export type Outcome = (typeof OUTCOMES)[number];

@@ -15,6 +15,8 @@ import { editableTokens, isWritten } from "../../context/budget.ts";
 import type gather from "../../context/gather.worker.ts";
 import { transcriptOf } from "../../context/prompt.ts";
 import { resolvePackets, type WrittenPacket } from "./resolve_packet.ts";
+import { taskFor } from "../task.ts";
+import { orderText } from "../../packet/order.ts";
 
 /** About one function: what a reply is taken to be when the code that it replaces is smaller. */
 const TYPICAL_REPLY_TOKENS = 120;
@@ -89,4 +91,20 @@ export async function planPackets(
     });
   }
   return plans;
+}
+
+/** For a packet in which lex finds the work itself: what it finds. With `checkOnly`, no search is made. */
+export async function previewOrder(
+  job: Job,
+  written: readonly WrittenPacket[],
+  { checkOnly = false } = {},
+): Promise<{ json: unknown; text: string } | undefined> {
+  if (!written.some(({ packet }) => packet.order)) return undefined;
+  const packet = (await resolvePackets(await PathGuard.open(job.root), written))[0]!;
+  const order = packet.order!;
+  if (!checkOnly) return await (await taskFor(order)).preview(job, packet);
+  return {
+    json: { order, warnings: [] },
+    text: `${orderText(order)}\n\`lex exec --dry-run\` lists the work.`,
+  };
 }

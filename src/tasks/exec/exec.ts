@@ -1,7 +1,7 @@
 import type { Job } from "../../core/job.ts";
 import { estimateTokens } from "../../core/text.ts";
 import { addedLines } from "../../text/patch.ts";
-import { type Packet, packetWith } from "../../packet/packet.ts";
+import { type Order, type Packet, packetWith } from "../../packet/packet.ts";
 import { chargePlanner } from "../../run/cost/ledger.ts";
 import { tooSmallNote } from "../../run/cost/worth.ts";
 import { asRead, presentRun } from "../../run/receipt/present.ts";
@@ -12,7 +12,8 @@ import { isBatch, resolvePackets, type WrittenPacket } from "./resolve_packet.ts
 import { runPacket } from "./run_packet.ts";
 import { type RunSpec, startRun } from "../../run/lifecycle.ts";
 import { recordEnding } from "../../run/record/enter.ts";
-import { STATUS } from "../../run/status.ts";
+import { mayApply, STATUS } from "../../run/status.ts";
+import { taskFor } from "../task.ts";
 
 export interface ExecOptions
   extends Pick<BatchOptions, "verify" | "audit" | "attempts" | "jobs">, Pick<RunSpec, "apply" | "onStart"> {
@@ -36,6 +37,14 @@ async function noteIfTooSmall(job: Job, run: Run, written: string): Promise<void
   });
 }
 
+async function runOrder(job: Job, run: Run, order: Order, options: ExecOptions): Promise<void> {
+  job.emit({ type: "run_started", run: run.id, files: run.record.packet.within ?? [] });
+  await (await taskFor(order)).run(job, run, options);
+  if (options.audit && mayApply(run.record.status)) {
+    await (await import("../../run/audit/audit.ts")).auditRuns(job, [run], options.audit);
+  }
+}
+
 /**
  * Carries out the packets: as one run, or as a batch when there are several or one has `each`.
  * Throws only for a fault in the packets. Whatever goes wrong later is the run's status.
@@ -50,13 +59,15 @@ export async function execPackets(
   const each = written.length === 1 ? written[0]!.packet.each : undefined;
   const goal = written.map(({ packet }) => packet.goal).join("\n\n");
   const text = written.map(({ text }) => text).join("\n");
+  const { order } = packets[0]!;
   const spec: RunSpec = isBatch(written)
     ? { ...options, text, kind: "batch", packet: packetWith({ goal, each }) }
-    : { ...options, text, kind: "packet", packet: standingAlone(packets[0]!) };
+    : { ...options, text, kind: order?.kind ?? "packet", packet: standingAlone(packets[0]!) };
   const run = await startRun(job, spec, async (job, run) => {
     if (isBatch(written)) await (await import("../batch/batch.ts")).runBatch(job, run, packets, options);
+    else if (order) await runOrder(job, run, order, options);
     else await runPacket(job, run, options);
-    await noteIfTooSmall(job, run, text);
+    if (!order) await noteIfTooSmall(job, run, text);
     if (options.audit && run.record.status === "needs_review") {
       run.warn(`Not audited yet: after it is verified, run \`lex audit ${run.id}\`.`);
     }

@@ -27,6 +27,12 @@ function refuseUnrepairable({ id, record }: Run, feedback: string): void {
   if (record.kind === "batch") {
     throw invalid(`Run ${id} is a batch`, `Repair its runs one by one; \`lex show ${id}\` lists them.`);
   }
+  if (record.packet.order) {
+    throw invalid(
+      `Run ${id} is a ${record.kind}`,
+      `Run \`lex ${record.kind}\` again, with a goal that says what should be different.`,
+    );
+  }
   if (record.kind !== "packet") {
     throw invalid(`Run ${id} is the agent's, and has no packet`, "Give `lex agent` the task again.");
   }

@@ -67,6 +67,7 @@ async function resolvePaths(guard: PathGuard, packet: Packet, source: string): P
   };
   return {
     ...packet,
+    ...packet.within && { within: packet.within.map((glob) => globFromRoot(guard, glob)) },
     files,
     ...packet.remove && { remove: await amongFiles("remove", packet.remove) },
     ...packet.rewrite &&
@@ -78,10 +79,12 @@ async function resolvePaths(guard: PathGuard, packet: Packet, source: string): P
   };
 }
 
+const globFromRoot = ({ root }: PathGuard, written: string): string =>
+  posix.normalize((isAbsolute(written) ? relative(root, written) : written).replaceAll("\\", "/"))
+    .replace(/(?<=.)\/$/, "");
+
 async function matchesOf(guard: PathGuard, written: string, source: string): Promise<string[]> {
-  const glob = posix.normalize(
-    (isAbsolute(written) ? relative(guard.root, written) : written).replaceAll("\\", "/"),
-  );
+  const glob = globFromRoot(guard, written);
   const fixed = glob.slice(0, glob.search(/[*?[{(]|$/)).replace(/[^/]*$/, "");
   const matches: string[] = [];
   for await (
@@ -103,6 +106,12 @@ async function matchesOf(guard: PathGuard, written: string, source: string): Pro
 export async function resolvePackets(guard: PathGuard, written: readonly WrittenPacket[]): Promise<Packet[]> {
   const packets: Packet[] = [];
   for (const { packet, source = "packet" } of written) {
+    if (packet.order && written.length > 1) {
+      throw invalid(
+        `${source}: a ${packet.order.kind} packet cannot be part of a batch`,
+        "Run it by itself.",
+      );
+    }
     const expanded = packet.each === undefined
       ? [packet]
       : (await matchesOf(guard, packet.each, source)).map((file) => packetFor(packet, file));

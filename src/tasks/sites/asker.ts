@@ -1,0 +1,102 @@
+import { transcriptOf } from "../../context/prompt.ts";
+import type { Remote } from "../../core/confined.ts";
+import { readBlocks, withoutReasoning } from "../../edit/reply/blocks.ts";
+import { chat } from "../../model/chat.ts";
+import { hasCode } from "../../model/errors.ts";
+import { hashOf } from "../../workspace/change.ts";
+import type { SitesHost, SitesInput } from "./host.ts";
+import type { SiteAnswer, SiteQuestion } from "./hunt.ts";
+import type { Site } from "./site.ts";
+import type { WovenFile } from "./weave.ts";
+
+const MAX_TIMER_MS = 2 ** 31 - 1;
+const RETRY_TEMPERATURE = 0.7;
+/** Thinking counts against the limit on a reply. */
+const THINKING_TOKENS = 4096;
+
+/** What follows the first block is talk, unless that block only holds imports or repeats the question. */
+function isComplete(content: string, asked: string): boolean {
+  const last = readBlocks(withoutReasoning(content).split("\n")).at(-1);
+  const code = last?.closed && last.code.replace(/\s+/g, "");
+  return !!code && !asked.replace(/\s+/g, "").includes(code) &&
+    !last.code.trim().split("\n").every((line) => /^\s*(import|from|use|#include|using)\b|^\s*$/.test(line));
+}
+
+/** Puts questions to the model, or answers them from an earlier run. */
+export class SiteAsker {
+  readonly #replies = new Map<string, string>();
+  /** The last reply at each site, and those that were set aside because they failed the tests. */
+  readonly #last = new Map<string, string>();
+  readonly #aside = new Map<string, string>();
+  readonly #failures = new Map<string, number>();
+
+  constructor(
+    private readonly host: Remote<SitesHost>,
+    private readonly input: SitesInput,
+    private readonly signal: AbortSignal,
+  ) {
+    for (const { site, reply } of input.remembered) {
+      if (reply !== undefined) this.#replies.set(site, reply);
+      else {
+        this.#replies.delete(site);
+        this.#failures.set(site, (this.#failures.get(site) ?? 0) + 1);
+      }
+    }
+  }
+
+  /** Names a site by the code around it, so that it is known again after edits elsewhere. */
+  nameOf({ path, line, rule, message }: Site, file: WovenFile): string {
+    const around = file.lines.slice(Math.max(0, line - 2), line + 1).map(({ text }) => text);
+    return hashOf(JSON.stringify([path, rule, message.replace(/\d+/g, ""), around])).slice(0, 24);
+  }
+
+  /** Sites go in this order: those with an answer in hand first, and those that failed in earlier runs last. */
+  priority(name: string): number {
+    return this.#replies.has(name) ? -1 : this.#failures.get(name) ?? 0;
+  }
+
+  /** Undefined when the time ran out first. */
+  async ask(
+    question: SiteQuestion,
+    name: string,
+    file: WovenFile,
+    isRetry: boolean,
+    slot: number,
+  ): Promise<SiteAnswer | undefined> {
+    const known = this.#replies.get(name);
+    this.#replies.delete(name);
+    if (known !== undefined) this.#last.set(name, known);
+    if (known !== undefined) return await question.read(known);
+
+    const { messages, span } = question;
+    const model = await this.host.takeModel(slot);
+    const isFresh = isRetry || this.#failures.has(name);
+    const request = {
+      messages,
+      maxOutputTokens: question.maxOutputTokens + (model.think ? THINKING_TOKENS : 0),
+      temperature: isFresh ? Math.max(RETRY_TEMPERATURE, model.temperature) : undefined,
+      isComplete: (content: string) => isComplete(content, file.text.slice(span.start, span.end)),
+    };
+    const timeUp = AbortSignal.timeout(Math.max(0, Math.min(this.input.deadline - Date.now(), MAX_TIMER_MS)));
+    const reply = await chat(model, request, AbortSignal.any([this.signal, timeUp])).catch(async (error) => {
+      await this.host.releaseModel(slot);
+      if (!timeUp.aborted && !hasCode(error, "context_overflow", "tool_parse")) throw error;
+    });
+    if (!reply) return timeUp.aborted ? undefined : { problem: "The server could not answer this question." };
+    await this.host.releaseModel(slot, { prompt: transcriptOf(messages), reply });
+    if (reply.stopReason !== "stop") return { problem: "Your reply was too long. Write only the code." };
+    this.#last.set(name, reply.content);
+    await this.host.remember({ version: 1, site: name, reply: reply.content });
+    return await question.read(reply.content);
+  }
+
+  forget(name: string, setAside = false): Promise<void> {
+    if (setAside) this.#aside.set(name, this.#last.get(name)!);
+    return this.host.remember({ version: 1, site: name });
+  }
+
+  /** Answers the next question about this site with the reply that was set aside. */
+  recall(name: string): void {
+    this.#replies.set(name, this.#aside.get(name)!);
+  }
+}
