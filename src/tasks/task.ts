@@ -1,5 +1,5 @@
 import type { Job } from "../core/job.ts";
-import type { Order, Packet } from "../packet/packet.ts";
+import type { Packet } from "../packet/packet.ts";
 import type { Run } from "../run/record/run.ts";
 
 export interface TaskOptions {
@@ -16,9 +16,3 @@ export interface OrderedTask {
   /** What `--dry-run` prints. */
   preview(job: Job, packet: Packet): Promise<{ json: unknown; text: string }>;
 }
-
-const TASKS: Partial<Record<Order["kind"], () => Promise<{ default: OrderedTask }>>> = {
-  sweep: () => import("./sweep/sweep.ts"),
-};
-
-export const taskFor = async ({ kind }: Order): Promise<OrderedTask> => (await TASKS[kind]!()).default;

@@ -15,7 +15,7 @@ import { editableTokens, isWritten } from "../../context/budget.ts";
 import type gather from "../../context/gather.worker.ts";
 import { transcriptOf } from "../../context/prompt.ts";
 import { resolvePackets, type WrittenPacket } from "./resolve_packet.ts";
-import { taskFor } from "../task.ts";
+import { taskFor } from "../registry.ts";
 import { orderText } from "../../packet/order.ts";
 
 /** About one function: what a reply is taken to be when the code that it replaces is smaller. */

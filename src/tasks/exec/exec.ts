@@ -13,7 +13,7 @@ import { runPacket } from "./run_packet.ts";
 import { type RunSpec, startRun } from "../../run/lifecycle.ts";
 import { recordEnding } from "../../run/record/enter.ts";
 import { mayApply, STATUS } from "../../run/status.ts";
-import { taskFor } from "../task.ts";
+import { taskFor } from "../registry.ts";
 
 export interface ExecOptions
   extends Pick<BatchOptions, "verify" | "audit" | "attempts" | "jobs">, Pick<RunSpec, "apply" | "onStart"> {

@@ -1,0 +1,8 @@
+import type { Order } from "../packet/packet.ts";
+import type { OrderedTask } from "./task.ts";
+
+const TASKS: Partial<Record<Order["kind"], () => Promise<{ default: OrderedTask }>>> = {
+  sweep: () => import("./sweep/sweep.ts"),
+};
+
+export const taskFor = async ({ kind }: Order): Promise<OrderedTask> => (await TASKS[kind]!()).default;
