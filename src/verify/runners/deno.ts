@@ -1,5 +1,30 @@
 import { parse as parseJsonc } from "jsonc-parser";
+import { captured, entriesAt, type Sighting, sightingOf, withFlags } from "../findings/finding.ts";
+import { arrowEntries, extentIn } from "../findings/frames.ts";
+import { SCRIPT_SOURCES } from "../findings/silences.ts";
 import { countOf, FIX, type Runner, sections, tallyOfSummaries } from "./runner.ts";
+import { typeError } from "./tsc.ts";
+
+const LINT = /^error(?:\[(?<rule>[\w/-]+)\])?: (?<message>.+)$/;
+const TYPE_ERROR = /^(?:error: )?(?<rule>TS\d+) \[ERROR\]: (?<message>.+)$/;
+const PLACE = /^\s+at (?:file:\/\/)?(?<path>.+):(?<line>\d+):(?<column>\d+)$/;
+
+function findings(lines: readonly string[]): Sighting[] {
+  const mayFix = lines.some((line) => /^Found \d+ problems? \(\d+ fixable/.test(line));
+  const lints = arrowEntries(lines, LINT, SCRIPT_SOURCES).map((entry) => ({
+    ...sightingOf(entry),
+    ...extentIn(entry.body),
+    hint: captured(entry.body, /^\s*= hint: (.*)/),
+    fixable: mayFix,
+    blocks: !entry.groups.rule,
+  }));
+  const errors = entriesAt(lines, TYPE_ERROR, /^$/).flatMap(({ at, groups, body }) => {
+    const place = body.map((line) => PLACE.exec(line)?.groups).find(Boolean);
+    const path = place && decodeURIComponent(place.path!.replace(/%(?![\da-f]{2})/gi, "%25"));
+    return place ? typeError(sightingOf({ at, groups: { ...groups, ...place, path } }), body) : [];
+  });
+  return [...lints, ...errors];
+}
 
 export const deno: Runner = {
   command: /\bdeno test\b/,
@@ -32,4 +57,12 @@ export const deno: Runner = {
   configuration: /^deno\.jsonc?$/,
   libraryFrame: /\bext:|https:\/\/(?:jsr\.io|deno\.land)/,
   noise: /^Stack backtrace:$|^\s+\d+: <unknown>$/,
+  linter: {
+    name: "deno",
+    read: findings,
+    fixer: (words, unsafe) => unsafe ? undefined : withFlags(words, "deno", ["lint"], ["--fix"]),
+    sources: SCRIPT_SOURCES,
+    silences: /\bdeno-lint-ignore/,
+    settings: /^deno\.jsonc?$/,
+  },
 };

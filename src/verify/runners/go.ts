@@ -1,3 +1,4 @@
+import { captured, entriesAt, type Sighting, sightingOf, withFlags } from "../findings/finding.ts";
 import { countOf, FIX, type Runner, sections, withoutNoise } from "./runner.ts";
 
 const PACKAGE_RESULT = /^(?:ok {2}|FAIL|\? {3})\t/m;
@@ -40,6 +41,20 @@ export function packagesEndedEarly(command: string, output: string): number {
   return verbose ? Math.max(0, countOf(output, /^ok {2}\t/gm) - countOf(output, /PASS$/gm)) : 0;
 }
 
+const FINDING =
+  /^(?:vet: )?(?<path>\S+\.go):(?<line>\d+):(?<column>\d+): (?!too many errors)(?<message>.+?)(?: \((?<rule>[a-z]{5,}|[A-Z]+\d+)\))?$/;
+
+function findings(lines: readonly string[]): Sighting[] {
+  const isOfBuild = lines.some((line) => line.startsWith("# "));
+  return entriesAt(lines, FINDING, /^(?!\t)/).map((entry) => ({
+    ...sightingOf(entry),
+    hint: captured(entry.body, /^\t+((?:have|want|other|\S+\.go:).*)/),
+    blocks: isOfBuild,
+    isAboutTypes: true,
+    missingName: /^undefined: (\w+)$/.exec(entry.groups.message!)?.[1],
+  }));
+}
+
 export const go: Runner = {
   command: /\bgo test\b/,
   tally(output) {
@@ -74,4 +89,12 @@ export const go: Runner = {
   configuration: /^go\.(?:mod|work)$/,
   skip: /\b[tb]\.[sS]kip/,
   libraryFrame: /\/src\/(?:testing|runtime|reflect)\/|_testmain\.go/,
+  linter: {
+    name: "go",
+    read: findings,
+    fixer: (words, unsafe) => unsafe ? undefined : withFlags(words, "go", ["vet"], ["-fix"]),
+    sources: /\.go$/,
+    silences:
+      /\/\/\s*(?:lint:(?:file-)?ignore|go:build|\+build)|^\s*(?:var )?_ = \w+$|^\s*(?:import )?_ "|\bunsafe\./m,
+  },
 };

@@ -16,6 +16,7 @@ export const npm: Runner = {
     curedBy: /^package\.json$/,
   }],
   downloading: /^npm (?:error|ERR!) .*(?:request to|network)|ERR_PNPM_\w*FETCH/m,
+  programs: "node_modules/.bin",
   cwdFlag: /^(?:--prefix|--dir|--cwd)$/,
   configuration: /^package\.json$/,
   linePrefix: /^[\w@./-]+[ :]test(?::[\w-]+)?:(?: |$)/,

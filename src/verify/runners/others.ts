@@ -2,12 +2,12 @@ import type { Runner } from "./runner.ts";
 
 /** Tools whose results lex does not read. One that it learns to read moves to a file of its own. */
 export const others: Runner = {
-  checker: /\b(?:mypy|pyright|ruff|flake8|pylint|black|eslint|prettier|biome|shellcheck)\b/,
+  checker: /\b(?:black|prettier)\b/,
   runsProgram: /\bdotnet run\b/,
   filterFlag: / --grep$/,
   otherPathFlag: /^-I$/,
   configuration:
-    /^(?:\.?mypy\.ini|\.mocharc.*|[Jj]ustfile|Rakefile|\.rspec|phpunit\.xml.*|pom\.xml|build\.gradle.*|CMakeLists\.txt)$/,
+    /^(?:\.mocharc.*|[Jj]ustfile|Rakefile|\.rspec|phpunit\.xml.*|pom\.xml|build\.gradle.*|CMakeLists\.txt)$/,
   downloading: /Could not (?:resolve dependencies|transfer artifact)/,
   noise: /^\s*Finished in +\d|^Randomized with seed|^Run options: --seed/,
 };

@@ -1,3 +1,5 @@
+import type { Linter } from "../findings/finding.ts";
+
 /** What a runner says that it did, summed over its packages. */
 export interface Tally {
   passed: number;
@@ -27,6 +29,10 @@ export interface Runner {
   checker?: RegExp;
   /** A command that runs a program, and rightly passes its exit code on. */
   runsProgram?: RegExp;
+  /** How to read its findings and start its fixer, for `lex fix`. */
+  linter?: Linter;
+  /** The folder whose programs its scripts start by name. */
+  programs?: string;
   prepare?(command: string): string;
   /** The command line behind a script or a rule. `words` has no flags, and `read` gives "" for a missing file. */
   script?(words: [string, ...string[]], read: (path: string) => Promise<string>): Promise<string | undefined>;
