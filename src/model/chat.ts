@@ -1,6 +1,7 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { LexError } from "../core/errors.ts";
 import { estimateTokens } from "../core/text.ts";
-import { serverError } from "./errors.ts";
+import { hasCode, serverError } from "./errors.ts";
 import { streamCut } from "./servers/failures.ts";
 import { apiOf } from "./servers/registry.ts";
 import type { ChatRequest, Message, Model, Reply, ToolCall, Usage } from "./model.ts";
@@ -13,6 +14,7 @@ const LOOP_CHECK_CHARS = 100;
 const TOKENS_PER_MESSAGE = 5;
 /** Ollama ends the stream, with no closing record, after this many identical tokens. */
 const OLLAMA_REPEAT_LIMIT = 30;
+const RETRY_PAUSES_MS = [250, 2000];
 
 export const estimatePrompt = (messages: readonly Message[]): number =>
   messages.reduce((total, message) => total + estimateTokens(message.content) + TOKENS_PER_MESSAGE, 0);
@@ -34,12 +36,42 @@ class Transcript {
   }
 }
 
+/** Asks again after a fault that may pass: a busy server, or a connection that was dropped. */
+async function withRetries<T>(
+  ask: () => Promise<T>,
+  signal?: AbortSignal,
+  mayRetry = (): boolean => true,
+): Promise<T> {
+  for (const pauseMs of RETRY_PAUSES_MS) {
+    try {
+      return await ask();
+    } catch (error) {
+      if (!hasCode(error, "server_busy", "stream_cut") || !mayRetry()) throw error;
+    }
+    await sleep(pauseMs, undefined, { signal });
+  }
+  return await ask();
+}
+
 /** Streams one reply. Throws unless the server closes it properly, or lex ends it on purpose. */
-export async function chat(model: Model, request: ChatRequest, signal?: AbortSignal): Promise<Reply> {
+export function chat(model: Model, request: ChatRequest, signal?: AbortSignal): Promise<Reply> {
+  let begun = false;
+  const onDelta: ChatRequest["onDelta"] = (delta) => {
+    begun = true;
+    request.onDelta?.(delta);
+  };
+  // A conversation has shown the start of its reply already, and goes on from there by itself.
+  const isConversation = Boolean(request.onDelta && (request.tools ?? request.format));
+  const ask = (): Promise<Reply> => streamReply(model, { ...request, onDelta }, signal);
+  return withRetries(ask, signal, () => !(begun && isConversation));
+}
+
+async function streamReply(model: Model, request: ChatRequest, signal?: AbortSignal): Promise<Reply> {
   using watchdog = new Watchdog(model.endpoint, model.timeoutSeconds, signal);
   const startedAt = performance.now();
   const [content, thinking] = [new Transcript(), new Transcript()];
   const toolCalls: ToolCall[] = [];
+  let replyChars = 0;
   let firstTokenAt: number | undefined;
   const reply = (stopReason: Reply["stopReason"], counted?: Usage): Reply => ({
     content: content.text,
@@ -55,19 +87,24 @@ export async function chat(model: Model, request: ChatRequest, signal?: AbortSig
   });
 
   for await (const part of apiOf(model.endpoint).streamChat(model, request, watchdog.signal)) {
-    watchdog.heard();
     const delta = { content: part.content ?? "", thinking: part.thinking ?? "" };
     content.text += delta.content;
     thinking.text += delta.thinking;
     for (const { id, name, arguments: given } of part.toolCalls ?? []) {
       toolCalls.push({ id: id || `call_${crypto.randomUUID().slice(0, 8)}`, name, arguments: given });
     }
+    const callChars = (part.pendingChars ?? 0) +
+      (part.toolCalls?.length ? JSON.stringify(part.toolCalls).length : 0);
+    const chars = delta.content.length + delta.thinking.length + callChars;
+    replyChars += chars;
+    // An empty piece shows that the server is up, but not that the model is getting anywhere.
+    if (chars > 0) watchdog.heard();
     if (delta.content || delta.thinking) {
       firstTokenAt ??= performance.now();
       request.onDelta?.(delta);
     }
     if (part.end) return reply(part.end, part.tokens);
-    if (content.text.length + thinking.text.length > MAX_REPLY_CHARS) return reply("length");
+    if (replyChars > MAX_REPLY_CHARS) return reply("length");
     if (delta.content.includes("\n") && request.isComplete?.(content.text)) return reply("stop");
     if (content.isLooping(request.messages) || thinking.isLooping(request.messages)) return reply("loop");
   }
@@ -80,7 +117,8 @@ export async function chat(model: Model, request: ChatRequest, signal?: AbortSig
 /** Brings the model into memory, on a server that loads models when asked. */
 export async function loadModel(model: Model, signal?: AbortSignal): Promise<void> {
   using watchdog = new Watchdog(model.endpoint, model.timeoutSeconds, signal);
-  await apiOf(model.endpoint).load?.(model, watchdog.signal).catch((error) => {
+  const load = async (): Promise<unknown> => await apiOf(model.endpoint).load?.(model, watchdog.signal);
+  await withRetries(load, watchdog.signal).catch((error) => {
     if (!(error instanceof LexError) || error.code !== undefined) throw error;
     const message = `${model.name} will not load. ${error.message}`;
     throw serverError("model_unloadable", message, "Choose another with `lex models`.");

@@ -91,6 +91,7 @@ export type ModelErrorCode =
   | "context_overflow"
   | "tool_parse"
   | "stream_cut"
+  | "server_busy"
   | "stalled"
   | "library_unreachable";
 
@@ -99,6 +100,8 @@ export interface ReplyPart {
   content?: string;
   thinking?: string;
   toolCalls?: ToolCall[];
+  /** The length of the pieces of tool calls that are not yet whole. */
+  pendingChars?: number;
   /** Set by the closing record. */
   end?: "stop" | "length";
   tokens?: Usage;

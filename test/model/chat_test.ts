@@ -55,10 +55,38 @@ const failures = [
 ];
 for (const [name, reply, want] of failures) {
   Deno.test(`chat() fails on ${name}`, async () => {
-    await using server = new ScriptedServer([reply]);
+    await using server = new ScriptedServer([reply, reply, reply]);
     await assert.rejects(chat(modelOn(server.url), ask()), want);
   });
 }
+
+for (const fault of [{ status: 503, error: "server busy" }, { content: "half", end: "none" }]) {
+  Deno.test(`chat() asks again after ${JSON.stringify(fault)}`, async () => {
+    await using server = new ScriptedServer([fault, "whole"]);
+    assert.equal((await chat(modelOn(server.url), { ...ask(), onDelta() {} })).content, "whole");
+  });
+}
+
+Deno.test("chat() asks again when the server hangs up without a word", async () => {
+  using listener = Deno.listen({ hostname: "127.0.0.1", port: 0 });
+  const asked = chat(modelOn(`http://127.0.0.1:${listener.addr.port}`), ask());
+  for (const answer of ["", 'HTTP/1.0 200 OK\r\n\r\n{"message":{"content":"whole"},"done":true}\n']) {
+    using connection = await listener.accept();
+    await connection.read(new Uint8Array(65536));
+    await connection.write(new TextEncoder().encode(answer));
+  }
+  assert.equal((await asked).content, "whole");
+});
+
+Deno.test("chat() takes a stream of empty pieces for silence", async () => {
+  await using server = new ScriptedServer();
+  const pull = async (body) => {
+    await new Promise((resolve) => setTimeout(resolve, 10));
+    body.enqueue(new TextEncoder().encode('{"message":{"content":""}}\n'));
+  };
+  server.routes["/api/chat"] = () => new Response(new ReadableStream({ pull }));
+  await assert.rejects(chat(modelOn(server.url, { timeoutSeconds: 0.3 }), ask()), { code: "stalled" });
+});
 
 Deno.test("chat() follows no redirect", async () => {
   await using elsewhere = new ScriptedServer(["leaked"]);

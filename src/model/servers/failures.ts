@@ -4,6 +4,7 @@ import { serverError } from "../errors.ts";
 import type { Endpoint } from "../model.ts";
 
 const SEE_LOG = "Look at the server's log, then run it again.";
+const BUSY_STATUSES = [429, 502, 503, 504];
 
 export const serverName = ({ api, url }: Endpoint): string =>
   `${api === "ollama" ? "Ollama" : "The server"} at ${url}`;
@@ -69,6 +70,7 @@ export function reportedError(
       "Choose a smaller model with `lex models`, or lower num_ctx.",
     );
   }
+  if (BUSY_STATUSES.includes(httpStatus ?? 0)) return serverError("server_busy", said, SEE_LOG);
   if (httpStatus === 401 || httpStatus === 403) {
     return serverError(
       undefined,

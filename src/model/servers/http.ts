@@ -55,6 +55,10 @@ export async function dial(endpoint: Endpoint, path: string, request: RequestIni
       const fix = "Set DENO_CERT to its authority's certificate file.";
       throw serverError("server_down", `${serverName(endpoint)} has a certificate that is not trusted`, fix);
     }
+    // It took the request, so it is there. A GET only asks whether it is.
+    if (request.method === "POST" && /closed before|connection reset|forcibly closed/i.test(cause)) {
+      throw streamCut(endpoint);
+    }
     throw serverDown(endpoint, /refused/i.test(cause) ? "is not running" : "cannot be reached, or hung up");
   }
 }

@@ -104,15 +104,18 @@ async function* streamChat(
   const closing: ReplyPart = {};
   for await (const { choices, usage } of chunks(model.endpoint, response, signal)) {
     const { delta = {}, finish_reason: reason } = choices?.[0] ?? {};
+    let pendingChars = 0;
     for (const { index = 0, id, function: piece } of delta.tool_calls ?? []) {
       const call = calls.get(index) ?? { id: id ?? "", name: "", text: "" };
       call.name += piece?.name ?? "";
       call.text += piece?.arguments ?? "";
       calls.set(index, call);
+      pendingChars += (piece?.name?.length ?? 0) + (piece?.arguments?.length ?? 0);
     }
     if (reason) closing.end = reason === "stop" || reason === "tool_calls" ? "stop" : "length";
     if (usage) closing.tokens = { prompt: usage.prompt_tokens ?? 0, output: usage.completion_tokens ?? 0 };
     yield {
+      pendingChars,
       content: delta.content ?? undefined,
       thinking: delta.reasoning_content ?? delta.reasoning ?? undefined,
     };
