@@ -17,6 +17,7 @@ async function open(path: string): Promise<ReadableStream<Uint8Array>> {
 
 /** The text of a file that the user names, or of stdin for `-`. Reading stops at the limit of 1 MB. */
 export async function readText(path: string, signal: AbortSignal): Promise<string> {
+  const name = path === "-" ? "stdin" : path;
   const chunks: Uint8Array<ArrayBuffer>[] = [];
   let size = 0;
   const write = (chunk: Uint8Array): void => {
@@ -24,10 +25,19 @@ export async function readText(path: string, signal: AbortSignal): Promise<strin
     chunks.push(chunk.slice());
     if (size <= MAX_PACKET_BYTES) return;
     throw invalid(
-      `${path === "-" ? "stdin" : path} is over the limit of 1 MB`,
+      `${name} is over the limit of 1 MB`,
       "Shorten it: name files, and do not paste them.",
     );
   };
   await (await open(path)).pipeTo(new WritableStream({ write }), { signal, preventCancel: true });
-  return decodeDocument(await new Blob(chunks).bytes());
+  const bytes = await new Blob(chunks).bytes();
+  try {
+    return decodeDocument(bytes, { fatal: true });
+  } catch {
+    const line = decodeDocument(bytes).split("\n").findIndex((text) => text.includes("\ufffd")) + 1;
+    throw invalid(
+      `${name}:${line} is not UTF-8: it may have been saved as Windows-1252, GBK or the like`,
+      "Save it as UTF-8, or as UTF-16 with a byte order mark.",
+    );
+  }
 }

@@ -3,7 +3,7 @@ import { nearest } from "../core/nearest.ts";
 import type { Env } from "../core/platform.ts";
 import { VERSION } from "../core/runtime.ts";
 import { EXIT_CODES } from "../core/status.ts";
-import { printable } from "../core/text.ts";
+import { printable, printableJson } from "../core/text.ts";
 import { commandNamed, COMMANDS } from "./command_table.ts";
 import type { Context, Result } from "./context.ts";
 import { interruption } from "./interruption.ts";
@@ -48,7 +48,7 @@ export async function runCli(args: readonly string[], env: Env): Promise<number>
     finish(result: Result) {
       progress.clear();
       exitCode = result.exitCode ?? 0;
-      if (json) write(Deno.stdout, `${JSON.stringify(result.json)}\n`);
+      if (json) write(Deno.stdout, `${printableJson(result.json)}\n`);
       else if (typeof result.text !== "string") write(Deno.stdout, result.text);
       else if (result.text) write(Deno.stdout, `${printable(result.text).trimEnd()}\n`);
     },

@@ -14,6 +14,13 @@ export function printable(text: string): string {
   });
 }
 
+/** One line of JSON that is safe to show: `JSON.stringify` leaves C1 and bidirectional controls as they are. */
+export const printableJson = (value: unknown): string =>
+  JSON.stringify(value).replace(
+    /[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+
 /** At most `maxChars` of `text`: its start and its end, with the gap marked. */
 export function clip(text: string, maxChars: number): string {
   if (text.length <= maxChars) return text;
@@ -45,11 +52,14 @@ export function fenced(body: string, info = ""): string {
   return `${fence}${info}\n${body.replace(/\n$/, "")}\n${fence}`;
 }
 
-/** Decodes a document that a person saved: UTF-8, or UTF-16 with its byte order mark. Line ends become LF. */
-export function decodeDocument(bytes: Uint8Array): string {
+/**
+ * Decodes a document that a person saved: UTF-8, or UTF-16 with its byte order mark. Line ends become LF.
+ * With `fatal`, it throws on any other bytes.
+ */
+export function decodeDocument(bytes: Uint8Array, { fatal = false } = {}): string {
   const mark = ((bytes[0] ?? 0) << 8) | (bytes[1] ?? 0);
   const encoding = mark === 0xfffe ? "utf-16le" : mark === 0xfeff ? "utf-16be" : "utf-8";
-  return new TextDecoder(encoding).decode(bytes).replace(/\r\n?/g, "\n");
+  return new TextDecoder(encoding, { fatal }).decode(bytes).replace(/\r\n?/g, "\n");
 }
 
 /** Shortens `text` from its middle until it costs at most `maxTokens`. */

@@ -1,24 +1,9 @@
 import { posix } from "node:path";
-import { type Os, shellQuote } from "../core/platform.ts";
+import type { Os } from "../core/platform.ts";
+import { fillCommand } from "./fill_command.ts";
 import type { Packet, Target } from "./packet.ts";
 
 const PLACEHOLDER = /\{(file|stem)\}/g;
-
-/** Fills a command so that each name stays one word, also where the placeholder stands inside quotes. */
-function fillCommand(command: string, fill: (name: string) => string, os: Os): string {
-  let quote = "";
-  const marks = os === "windows" ? /\{(file|stem)\}|"/g : /\{(file|stem)\}|\\["'\\]|["']/g;
-  return command.replace(marks, (mark, name: string | undefined) => {
-    if (name !== undefined) {
-      const value = name === "file" && fill(name).startsWith("-") ? `./${fill(name)}` : fill(name);
-      const word = shellQuote(value, os);
-      return word === value ? value : quote + word + quote;
-    }
-    if (quote === "'" ? mark.endsWith("'") : mark === quote) quote = "";
-    else if (quote === "" && mark.length === 1) quote = mark;
-    return mark;
-  });
-}
 
 /**
  * The packet for one match of `each`. `{file}` is its path: from the root, or in a command from `cwd`.
@@ -33,8 +18,8 @@ export function packetFor(packet: Packet, file: string, os: Os = Deno.build.os):
     symbol: target.symbol && inText(target.symbol),
   });
   const cwd = inText(packet.checks.cwd);
-  const inCommand = (command: string): string =>
-    fillCommand(command, value(posix.relative(`/${cwd}`, `/${file}`)), os);
+  const fromCwd = posix.relative(`/${cwd}`, `/${file}`).replace(/^-/, "./-");
+  const inCommand = (command: string): string => fillCommand(command, PLACEHOLDER, value(fromCwd), os);
   const { test, holdout, format } = packet.checks;
   return {
     ...packet,

@@ -6,7 +6,7 @@ const FORMS = "Write path, path#symbol, path#Class.method or path:10-40.";
 
 /** Reads `path`, `path#symbol` or `path:10-40`. `where` names the file and line, for an error. */
 export function parseTarget(written: string, where = "files"): Target {
-  const text = written.trim().replace(/^`(.*)`$/, "$1");
+  const text = written.trim().replace(/^[`"'“”„‘’«](.*)[`"'“”‘’»]$/, "$1").trim();
   const bad = (why: string): Error => invalid(`${where}: "${clip(text, 120)}" ${why}`, FORMS);
   const range = /^(.+?)(?::L?(\d+)(?:\s*[-–]\s*L?(\d+))?|#L(\d+)(?:-L?(\d+))?)$/.exec(text);
   if (range) {

@@ -1,7 +1,7 @@
 import { Option } from "@commander-js/extra-typings";
 import { type LogEntry, logPath, LogReader } from "../../agent/log.ts";
 import { lexFolders } from "../../core/config/folders.ts";
-import { clip, printable } from "../../core/text.ts";
+import { clip, printable, printableJson } from "../../core/text.ts";
 import type { DefineCommand } from "../context.ts";
 import { wholeNumber } from "../flags.ts";
 import { write } from "../output.ts";
@@ -25,7 +25,7 @@ const define: DefineCommand = (command, context) =>
       const reader = new LogReader(path);
       const all = await reader.readOn();
       const entries = all.slice(Math.max(0, all.length - lines));
-      const lineOf = (entry: LogEntry): string => events ? JSON.stringify(entry) : entryText(entry);
+      const lineOf = (entry: LogEntry): string => events ? printableJson(entry) : entryText(entry);
       const empty = all.length === 0 && !events && !follow
         ? "Nothing is logged yet: `lex agent` and `lex chat` write here."
         : "";

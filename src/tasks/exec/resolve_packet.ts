@@ -5,6 +5,7 @@ import { packetFor } from "../../packet/each.ts";
 import { type Packet, type PastedFile, pathsOf, type Target } from "../../packet/packet.ts";
 import type { PathGuard } from "../../workspace/guard.ts";
 import { listFiles } from "../../workspace/list.ts";
+import { pathsRunTogether, spellAsOnDisk } from "../../workspace/spelling.ts";
 
 const MAX_BATCH_RUNS = 1000;
 
@@ -30,11 +31,13 @@ async function within<T>(context: string, work: Promise<T>): Promise<T> {
 }
 
 async function resolveTarget<T extends Target | PastedFile>(guard: PathGuard, entry: T): Promise<T> {
-  const path = await guard.resolve(entry.path);
+  const path = await guard.resolve(await spellAsOnDisk(guard.root, await guard.resolve(entry.path)));
   const info = await ifExists(Deno.stat(join(guard.root, path)));
   if (info?.isDirectory || /[\\/]$/.test(entry.path)) {
     throw invalid(`${entry.path} is a folder`, "Name its files one by one, or use `each` with a glob.");
   }
+  const listed = info ? undefined : await pathsRunTogether(guard.root, path);
+  if (listed) throw invalid(`${entry.path} is several paths`, `Write a list: [${listed.join(", ")}].`);
   if (!info && /[*?]/.test(path)) {
     throw invalid(`${entry.path} is a glob`, "Name the files one by one, or use `each`.");
   }
