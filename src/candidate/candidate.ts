@@ -8,6 +8,9 @@ export interface CommandOptions {
   cwd?: string;
   timeoutMs?: number;
   signal?: AbortSignal;
+  maxOutputBytes?: number;
+  /** For `run`: is given a way to read the output so far, once the command has started. */
+  onStart?(outputSoFar: () => string): void;
 }
 
 /**
@@ -17,6 +20,8 @@ export interface CommandOptions {
 export interface Candidate extends AsyncDisposable {
   readonly kind: "overlay" | "mirror" | "relocated";
   readonly sandbox: Sandbox;
+  /** Where commands find the repository's root. */
+  readonly root: string;
   /** Ends what is running, and makes it the repository as it is now, plus exactly these changes. */
   reset(changes: readonly FileChange[]): Promise<void>;
   /** Null removes the file. Throws for one whose secrets are masked, such as `.env`. */
@@ -24,7 +29,7 @@ export interface Candidate extends AsyncDisposable {
   /** Null when there is no such plain file. Never follows a link out of the candidate. */
   read(path: string): Promise<Uint8Array | null>;
   /**
-   * Runs a shell command to its end, and throws only when a signal aborts. Its output spells the root as the
+   * Runs a shell command to its end, and throws only when a signal aborts or the disk is full. Its output spells the root as the
    * user knows it, with granted values masked.
    */
   run(command: string, options?: CommandOptions): Promise<ProcessResult>;

@@ -69,7 +69,12 @@ function ownVariables({ temp, cache }: Scratch): Record<string, string> {
 }
 
 /** Without a network, these tools would retry for minutes before they said so. */
-export const OFFLINE: Env = { npm_config_fetch_retries: "0", PIP_RETRIES: "0", CARGO_NET_OFFLINE: "true" };
+export const OFFLINE: Env = {
+  npm_config_fetch_retries: "0",
+  PIP_RETRIES: "0",
+  CARGO_NET_OFFLINE: "true",
+  GOPROXY: "off",
+};
 
 /** The user's variables that pass without a grant. */
 export function keptVariables(env: Env): Record<string, string> {

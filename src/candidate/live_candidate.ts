@@ -1,10 +1,13 @@
 import { join } from "node:path";
 import { invalid } from "../core/errors.ts";
 import type { Job } from "../core/job.ts";
+import { installedMemory } from "../core/memory.ts";
 import { type ProcessResult, type RunningProcess, shellArgv } from "../core/process.ts";
+import { MIB } from "../core/units.ts";
 import type { FileChange } from "../workspace/change.ts";
 import type { Candidate, CommandOptions, Sandbox } from "./candidate.ts";
 import { Origin } from "./diff.ts";
+import { refuseFullDisk } from "./full_disk.ts";
 import { grantsFor } from "./grants.ts";
 import { below, respell } from "./paths.ts";
 import { type PlainFile, realPath } from "./plain_files.ts";
@@ -13,7 +16,7 @@ import { secretPaths } from "./sandbox/private_paths.ts";
 import { Launcher } from "./sandbox/launcher.ts";
 import { grantMasker } from "./mask_grants.ts";
 import { acceptAll, closeQuietly } from "./session/relay.ts";
-import { Shell } from "./shell.ts";
+import { Shell, type ShellOptions } from "./shell.ts";
 import type { Slot } from "./slot.ts";
 import { surveyRepository } from "./survey.ts";
 import type { Missing, Tree } from "./tree/tree.ts";
@@ -25,6 +28,7 @@ const MAX_LISTING_BYTES = 64 * 1024 * 1024;
 export class LiveCandidate implements Candidate {
   readonly kind: Candidate["kind"];
   readonly sandbox: Sandbox;
+  readonly root: string;
   #shell!: Shell;
   #origin!: Origin;
   #commandsRan = false;
@@ -41,6 +45,7 @@ export class LiveCandidate implements Candidate {
   ) {
     this.kind = tree.kind;
     this.sandbox = probe.sandbox;
+    this.root = tree.path;
     this.#mask = grantMasker(job);
   }
 
@@ -111,10 +116,11 @@ export class LiveCandidate implements Candidate {
     );
   }
 
-  #prepare(command: string, options: CommandOptions): [string[], CommandOptions & { signal: AbortSignal }] {
+  #prepare(command: string, options: CommandOptions): [string[], ShellOptions & { signal: AbortSignal }] {
     this.#commandsRan = true;
     const signal = options.signal ? AbortSignal.any([options.signal, this.job.signal]) : this.job.signal;
-    return [shellArgv(respell(command, this.job.root, this.tree.path)), { ...options, signal }];
+    const memoryMb = this.job.config.settings.test_memory_mb ?? Math.floor(installedMemory() / 2 / MIB);
+    return [shellArgv(respell(command, this.job.root, this.tree.path)), { ...options, signal, memoryMb }];
   }
 
   #present(text: string): string {
@@ -128,8 +134,10 @@ export class LiveCandidate implements Candidate {
 
   async run(command: string, options: CommandOptions = {}): Promise<ProcessResult> {
     const [argv, limits] = this.#prepare(command, options);
-    const result = await this.#shell.run(argv, limits);
+    const onStart = (read: () => string): void => options.onStart?.(() => this.#present(read()));
+    const result = await this.#shell.run(argv, { ...limits, onStart });
     limits.signal.throwIfAborted();
+    await refuseFullDisk(result, this.job.config.folders.cache);
     return this.#presentResult(result);
   }
 

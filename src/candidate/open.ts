@@ -1,12 +1,15 @@
+import { join } from "node:path";
 import { invalid } from "../core/errors.ts";
 import type { Job } from "../core/job.ts";
 import { clip } from "../core/text.ts";
 import type { Candidate } from "./candidate.ts";
+import { OverlayThenMirror } from "./fall_back.ts";
 import { LiveCandidate } from "./live_candidate.ts";
 import { contains } from "./paths.ts";
+import { inspect } from "./plain_files.ts";
 import { probeSandbox, type SandboxProbe } from "./probe.ts";
 import { overlayProblem } from "./sandbox/host_rules.ts";
-import { takeSlot } from "./slot.ts";
+import { keptFolder, takeSlot } from "./slot.ts";
 import { Mirror } from "./tree/mirror.ts";
 import { Overlay } from "./tree/overlay.ts";
 
@@ -41,6 +44,22 @@ async function tryKind(
   return problem ?? candidate;
 }
 
+/** An overlay, unless none starts, or this repository's commands have needed a mirror before. */
+async function overlayOrMirror(
+  job: Job,
+  probe: SandboxProbe,
+  hidden: readonly string[],
+): Promise<Candidate | string> {
+  const marker = join(await keptFolder(job), "needs-mirror");
+  const mirror = (): Promise<Candidate | string> => tryKind(job, probe, "mirror", hidden);
+  const overlay = inspect(marker) ? "" : await tryKind(job, probe, "overlay", hidden);
+  if (typeof overlay === "string") return await mirror();
+  return new OverlayThenMirror(overlay, {
+    openMirror: () => mirror().then((opened) => typeof opened === "string" ? undefined : opened),
+    remember: () => Deno.writeTextFileSync(marker, ""),
+  });
+}
+
 /**
  * The repository as it is now, in the best kind of candidate that works here. Its `sandbox` is "none" when the
  * setting is off or no sandbox works: whether anything may then run is for the caller to decide.
@@ -49,11 +68,10 @@ export async function openCandidate(job: Job, { hide = [] }: CandidateOptions = 
   const { sandbox, candidate: wanted } = job.config.settings;
   const probe: SandboxProbe = sandbox === "off" ? { sandbox: "none", cure: [] } : await probeSandbox(job);
   // Only bubblewrap can put one folder in the place of another.
-  const first = probe.sandbox !== "bubblewrap" ? "relocated" : wanted === "auto" ? "overlay" : wanted;
-  let opened = await tryKind(job, probe, first, hide);
-  if (typeof opened === "string" && first === "overlay" && wanted === "auto") {
-    opened = await tryKind(job, probe, "mirror", hide);
-  }
+  const kind = probe.sandbox === "bubblewrap" ? wanted : "relocated";
+  const opened = kind === "auto"
+    ? await overlayOrMirror(job, probe, hide)
+    : await tryKind(job, probe, kind, hide);
   if (typeof opened !== "string") return opened;
   throw invalid(
     `The sandbox does not start in this repository: ${clip(opened, 300)}`,

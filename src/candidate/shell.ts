@@ -5,7 +5,7 @@ import type { SandboxSession, SandboxSessionOptions } from "./session/session.ts
 
 export interface ShellOptions extends CommandOptions {
   input?: string;
-  maxOutputBytes?: number;
+  memoryMb?: number;
 }
 
 /**
@@ -33,9 +33,10 @@ export class Shell implements AsyncDisposable {
     return result;
   }
 
-  async run(argv: readonly string[], options: ShellOptions): Promise<ProcessResult> {
+  async run(argv: readonly string[], { onStart, ...options }: ShellOptions): Promise<ProcessResult> {
     const process = await this.inTurn(async () => {
       const started = await this.#start(argv, options, false);
+      onStart?.(() => started.outputSoFar());
       if (!this.session) await started.result;
       return started;
     });

@@ -1,4 +1,4 @@
-import { basename, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import type { Job } from "../core/job.ts";
 import { tryLock } from "../core/lock.ts";
 import { hashOf } from "../workspace/change.ts";
@@ -39,12 +39,18 @@ async function sweep(repository: string): Promise<void> {
   if (abandoned && !busy) removeTree(repository);
 }
 
-/** Takes the first slot of this kind that no other candidate holds. */
-export async function takeSlot(job: Job, kind: Candidate["kind"]): Promise<Slot> {
+/** The folder for all that lex keeps for this repository's candidates. */
+export async function keptFolder(job: Job): Promise<string> {
   await Deno.mkdir(job.config.folders.cache, { recursive: true });
   const all = join(await Deno.realPath(job.config.folders.cache), "candidates");
   const label = basename(job.root).replace(/[^\w-]/g, "_").slice(0, 24);
-  const repository = join(all, `${label}-${hashOf(job.root).slice(0, 12)}`);
+  return join(all, `${label}-${hashOf(job.root).slice(0, 12)}`);
+}
+
+/** Takes the first slot of this kind that no other candidate holds. */
+export async function takeSlot(job: Job, kind: Candidate["kind"]): Promise<Slot> {
+  const repository = await keptFolder(job);
+  const all = dirname(repository);
   const cache = join(repository, "cache");
   await Deno.mkdir(cache, { recursive: true, mode: 0o700 });
   await Deno.writeTextFile(join(repository, ROOT_FILE), job.root);

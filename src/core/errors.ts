@@ -12,6 +12,9 @@ export const invalid = (message: string, fix: string): LexError => new LexError(
 
 export const messageOf = (error: unknown): string => error instanceof Error ? error.message : String(error);
 
+export const isDiskFull = (error: unknown): boolean =>
+  /no space left|quota exceeded|not enough space/i.test(messageOf(error));
+
 /** Gives any thrown value a status and a fix, so that no front ever shows a stack trace. */
 export function toLexError(error: unknown): LexError {
   if (error instanceof LexError) return error;
@@ -19,7 +22,7 @@ export function toLexError(error: unknown): LexError {
     return new LexError("cancelled", "Cancelled", "Run it again when you are ready.");
   }
   const message = messageOf(error);
-  if (/no space left|quota exceeded|not enough space/i.test(message)) {
+  if (isDiskFull(error)) {
     return invalid(message, "Free some disk space, then run it again.");
   }
   if (/permission denied|access is denied|read-only file system/i.test(message)) {

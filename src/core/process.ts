@@ -1,5 +1,7 @@
 import { posix, win32 } from "node:path";
+import { memoryExceeded } from "./memory.ts";
 import type { Env, Os } from "./platform.ts";
+import { MIB } from "./units.ts";
 
 /** Of a longer output, the first and last halves are kept. */
 const MAX_OUTPUT_BYTES = 1024 * 1024;
@@ -14,6 +16,8 @@ export interface ProcessOptions {
   timeoutMs?: number;
   signal?: AbortSignal;
   maxOutputBytes?: number;
+  /** For the program and all that it starts, together. Past that they are ended, and the output says why. */
+  memoryMb?: number;
 }
 
 export interface ProcessResult {
@@ -79,6 +83,9 @@ export function definedOnly(env: Env): Record<string, string> {
   );
 }
 
+const outOfMemory = (limitMb: number): string =>
+  `\nError: out of memory. lex stopped this command for using over ${limitMb} MB (test_memory_mb).\n`;
+
 /** The one way that lex runs a program: bounded output, a time limit, and no process left behind. */
 export function startProcess(argv: readonly string[], options: ProcessOptions): RunningProcess {
   const startedAt = performance.now();
@@ -124,16 +131,29 @@ export function startProcess(argv: readonly string[], options: ProcessOptions): 
   }, Math.min(options.timeoutMs, 2 ** 31 - 1));
   options.signal?.addEventListener("abort", stop);
   if (options.signal?.aborted) stop();
+  const watching = new AbortController();
+  let lastWords = "";
+  if (options.memoryMb !== undefined) {
+    const { signal } = watching;
+    const outputOf = async (argv: string[]): Promise<string> =>
+      (await runProcess(argv, { env: options.env, signal })).stdout;
+    memoryExceeded(child.pid, options.memoryMb * MIB, outputOf, signal).then(() => {
+      lastWords = outOfMemory(options.memoryMb!);
+      stop();
+    }, () => {});
+  }
 
   const result = child.status.then(async ({ code }): Promise<ProcessResult> => {
     const seconds = (performance.now() - startedAt) / 1000;
     clearTimeout(deadline);
+    watching.abort();
     options.signal?.removeEventListener("abort", stop);
     if (Deno.build.os !== "windows") stop();
     exited = true;
     const patience = setTimeout(() => abandon.abort(), DRAIN_MS);
     await drained;
     clearTimeout(patience);
+    for (const sink of [stderr, output]) sink.add(lastWords);
     return { code, stdout: `${stdout}`, stderr: `${stderr}`, output: `${output}`, timedOut, seconds };
   });
   return { pid: child.pid, outputSoFar: () => `${output}`, stop, result };

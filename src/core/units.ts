@@ -1,3 +1,4 @@
+export const MIB = 2 ** 20;
 export const GIB = 2 ** 30;
 
 /** The size of a file or a download, in the decimal units that Ollama uses. */

@@ -29,6 +29,7 @@ export interface RunRequest {
   input?: string;
   timeoutMs?: number;
   maxOutputBytes?: number;
+  memoryMb?: number;
   /** Whether to send `SupervisorProgress` while it runs. */
   follow: boolean;
 }

@@ -81,6 +81,7 @@ export const SETTINGS = {
     "auto",
     "auto, overlay, mirror or relocated",
   ),
+  test_memory_mb: setting(z.int().min(16).optional(), undefined, "a whole number of megabytes, from 16"),
   grants: setting(z.record(z.string(), grants), {}, "as `lex allow` writes it"),
 
   auditor: setting(z.enum(AUDITORS).optional(), undefined, `one of ${AUDITORS.join(", ")}`),

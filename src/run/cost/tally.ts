@@ -56,7 +56,7 @@ async function sparedTokens(run: Run): Promise<number> {
   return estimateTokens(added.join("\n"));
 }
 
-async function tallyOf(run: Run): Promise<RunCost> {
+export async function tallyOf(run: Run): Promise<RunCost> {
   const { record } = run;
   const { kind, status, tests, attempts, audits } = record;
   const ledger = readLedger(run);
@@ -95,8 +95,8 @@ async function tallyOf(run: Run): Promise<RunCost> {
 
 const totalsPath = (root: string): string => join(root, ".lex", "pruned.jsonl");
 
-export async function keepTotals(root: string, runs: readonly Run[]): Promise<void> {
-  if (runs.length > 0) await appendLines(totalsPath(root), await Promise.all(runs.map(tallyOf)));
+export async function keepTotals(root: string, totals: readonly RunCost[]): Promise<void> {
+  if (totals.length > 0) await appendLines(totalsPath(root), totals);
 }
 
 /** One for each run of the repository, pruned or not. A prune that was cut short counts none twice. */

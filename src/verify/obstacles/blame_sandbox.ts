@@ -7,25 +7,11 @@ import type { Job } from "../../core/job.ts";
 import { shellQuote } from "../../core/platform.ts";
 import { anyRunner } from "../runners/registry.ts";
 import { mentions } from "../tests/test_paths.ts";
+import { allow, type Blame, type Evidence, readsVariable, UNSET } from "./blame.ts";
+import { maskedFile } from "./masked_file.ts";
 
 const MAX_PROBES = 8;
 const CONNECT_TIMEOUT_MS = 2000;
-
-/** A way in which the sandbox, and not the code, may have failed the tests. */
-export interface Blame {
-  /** Plain causes stop the run. The others are hints, should it fail. */
-  plain: boolean;
-  cause: string;
-  fix: string;
-}
-
-export interface Evidence {
-  output: string;
-  /** The text of the tests that ran, and of the commands. */
-  tests: string;
-  /** The text of the files that may change. */
-  targets: string;
-}
 
 /** Lines that quote code or compare values can hold any words at all, so they prove nothing. */
 const QUOTING =
@@ -37,16 +23,9 @@ const LOOPBACK_PORT =
   /(?:localhost|127\.0\.0\.1|\[?::1\]?|0\.0\.0\.0)['")]*(?::|,? ?(?:port[ =])?)(\d{2,5})\b/gi;
 const NAMED_PORT = /port\w*['"]?\s*(?:[:=,]|\|\||\?\?)\s*['"]?(\d{2,5})\b/gi;
 const SERVES = /\b(?:listen|Listen\w*|bind|serve|serve_forever|HTTPServer|TCPServer|createServer)\(/;
-const UNSET =
-  /KeyError|not (?:set|defined|found|present|provided)|NotPresent|must be (?:set|defined)|is (?:required|missing|undefined|empty|unset)|[Mm]issing|unbound variable|parameter (?:null or )?not set|\b[Ss]et (?:the )?\$?[A-Z_]{3}/;
 const NO_NETWORK =
-  /EAI_AGAIN|ENOTFOUND|ENETUNREACH|ENOTCACHED|Temporary failure in name resolution|Name or service not known|nodename nor servname|Could(?:n't| not) resolve host|Network is unreachable|dial tcp: lookup|dns error|failed to lookup address|--offline was specified|offline mode \(/i;
+  /EAI_AGAIN|ENOTFOUND|ENETUNREACH|ENOTCACHED|Temporary failure in name resolution|Name or service not known|nodename nor servname|Could(?:n't| not) resolve host|Network is unreachable|dial tcp: lookup|dns error|failed to lookup address|--offline was specified|offline mode \(|disabled by GOPROXY=off|toolchain not available/i;
 const PATH = /(?<=['"`‘])\/[^'"`’]+(?=['"`’])|(?<![\w.:/>-])\/[^\s'"`:,;()]+/g;
-
-function allow(flag: string, values: readonly (string | number)[]): string {
-  const flags = values.map((value) => `--${flag} ${shellQuote(String(value))}`);
-  return `To allow that, run: lex allow ${flags.join(" ")}`;
-}
 
 async function answersOnLoopback(port: number): Promise<boolean> {
   for (const hostname of ["127.0.0.1", "::1"]) {
@@ -86,11 +65,6 @@ async function refusedPort(
   };
 }
 
-function readsVariable(code: string, name: string): boolean {
-  const access = /(?:env|environ|Env|ENV|var|var_os)(?:\.get|\.fetch)?(?:[.]|[[(]\s*['"])|\$\{?/;
-  return new RegExp(`(?:${access.source})${RegExp.escape(name)}\\b`).test(code);
-}
-
 function removedVariable(
   job: Job,
   errors: string[],
@@ -118,6 +92,7 @@ function removedVariable(
   const verb = missed.length > 0 ? "need" : "read";
   return {
     plain: missed.length > 0 && !cleared,
+    about: missed,
     cause: `The tests ${verb} ${names.join(" and ")}, which lex keeps from them`,
     fix: allow("env", names),
   };
@@ -190,5 +165,7 @@ export async function blameSandbox(job: Job, candidate: Candidate, evidence: Evi
     await hiddenPath(job, candidate, errors),
     download(errors, evidence),
   ];
-  return [removedVariable(job, errors, evidence), ...confined].filter((blame) => blame !== undefined);
+  return [removedVariable(job, errors, evidence), maskedFile(job, errors, evidence), ...confined].filter((
+    blame,
+  ) => blame !== undefined);
 }

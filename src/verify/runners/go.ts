@@ -82,6 +82,10 @@ export const go: Runner = {
       /^go: (?:go\.mod file not found|cannot find main module)|^pattern .* does not contain main module/,
     fix: FIX.cwd,
     curedBy: /^go\.(?:mod|work)$/,
+  }, {
+    pattern: /missing go\.sum entry|^go: updates to go\.mod needed/,
+    fix: "Run `go mod tidy`, which downloads the modules.",
+    curedBy: /^go\.(?:mod|sum)$/,
   }],
   neverLoaded: /build failed\]/,
   downloading: /^go: downloading/m,

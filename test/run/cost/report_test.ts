@@ -5,7 +5,7 @@ import { applyRun } from "../../../src/run/apply/apply.ts";
 import { takeVerdict } from "../../../src/run/audit/audit.ts";
 import { chargePlanner } from "../../../src/run/cost/ledger.ts";
 import { buildReport, savingsLine } from "../../../src/run/cost/report.ts";
-import { keepTotals } from "../../../src/run/cost/tally.ts";
+import { keepTotals, tallyOf } from "../../../src/run/cost/tally.ts";
 import { tooSmallNote } from "../../../src/run/cost/worth.ts";
 import { rememberRepository } from "../../../src/run/record/repositories.ts";
 import { finishRun } from "../../../src/run/finish.ts";
@@ -140,7 +140,7 @@ Deno.test("pruning removes old runs that nobody holds, and leaves the report as 
     assert.deepEqual(await pruneRuns(project.root, 14), { pruned: [gone.id], kept: 3 });
   }
   // As after a prune that died between keeping the totals and removing the runs.
-  await keepTotals(project.root, [good, bad]);
+  await keepTotals(project.root, await Promise.all([good, bad].map(tallyOf)));
   assert.deepEqual(await buildReport(job), before);
   await pruneRuns(project.root, 0);
   assert.deepEqual([await runIds(project.root), await buildReport(job)], [[], before]);
