@@ -2,6 +2,7 @@ import type { Node } from "web-tree-sitter";
 import type { Edit, Span } from "../text/spans.ts";
 import { type Binding, lastWord, wholeImport, withLastEntry } from "./import_bindings.ts";
 import type { Item, Parsed } from "./item.ts";
+import type { Probing } from "./probes.ts";
 import type { NodeTypes, Shape } from "./shape.ts";
 
 /** All that lex knows of a language. What a file in `languages/` leaves out is as in most languages with braces. */
@@ -99,6 +100,8 @@ interface Semantics {
   failure?: string;
   /** Puts the failure into a body, where it cannot simply follow the opening brace. */
   breakBody?(body: NonNullable<Item["body"]>, failure: string, text: string): Edit | undefined;
+  /** Without it, a fault is looked for with no coverage. */
+  probing?: Probing;
 }
 
 interface Imports {

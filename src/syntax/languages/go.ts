@@ -4,6 +4,7 @@ import { type Binding, inList } from "../import_bindings.ts";
 import type { Item, Parsed } from "../item.ts";
 import { defineLanguage, vscodeGrammar } from "../language.ts";
 import { callable, childrenOfType, field, type Shape, STATEMENT, values } from "../shape.ts";
+import { goProbing } from "./probes/go.ts";
 
 export default defineLanguage({
   fence: "go",
@@ -22,6 +23,7 @@ export default defineLanguage({
   namespaces: "group",
   initializer: "init",
   failure: 'panic("lex_broken_target");',
+  probing: goProbing,
   bindings,
   withEntry,
 });

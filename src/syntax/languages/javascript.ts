@@ -3,6 +3,7 @@ import { type Binding, inList, lastWord, listEntries, wholeImport } from "../imp
 import { defineLanguage, type Language, vscodeGrammar } from "../language.ts";
 import { byType, callable, declaredBy, field, opening, type Shape, STATEMENT } from "../shape.ts";
 import { inShell, SHELL } from "../shell.ts";
+import { javascriptProbing } from "./probes/javascript.ts";
 
 const nodes = {
   function: `function_declaration generator_function_declaration method_definition function_signature
@@ -36,6 +37,7 @@ const dialect = (fence: string, endings: string, own?: Partial<Language>): Langu
     testSign: /^Deno\.test(\.\w+)*[ (]+["'`A-Z{[]|^if \(import\.meta\.vitest\)|^@Test\b/,
     cleanExit: /\b(?:exit|reallyExit)\(\s*0?\s*\)/,
     failure: "throw lex_broken_target;",
+    probing: javascriptProbing,
     bindings,
     listedNames: /^((?:import|import type|const) \{ ?)([\w$\s,:]+)(\}[^]*)$/,
     ...own,

@@ -3,6 +3,7 @@ import { indentBefore, insertion, skipSpace, skipSpaceBack } from "../../text/sp
 import { type Binding, inList, lastWord, listEntries, withLastEntry } from "../import_bindings.ts";
 import { defineLanguage, vscodeGrammar } from "../language.ts";
 import { byType, childrenOfType, field, opening, type Shape, values } from "../shape.ts";
+import { pythonProbing } from "./probes/python.ts";
 
 const nodes = {
   function: "function_definition",
@@ -49,6 +50,7 @@ export default defineLanguage({
   testSign: /^@pytest\.mark\b/,
   cleanExit: /\b(?:_?exit|quit|SystemExit)\(\s*(?:0|None)?\s*\)|\bSystemExit(?=[ \t]*\r?$)/,
   failure: "raise lex_broken_target",
+  probing: pythonProbing,
   breakBody({ start, end }, failure, text) {
     const at = skipSpace(text, start + /^(\s*#.*)*/.exec(text.slice(start, end))![0].length);
     const indent = indentBefore(text, at);

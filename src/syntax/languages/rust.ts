@@ -3,6 +3,7 @@ import { withoutSpace } from "../../text/spans.ts";
 import { type Binding, inList, wholeImport } from "../import_bindings.ts";
 import { defineLanguage, vscodeGrammar } from "../language.ts";
 import { field, type Shape, values } from "../shape.ts";
+import { rustProbing } from "./probes/rust.ts";
 
 export default defineLanguage({
   fence: "rust",
@@ -24,6 +25,7 @@ export default defineLanguage({
   testsInComments: true,
   alteredTests,
   failure: 'if true { panic!("lex_broken_target"); }',
+  probing: rustProbing,
   bindings,
 });
 
