@@ -15,7 +15,10 @@ export interface Rejection {
   byTests?: boolean;
 }
 
-const BROKEN: Rejection = { why: "the edit did not parse", feedback: "Your code had a syntax error." };
+const BROKEN: Rejection = {
+  why: "the edit broke the file's syntax or encoding",
+  feedback: "Your code had a syntax error, or a character that the file cannot hold.",
+};
 
 const causing = ({ rule, message }: Site): Rejection => (
   { why: `the edit caused ${rule || message}`, feedback: `Your code caused this: ${rule} ${message}` }
@@ -130,7 +133,8 @@ export class Checker<S extends Site> {
     const placed: Placed<S>[] = [];
     for (const site of sites) {
       const lines = site.closed ? undefined : (await this.files.open(site.path))?.lines;
-      placed.push({ ...site, at: lines?.[Math.max(0, Math.min(site.line, lines.length) - 1)] });
+      const at = lines?.[Math.max(0, Math.min(site.line, lines.length) - 1)];
+      placed.push({ ...site, at, closed: site.closed ?? (at ? undefined : "this file may not change") });
     }
     return placed;
   }
@@ -148,7 +152,8 @@ export class Checker<S extends Site> {
       const file = this.files.opened(path)!;
       const parse = await this.syntax.parserFor(file);
       const isBroken = (text: string): boolean =>
-        !!parse && parse(text).faults.length > 0 && !!newFault(parse(texts.get(path)!), parse(text));
+        !this.files.canHold(path, text) ||
+        (!!parse && parse(text).faults.length > 0 && !!newFault(parse(texts.get(path)!), parse(text)));
       if (!isBroken(file.text)) continue;
       const whole = { names: ["syntax"] };
       const guilty = await culprits(

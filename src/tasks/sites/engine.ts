@@ -70,7 +70,9 @@ export class SiteEngine<S extends Site> {
     if (this.#stopped) return false;
     const batch = new EditBatch(this.files);
     const { sites, seconds } = this.#checker;
-    const tried = await this.#proposer.fill(batch, sites, seconds).catch((error) => {
+    const tried = await this.#proposer.fill(batch, sites, seconds).catch(async (error) => {
+      // A search that needs no command can still check what was made before a cancel.
+      if (this.signal.aborted && batch.steps.size > 0) await this.#checker.check(batch);
       // Without a model, what is done so far is still worth testing.
       const isWorthIt = this.files.steps.length + batch.steps.size > 0;
       if (!isWorthIt || !(error instanceof LexError) || error.status !== "server_error") throw error;

@@ -27,6 +27,8 @@ export interface SitesInput {
   deadline: number;
   /** What earlier runs of the same task learnt. */
   remembered: Remembered[];
+  /** What the packet's `read` names, as the model is shown it. The Worker fills it in. */
+  context?: string;
   /** Only find the sites. */
   dryRun?: boolean;
 }

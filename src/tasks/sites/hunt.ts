@@ -13,6 +13,8 @@ export interface SiteScene {
   /** Every site in that file. */
   neighbours: readonly Site[];
   syntax: Syntax;
+  /** What the packet's `read` names. */
+  context?: string;
   /** How many answers for this site have failed, and what was wrong with the last. */
   failures: number;
   feedback?: string;

@@ -29,6 +29,8 @@ export class Proposer<S extends Site> {
   readonly #asked = new Map<SiteStep, { name: string; lesson: Lesson }>();
   /** Those of the model's edits that have passed so far. */
   readonly #passed = new Set<SiteStep>();
+  /** By path: the lessons that were seen to fit nowhere in this text. */
+  readonly #idle = new Map<string, { text: string; lessons: Set<Lesson> }>();
   /** A rule's edits that failed, which it would otherwise make again. */
   readonly #refused = new Set<string>();
   /** The kinds of site that were given a round to go with their root cause. */
@@ -61,8 +63,17 @@ export class Proposer<S extends Site> {
       }
     }
     if (batch.steps.size > 0) return true;
-    const lessons = this.#lessons();
-    for (const edit of await this.#replays(open, lessons)) this.#add(batch, edit, "replay");
+    for (const [path, own] of Map.groupBy(open, ({ path }) => path)) {
+      const { text } = this.files.opened(path)!;
+      if (this.#idle.get(path)?.text !== text) this.#idle.set(path, { text, lessons: new Set() });
+      const idle = this.#idle.get(path)!.lessons;
+      const lessons = [...this.#passed].map((step) => this.#asked.get(step)!.lesson).filter((lesson) =>
+        !idle.has(lesson)
+      );
+      const edits = await this.#replays(own, lessons);
+      for (const edit of edits) this.#add(batch, edit, "replay");
+      if (edits.length === 0) { for (const lesson of lessons) idle.add(lesson); }
+    }
     return batch.steps.size > 0 || await this.#askModel(batch, sites, checkSeconds);
   }
 
@@ -123,21 +134,12 @@ export class Proposer<S extends Site> {
     return step;
   }
 
-  #lessons(): Lesson[] {
-    return [...this.#passed].map((step) => this.#asked.get(step)!.lesson);
-  }
-
-  async #replays(sites: readonly Placed[], lessons: readonly Lesson[]): Promise<SiteEdit[]> {
-    const edits: SiteEdit[][] = [];
+  /** `sites` are all in one file. */
+  #replays(sites: readonly Placed[], lessons: readonly Lesson[]): Promise<SiteEdit[]> {
     const useful = this.hunt.replays ? lessons.filter(({ rewrites }) => rewrites.length > 0) : [];
-    const lessonsFor = (site: Site): Lesson[] => {
-      const { misfits } = this.#tries.of(site);
-      return useful.filter((lesson) => !misfits.has(lesson.kin) && isAkin(lesson.site, site));
-    };
-    for (const [path, own] of useful.length > 0 ? Map.groupBy(sites, ({ path }) => path) : []) {
-      edits.push(await replaysIn(this.syntax, this.files.opened(path)!, own, lessonsFor));
-    }
-    return edits.flat();
+    const lessonsFor = (site: Site): Lesson[] =>
+      useful.filter((lesson) => !this.#tries.of(site).misfits.has(lesson.kin) && isAkin(lesson.site, site));
+    return replaysIn(this.syntax, this.files.opened(sites[0]!.path)!, sites, lessonsFor);
   }
 
   /** Those that hide others first, then those that have failed least. A site that may go by itself comes last. */
@@ -196,6 +198,7 @@ export class Proposer<S extends Site> {
       .map(({ removed, added }): Example => ({ before: dedented(removed), after: dedented(added) }))
       .filter(({ before, after }) => before && after);
     const question = await this.hunt.question!({
+      context: this.input.context,
       site,
       file,
       neighbours,

@@ -40,6 +40,7 @@ export async function rewriteQuestion(
   const shown = examples.filter(({ before, after }) => estimateTokens(before + after) <= MAX_EXAMPLE_TOKENS)
     .slice(-MAX_EXAMPLES);
   const content = [
+    scene.context,
     notes,
     ...shown.map(({ before, after }) => `Example. Before:\n${block(before)}\nAfter:\n${block(after)}`),
     `Rewrite this code from ${file.path}:\n${block(code)}`,

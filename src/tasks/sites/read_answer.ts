@@ -2,7 +2,7 @@ import type { Node } from "web-tree-sitter";
 import { clip } from "../../core/text.ts";
 import { applyReply } from "../../edit/apply_reply.ts";
 import { checkEdit } from "../../edit/check.ts";
-import { readReply } from "../../edit/reply/read_reply.ts";
+import { readReply, type ReplyPiece } from "../../edit/reply/read_reply.ts";
 import { intentOf } from "../../packet/intent.ts";
 import { indentUnit, movedTo, withIndentUnit } from "../../syntax/indent.ts";
 import { lineage, nodeAt, spanOf } from "../../syntax/nodes.ts";
@@ -46,6 +46,9 @@ function distance(a: string, b: string): number {
   for (const token of tokensOf(b)) counts.set(token, (counts.get(token) ?? 0) - 1);
   return counts.values().reduce((sum, count) => sum + Math.abs(count), 0);
 }
+
+const sharesMost = (code: string, old: string): boolean =>
+  wordsOf(old).intersection(wordsOf(code)).size >= wordsOf(old).size / 2;
 
 /** A block's leading imports, and the rest. */
 function splitImports(code: string, parse: Parse): { imports: string[]; rest: string } {
@@ -126,11 +129,13 @@ export async function readAnswer(reply: string, scene: SiteScene, asked: Asked):
     SAYS_STAYS.exec(lines.join("\n").trim().split("\n").filter((line) => !line.startsWith("```"))[0] ?? "")
       ?.[1] ?? cannot;
   if (stays !== undefined) return { stays: clip(stays.trim(), 200) || "the model gave no reason" };
-  if (pieces.length === 0) return { problem: "Your reply held no code." };
+  const old = slice(text, asked.span);
+  // With no fence round it, a short answer such as "No." can pass for code.
+  const isCode = ({ block, hunks, code }: ReplyPiece): boolean => !!(block ?? hunks) || sharesMost(code, old);
+  if (!pieces.some(isCode)) return { problem: "Your reply held no code." };
 
   const parse = await syntax.parserFor(file);
   using tree = (await syntax.treesFor(file))?.(text);
-  const old = slice(text, asked.span);
   const isImport = allItems(parse?.(text).items ?? []).some((item) =>
     item.kind === "import" && item.start <= asked.span.end && asked.span.start <= item.end
   );

@@ -11,6 +11,7 @@ import { Reach } from "./reach.ts";
 import type { Hunt } from "./hunt.ts";
 import type { Site } from "./site.ts";
 import { Working } from "./working.ts";
+import { readContext } from "./read_context.ts";
 
 /** The confined side of a task: sets the engine on the sites of the hunt that `huntIn` makes. */
 export async function workSites<S extends Site>(
@@ -27,6 +28,14 @@ export async function workSites<S extends Site>(
     const [parse, parseTree] = [await syntax.parserFor(file), await syntax.treesFor(file)];
     return parse && parseTree ? followImports(file, offered, { parse, parseTree, intent }) : file.text;
   });
-  const outcome = await new SiteEngine(await huntIn(reach, syntax), files, syntax, input, host, signal).run();
+  const context = await readContext(packet, reach.files, syntax);
+  const outcome = await new SiteEngine(
+    await huntIn(reach, syntax),
+    files,
+    syntax,
+    { ...input, context },
+    host,
+    signal,
+  ).run();
   return { ...outcome, filesRead: reach.paths.size };
 }

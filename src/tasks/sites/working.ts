@@ -1,3 +1,4 @@
+import { LexError } from "../../core/errors.ts";
 import { decodeSource, encodeSource } from "../../text/encoding.ts";
 import type { FileChange } from "../../workspace/change.ts";
 import { type LineEdit, type SiteStep, WovenFile } from "./weave.ts";
@@ -71,6 +72,16 @@ export class Working {
       if (text !== file.original) changes.push(this.#changeTo(path, text));
     }
     return changes;
+  }
+
+  /** A file that is not saved as UTF-8 cannot hold every character. */
+  canHold(path: string, text: string): boolean {
+    try {
+      return !!this.#changeTo(path, text);
+    } catch (error) {
+      if (error instanceof LexError) return false;
+      throw error;
+    }
   }
 
   #changeTo(path: string, text: string): FileChange {
