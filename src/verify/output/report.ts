@@ -1,6 +1,6 @@
 import { clip, estimateTokens, plural } from "../../core/text.ts";
 import { anyRunner, RUNNERS } from "../runners/registry.ts";
-import type { Tally } from "../runners/runner.ts";
+import type { Tally, TestOutcome } from "../runners/runner.ts";
 import { plainLines, steady } from "./steady.ts";
 
 export const MAX_EXCERPT_TOKENS = 450;
@@ -14,6 +14,8 @@ export interface CommandReport {
   text: string;
   /** Undefined when no known runner gave a closing summary. */
   tally: Tally | undefined;
+  /** The tests that a known runner names. Some name only those that fail. */
+  outcomes: TestOutcome[];
   cutShort: boolean;
   /** The output was too long to keep whole, so its counts are too low. */
   partial: boolean;
@@ -23,6 +25,9 @@ export interface CommandReport {
 
 /** Whether an excerpt had no room for all the failures. */
 export const leavesOutFailures = (excerpt: string): boolean => /^… and \d+ more failures?$/m.test(excerpt);
+
+export const failingTests = ({ outcomes }: CommandReport): TestOutcome[] =>
+  outcomes.filter(({ error }) => error !== undefined);
 
 export const ranCount = (tally: Tally | undefined): number => tally ? tally.passed + tally.failed : 0;
 
@@ -85,6 +90,7 @@ export function readReport(output: string, root: string): CommandReport {
     tally: tallies.length > 0
       ? { passed: sum("passed"), failed: sum("failed"), skipped: sum("skipped") }
       : undefined,
+    outcomes: RUNNERS.flatMap((runner) => runner.outcomes?.(lines) ?? []),
     partial,
     cutShort: !partial && RUNNERS.some((runner) => runner.cutShort?.(text)),
     excerpt: excerptOf(lines),

@@ -1,17 +1,32 @@
-import { byTitle, countOf, FIX, type Runner, sections, tallyOfSummaries, withoutNoise } from "./runner.ts";
+import { byTitle, captures, countOf, FIX, passes, type Runner, sections, tallyOfSummaries, withoutNoise } from "./runner.ts";
 
 const SUMMARY = /^test result: \w+\. \d+ passed.*$/gm;
 const NOISE = /^\s*\|$|^stack backtrace:|^note: (?:run with|Some details)|^\s+\d+: \S|^\s+at \S+:\d+:\d+$/;
+
+const reports = (lines: readonly string[]): string[][] =>
+  sections(lines, /^---- .* stdout ----$/, /^failures:$/);
 
 export const cargo: Runner = {
   command: /\bcargo (?:\+\S+ )?test\b/,
   tally: (output) => tallyOfSummaries(output, SUMMARY),
   cutShort: (output) => countOf(output, /^running \d+ tests?$/gm) > countOf(output, SUMMARY),
+  outcomes(lines) {
+    const logs = new Map(reports(lines).map(([title, ...log]) => [title!.slice(5, -12), log]));
+    const listed = sections(lines, /^failures:$/, /^(?! {4}\S)/).flat();
+    return [
+      ...captures(listed, /^ {4}(.*)/).map((name) => {
+        const log = logs.get(name) ?? [];
+        const message = log[log.findIndex((line) => /^thread .* panicked/.test(line)) + 1] ?? "";
+        return { name, error: [message, ...captures(log, /^ +((?:left|right): .*)/)].join(" ") };
+      }),
+      ...passes(lines, /^test (.*?)(?: - should panic)? \.\.\. ok$/),
+    ];
+  },
   failures: (lines) =>
     [
       ...sections(lines, /^error(?:\[E\d+\])?: /, /^$/)
         .filter((error) => error.some((line) => /^\s*--> .*\.rs:/.test(line))),
-      ...sections(lines, /^---- .* stdout ----$/, /^failures:$/).sort(byTitle),
+      ...reports(lines).sort(byTitle),
     ].map((failure) =>
       withoutNoise(failure, NOISE).map((line) =>
         line.replace(/^thread '.*' (?:\(\d+\) )?panicked/, "panicked")

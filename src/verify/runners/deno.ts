@@ -2,7 +2,7 @@ import { parse as parseJsonc } from "jsonc-parser";
 import { captured, entriesAt, type Sighting, sightingOf, withFlags } from "../findings/finding.ts";
 import { arrowEntries, extentIn } from "../findings/frames.ts";
 import { SCRIPT_SOURCES } from "../findings/silences.ts";
-import { countOf, FIX, type Runner, sections, tallyOfSummaries } from "./runner.ts";
+import { countOf, firstText, FIX, passes, type Runner, sections, tallyOfSummaries } from "./runner.ts";
 import { typeError } from "./tsc.ts";
 
 const LINT = /^error(?:\[(?<rule>[\w/-]+)\])?: (?<message>.+)$/;
@@ -26,6 +26,11 @@ function findings(lines: readonly string[]): Sighting[] {
   return [...lints, ...errors];
 }
 
+const reports = (lines: readonly string[]): string[][] =>
+  sections(lines, /^ ERRORS$/, /^ FAILURES$/).flatMap((errors) =>
+    sections(errors, /^\S.* => \S+:\d+:\d+$|^\S+ \(uncaught error\)$/, /^This error was not/)
+  );
+
 export const deno: Runner = {
   command: /\bdeno test\b/,
   tally(output) {
@@ -33,12 +38,16 @@ export const deno: Runner = {
     return tally && { ...tally, failed: tally.failed - countOf(output, /^Uncaught error from .* FAILED$/gm) };
   },
   cutShort: (output) => /^note \S+ called `Deno\.exit\(0\)`/m.test(output),
+  outcomes: (lines) => [
+    ...reports(lines).map(([title, ...body]) => ({
+      name: title!.replace(/ => \S+$| \(uncaught error\)$/, ""),
+      error: firstText(body),
+    })),
+    ...passes(lines, /^(\S.*) \.\.\. ok \(\S+\)$/),
+  ],
   failures: (lines) => [
     ...sections(lines, /^TS\d+ \[ERROR\]/, /^error: Type checking failed|^Found \d+ errors/),
-    ...sections(lines, /^ ERRORS$/, /^ FAILURES$/)
-      .flatMap((errors) =>
-        sections(errors, /^\S.* => \S+:\d+:\d+$|^\S+ \(uncaught error\)$/, /^This error was not/)
-      ),
+    ...reports(lines),
   ],
   checker: /\bdeno (?:check|lint|fmt)\b/,
   async script([program, task, name = "", ...args], read) {

@@ -1,5 +1,5 @@
 import { captured, entriesAt, type Sighting, sightingOf, withFlags } from "../findings/finding.ts";
-import { countOf, FIX, type Runner, sections, withoutNoise } from "./runner.ts";
+import { captures, countOf, firstText, FIX, passes, type Runner, sections, type TestOutcome, withoutNoise } from "./runner.ts";
 
 const PACKAGE_RESULT = /^(?:ok {2}|FAIL|\? {3})\t/m;
 const BOUNDARY = /^(?:ok {2}|FAIL|\? {3})\t|^(?:PASS|FAIL)$|^exit status /;
@@ -30,6 +30,22 @@ function failedTests(lines: readonly string[]): string[][] {
     if (mark === "FAIL") failures.push(current = [`--- FAIL: ${name}`, ...current]);
   }
   return failures;
+}
+
+/** A package that fails with no test to blame did not build, or crashed, and stands for its tests. */
+function goOutcomes(lines: readonly string[]): TestOutcome[] {
+  let start = 0;
+  return lines.flatMap((line, index) => {
+    if (!PACKAGE_RESULT.test(line)) return [];
+    const own = lines.slice(start, start = index);
+    const [crash = ""] = captures(own, /^((?:panic|fatal error): .*)/);
+    const failures = failedTests(own).filter(([title]) => title!.startsWith("--- FAIL: "))
+      .map(([title, ...log]) => ({ name: title!.slice(10), error: firstText(log) || crash }));
+    if (failures.length === 0 && line.startsWith("FAIL")) {
+      failures.push({ name: line.split(/\s/)[1]!, error: crash });
+    }
+    return [...failures, ...passes(own, /^\s*--- PASS: (\S+)/)];
+  });
 }
 
 /** A frame is a call and then its place; the place alone says enough. */
@@ -66,6 +82,7 @@ export const go: Runner = {
       skipped: countOf(output, /^\s*--- SKIP: /gm),
     };
   },
+  outcomes: goOutcomes,
   failures: (lines) => [
     ...sections(lines, /^(?:vet: )?\S+\.go:\d+:\d+: /, /^(?!\t)/),
     ...failedTests(lines).map((failure) =>

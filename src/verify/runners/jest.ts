@@ -1,12 +1,28 @@
-import { byTitle, pointedAt, type Runner, sections, tallyOfSummaries } from "./runner.ts";
+import { byTitle, captures, firstText, passes, pointedAt, type Runner, sections, tallyOfSummaries } from "./runner.ts";
+
+const reportsIn = (file: readonly string[]): string[][] =>
+  sections(file, /^ {2}● (?!Console$)/, /^ {2}● Console$/);
 
 export const jest: Runner = {
   command: /\bjest\b/,
   tally: (output) => tallyOfSummaries(output, /^Tests: +.*\d+ total$|^No tests found, exiting/gm),
+  outcomes(lines) {
+    const recap = lines.indexOf("Summary of all failing tests");
+    const files = sections(recap < 0 ? lines : lines.slice(0, recap), /^ ?(?:FAIL|PASS) \S/, /^Test Suites: /);
+    return files.flatMap((file) => {
+      const path = file[0]!.replace(/^ ?\w+ (?:\.\/)?| \(.*\)$/g, "");
+      return [
+        ...reportsIn(file).map(([title, ...body]) => ({
+          name: title!.slice(4),
+          error: [firstText(body), ...captures(body, /^ {4}(Received: .*)/)].join(" "),
+        })),
+        ...passes(file, /^ +[✓√] (.*?)(?: \(\d+ m?s\))?$/),
+      ].map((outcome) => ({ ...outcome, name: `${path} › ${outcome.name}` }));
+    });
+  },
   failures: (lines) =>
     sections(lines, /^ ?FAIL \S/, /^ ?PASS \S|^Test Suites: |^Summary of all failing/).sort(byTitle)
-      .flatMap((file) => sections(file, /^ {2}● (?!Console$)/, /^ {2}● Console$/))
-      .map(pointedAt),
+      .flatMap(reportsIn).map(pointedAt),
   foundNothing: /^No tests found/m,
   neverLoaded: /failed to run/,
   filterFlag: / (?:-t|--testNamePattern)$/,

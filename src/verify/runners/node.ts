@@ -1,4 +1,4 @@
-import { countOf, FIX, type Runner, sections, sumOfMatches, withoutNoise } from "./runner.ts";
+import { captures, countOf, firstText, FIX, passes, type Runner, sections, sumOfMatches, type TestOutcome, withoutNoise } from "./runner.ts";
 
 /** Node counts a file as one test when it reports none of its own: a plain script, a crash or an early exit. */
 const FILE_PASSED = /^(?:ok \d+ -|✔) \S+\.[cm]?[jt]sx?(?: \(.*\))?$/m;
@@ -7,9 +7,12 @@ const TAP_NOISE =
   /^\s*(?:---|(?:duration_ms|type|location|failureType|exitCode|signal|code|operator): .*|stack: \|-|error: (?:\|-|'test failed'))$/;
 const SPEC_NOISE = /^\s*(?:(?:generatedMessage|code|operator|diff): .*|'test failed'|\})$/;
 
-function tapFailures(lines: readonly string[]): string[][] {
-  const failures = sections(lines, /^\s*not ok \d+ - (?!.*# TODO)/, /^\s*\.\.\.$/)
+const tapReports = (lines: readonly string[]): string[][] =>
+  sections(lines, /^\s*not ok \d+ - (?!.*# TODO)/, /^\s*\.\.\.$/)
     .filter((failure) => !failure.some((line) => line.includes("'subtestsFailed'")));
+
+function tapFailures(lines: readonly string[]): string[][] {
+  const failures = tapReports(lines);
   const crashed = failures.flat().some((line) => /^\s*exitCode: /.test(line));
   const comments = lines.filter((line) => /^# (?!Subtest: |\w+ [\d.]+$)/.test(line));
   const printed = crashed ? [comments.map((line) => line.slice(2))] : [];
@@ -25,6 +28,31 @@ function specFailures(lines: readonly string[]): string[][] {
   return [...printed, ...failures.map((failure) => withoutNoise(failure, SPEC_NOISE))];
 }
 
+/** A file that crashed has its error in what it printed, where the tests' own output is too. */
+function nodeOutcomes(lines: readonly string[]): TestOutcome[] {
+  if (!lines.some((line) => /^[#ℹ] duration_ms /.test(line))) return [];
+  const recap = lines.slice(lines.indexOf("✖ failing tests:") + 1 || lines.length);
+  const failures = [
+    ...tapReports(lines).map(([title, ...body]) => {
+      const at = body.findIndex((line) => /^\s*error: /.test(line));
+      const error = body[body[at]?.endsWith("|-") ? at + 1 : at]?.replace(/^\s*(?:error: )?/, "") ?? "";
+      return { name: title!.replace(/^.*? - /, ""), error, body };
+    }),
+    ...sections(recap, /^✖ /, /^test at /).map(([title, ...body]) => (
+      { name: title!.replace(/^✖ | \([\d.]+ms\)$/g, ""), error: firstText(body), body }
+    )),
+  ];
+  const [crash = ""] = captures(lines, /^(?:# )?(\w*Error\b.*)/);
+  return [
+    ...failures.map(({ name, error, body }) => ({
+      name,
+      error: error === "'test failed'" ? crash : [error, ...captures(body, /^\s*(actual: .*?),?$/)].join(" "),
+    })),
+    ...passes(lines, /^\s*ok \d+ - (?!.*# (?:SKIP|TODO))(.*)/),
+    ...passes(lines, /^\s*✔ (.*) \([\d.]+ms\)$/),
+  ];
+}
+
 export const node: Runner = {
   command: /\b(?:node|tsx)\b.* --test\b/,
   tally(output) {
@@ -36,6 +64,7 @@ export const node: Runner = {
       skipped: sumOfMatches(output, /^[#ℹ] (?:skipped|todo) (\d+)$/gm),
     };
   },
+  outcomes: nodeOutcomes,
   failures: (lines) => [...tapFailures(lines), ...specFailures(lines)],
   // The spec reporter gives no exit code: a file that passed without a test now fails without an assertion.
   endedByExit: (passing, probed) =>

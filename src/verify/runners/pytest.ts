@@ -1,4 +1,4 @@
-import { countOf, FIX, type Runner, sections, tallyOfSummaries, withoutNoise } from "./runner.ts";
+import { captures, countOf, FIX, passes, type Runner, sections, tallyOfSummaries, type TestOutcome, withoutNoise } from "./runner.ts";
 
 const SUMMARY = /^(?:=+ )?(?:no tests ran|\d+ [a-z ]+(?:, \d+ [a-z ]+)*) in [\d.]+ ?s.*$/gm;
 const NOISE = /^(?:_ )+_?$|^Hint: make sure|^Traceback:$|^ImportError while importing|^self = <|^tmp_path = /;
@@ -16,6 +16,31 @@ function pytestFailure([title, ...body]: string[]): string[] {
   ];
 }
 
+const reports = (lines: readonly string[]): string[][] =>
+  sections(lines, /^_+ (?!_ )\S.* _+$/, /^={3,} |^\d+ (?:failed|error)/);
+
+/** The short summary has the whole id, but cuts the error to the terminal's width; the reports have the error. */
+function pytestOutcomes(lines: readonly string[]): TestOutcome[] {
+  const reported = reports(lines).flatMap(([title, ...body]) =>
+    captures(body, /^E +(.*)/).slice(0, 1).map((error) => ({
+      name: title!.replace(/^_+ (?:ERROR (?:collecting|at \w+ of) )?| _+$/g, ""),
+      error,
+    }))
+  );
+  const listed = sections(lines, /^=+ short test summary info/, /^=+ /).flat().flatMap((line) => {
+    const [, name, error = ""] = /^(?:FAILED|ERROR|SUBFAIL\S*.*?) (\S+\.\w+(?:::[^[ ]+(?:\[.*?\](?= - |$))?)?)(?: - (.*))?$/.exec(line) ?? [];
+    if (!name) return [];
+    const title = name.replace(/^.*?::/, "").replace(/^[^[]+/, (path) => path.replaceAll("::", "."));
+    const at = reported.findIndex((report) => report.name === title);
+    return [{ name, error: at < 0 ? error : reported.splice(at, 1)[0]!.error }];
+  });
+  return [
+    ...listed.length > 0 ? listed : reported,
+    ...passes(lines, /^(\S+::.+?) PASSED\b/),
+    ...passes(lines, /^(?:\[gw\d+\] \[.*?\] )?PASSED (\S+::.+)/),
+  ];
+}
+
 export const pytest: Runner = {
   command: /\bpy\.?test\b/,
   tally(output) {
@@ -26,8 +51,8 @@ export const pytest: Runner = {
   cutShort: (output) =>
     /^!+ _pytest\.outcomes\.Exit/m.test(output) ||
     (/^=+ test session starts/m.test(output) && !output.match(SUMMARY)),
-  failures: (lines) =>
-    sections(lines, /^_+ (?!_ )\S.* _+$/, /^={3,} |^\d+ (?:failed|error)/).map(pytestFailure),
+  outcomes: pytestOutcomes,
+  failures: (lines) => reports(lines).map(pytestFailure),
   foundNothing:
     /^(?:=+ )?(?:no tests ran|\d+ (?:deselected|skipped)(?:, \d+ (?:deselected|warnings?))*) in /m,
   cannotStart: [

@@ -7,6 +7,14 @@ export interface Tally {
   skipped: number;
 }
 
+/** One test, or a file or package of them that did not load. */
+export interface TestOutcome {
+  /** As the runner prints it, with its file or package where it gives one. Two tests may share a name. */
+  name: string;
+  /** The first line of its error, which may be empty. Undefined when it passed. */
+  error?: string;
+}
+
 /** A line which shows that a command failed before it reached any test. */
 export interface Sign {
   /** Its first group, if it has one, is the thing that is missing; the command must name that. */
@@ -59,6 +67,8 @@ export interface Runner {
 
   /** Undefined when the output holds no closing summary of this tool's. */
   tally?(output: string): Tally | undefined;
+  /** Each test that failed, and each that passed if the tool names those. */
+  outcomes?(lines: readonly string[]): TestOutcome[];
   /** The lines of each failure. */
   failures?(lines: readonly string[]): string[][];
   /** Whether the tool began, and was ended before it finished. */
@@ -121,6 +131,15 @@ export function sections(lines: readonly string[], start: RegExp, end: RegExp): 
   }
   return found;
 }
+
+/** The first group of each line that matches. */
+export const captures = (lines: readonly string[], pattern: RegExp): string[] =>
+  lines.flatMap((line) => pattern.exec(line)?.[1] ?? []);
+
+export const passes = (lines: readonly string[], pattern: RegExp): TestOutcome[] =>
+  captures(lines, pattern).map((name) => ({ name }));
+
+export const firstText = (lines: readonly string[]): string => lines.find(Boolean)?.trim() ?? "";
 
 export const withoutNoise = (lines: readonly string[], noise: RegExp): string[] =>
   lines.filter((line) => !noise.test(line));

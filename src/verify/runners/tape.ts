@@ -1,4 +1,4 @@
-import { type Runner, sections, withoutNoise } from "./runner.ts";
+import { captures, type Runner, sections, withoutNoise } from "./runner.ts";
 
 const TAPE_NOISE = /^ {2}---$|^ {4}operator: /;
 const TAP_RESULT = /^(?:not )?ok \d+ /;
@@ -11,10 +11,7 @@ function tapeFailure(title: string, [head, ...body]: string[]): string[] {
   return [title, head!, ...kept.join("\n").replace(/: \|-\n +/g, ": ").split("\n")];
 }
 
-/** It has no `tally`, since it counts assertions, whose number a right change may well lower. */
-export const tape: Runner = {
-  command: /\btape\b/,
-  failures(lines) {
+function tapeFailures(lines: readonly string[]): string[][] {
     if (!lines.includes("TAP version 13") || lines.some((line) => line.startsWith("# Subtest: "))) return [];
     const tests = sections(lines, /^# /, /^1\.\.\d+$/);
     const failures = tests.flatMap(([title, ...body]) =>
@@ -25,5 +22,15 @@ export const tape: Runner = {
     if (title === undefined || lines.some((line) => /^1\.\.\d+$/.test(line))) return failures;
     const crash = last.slice(last.findLastIndex((line) => TAP_RESULT.test(line) || line === "  ...") + 1);
     return [...failures, [title, ...crash]];
-  },
+}
+
+/** It has no `tally`, since it counts assertions, whose number a right change may well lower. */
+export const tape: Runner = {
+  command: /\btape\b/,
+  outcomes: (lines) =>
+    tapeFailures(lines).map(([title, ...body]) => ({
+      name: title!.slice(2),
+      error: captures(body, /^(?:not ok \d+ |\s*(?=actual: |\w*Error\b))(.*)/).join(" "),
+    })),
+  failures: tapeFailures,
 };

@@ -1,4 +1,14 @@
-import { FIX, type Runner, sections, sumOfMatches, withoutNoise } from "./runner.ts";
+import { captures, FIX, type Runner, sections, sumOfMatches, withoutNoise } from "./runner.ts";
+
+const reports = (lines: readonly string[]): string[][] =>
+  sections(lines, /^(?:FAIL|ERROR): \S+ \(/, /^={70}$|^Ran \d+ tests? in /);
+
+/** The dotted id that the command line takes. Before Python 3.11 the brackets hold only the class. */
+function idOf(title: string): string {
+  const [, method = "", owner = "", subtest = ""] = /(\S+) \((.*?)\)(.*)/.exec(title) ?? [];
+  if (owner.includes("._FailedTest")) return method;
+  return (owner.endsWith(`.${method}`) ? owner : `${owner}.${method}`) + subtest;
+}
 
 export const unittest: Runner = {
   command: /-m unittest\b/,
@@ -11,8 +21,16 @@ export const unittest: Runner = {
     const failed = Math.min(ran, sumOfMatches(verdicts, /(?:(?<!expected )failures|errors)=(\d+)/g));
     return { passed: ran - failed, failed, skipped };
   },
+  outcomes: (lines) => [
+    ...reports(lines).map(([title, ...body]) => ({
+      name: idOf(title!),
+      error: body.slice(body.findLastIndex((line) => line.startsWith("  File ")) + 1)
+        .find((line) => /^\w/.test(line)) ?? "",
+    })),
+    ...captures(lines, /^(\w+ \(\S+\)) \.\.\. ok$/).map((title) => ({ name: idOf(title) })),
+  ],
   failures: (lines) =>
-    sections(lines, /^(?:FAIL|ERROR): \S+ \(/, /^={70}$|^Ran \d+ tests? in /)
+    reports(lines)
       .map((failure) => withoutNoise(failure, /^-{70}$|^ImportError: Failed to import test module/)),
   foundNothing: /^NO TESTS RAN/m,
   cannotStart: [

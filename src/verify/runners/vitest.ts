@@ -1,15 +1,24 @@
-import { pointedAt, type Runner, sections, tallyOfSummaries } from "./runner.ts";
+import { firstText, passes, pointedAt, type Runner, sections, tallyOfSummaries } from "./runner.ts";
+
+const reports = (lines: readonly string[]): string[][] =>
+  sections(
+    lines,
+    /^ FAIL {2}|^⎯+ (?:Uncaught Exception|Unhandled Rejection|Startup Error)/,
+    /^⎯{3}|^ Test Files /,
+  );
 
 export const vitest: Runner = {
   command: /\bvitest\b/,
   tally: (output) => tallyOfSummaries(output, /^ +Tests {2}.*$|^No test files found/gm),
-  failures: (lines) =>
-    sections(
-      lines,
-      /^ FAIL {2}|^⎯+ (?:Uncaught Exception|Unhandled Rejection|Startup Error)/,
-      /^⎯{3}|^ Test Files /,
-    )
-      .map(pointedAt),
+  // Tests that fail alike are listed together, above one error.
+  outcomes: (lines) => [
+    ...reports(lines).map(([title], index, all) => ({
+      name: title!.replace(/^ FAIL {2}|^⎯+ | ⎯+$| \[ .* \]$/g, ""),
+      error: firstText(all.find((report, at) => at >= index && report.length > 1)?.slice(1) ?? []),
+    })),
+    ...passes(lines, /^ ✓ (\S+ > .*?)(?: \d+ms)?$/),
+  ],
+  failures: (lines) => reports(lines).map(pointedAt),
   foundNothing: /^No test files found/m,
   neverLoaded: /Failed Suites/,
   filterFlag: / (?:-t|--testNamePattern)$/,
