@@ -2,7 +2,13 @@ import { MAX_ATTEMPTS } from "../core/config/settings.ts";
 import { invalid } from "../core/errors.ts";
 import { nearest } from "../core/nearest.ts";
 import { clip } from "../core/text.ts";
-import { DEFAULT_TEST_TIMEOUT_SECONDS, type Packet, packetWith, type Target } from "./packet.ts";
+import {
+  ACCEPT_CHOICES,
+  DEFAULT_TEST_TIMEOUT_SECONDS,
+  type Packet,
+  packetWith,
+  type Target,
+} from "./packet.ts";
 import { parseTarget } from "./target.ts";
 import { orderFrom, type OrderKeys, TASK_KEYS } from "./order.ts";
 
@@ -151,5 +157,7 @@ export function packetFromKeys(
       `seconds, above 0 and up to ${MAX_TEST_TIMEOUT_SECONDS}`,
       (seconds) => seconds > 0 && seconds <= MAX_TEST_TIMEOUT_SECONDS,
     ) ?? DEFAULT_TEST_TIMEOUT_SECONDS,
+    ...keys.has("test_timeout") && { isTimeoutSet: true },
+    ...keys.has("accept") && { accept: keys.choice("accept", ACCEPT_CHOICES) },
   });
 }

@@ -9,6 +9,8 @@ export interface Target {
   note?: string;
 }
 
+export const ACCEPT_CHOICES = ["all_pass", "no_new_failures"] as const;
+
 /** The commands that judge a change. */
 export interface Checks {
   test: string[];
@@ -19,6 +21,10 @@ export interface Checks {
   /** From the root. */
   cwd: string;
   timeoutSeconds: number;
+  /** The packet chose the limit, so lex does not shorten it. */
+  isTimeoutSet?: boolean;
+  /** With `no_new_failures`, what failed before the change may go on failing in the same way. */
+  accept?: (typeof ACCEPT_CHOICES)[number];
 }
 
 export interface PastedFile {

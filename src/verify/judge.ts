@@ -5,9 +5,18 @@ import { plural } from "../core/text.ts";
 import { type Checks, hasTests, pathsOf, type Target } from "../packet/packet.ts";
 import { type FileChange, fingerprint } from "../workspace/change.ts";
 import { PathGuard } from "../workspace/guard.ts";
-import { Rig, type Round } from "./rig.ts";
+import { failureCount, regressionOf } from "./regression.ts";
+import { Rig, type Round, type Stop } from "./rig.ts";
 import { brokenVersion } from "./doubts/broken.ts";
-import { type Doubt, ENDED_EARLY, endedByProbe, exitProbe, findDoubt, noTestRan } from "./doubts/evasion.ts";
+import {
+  type Doubt,
+  ENDED_EARLY,
+  endedByProbe,
+  exitProbe,
+  findDoubt,
+  findHarm,
+  noTestRan,
+} from "./doubts/evasion.ts";
 import { testFilesOf } from "./tests/find_tests.ts";
 import { blamesFor, findObstacle, type Tried } from "./obstacles/obstacles.ts";
 import { Snapshot } from "../workspace/snapshot.ts";
@@ -56,7 +65,7 @@ export class Judge implements AsyncDisposable {
 
   private constructor(
     private readonly job: Job,
-    private readonly rig: Rig,
+    readonly rig: Rig,
     private readonly given: Case,
   ) {
     this.needsReview = rig.candidate.sandbox === "none" && job.config.settings.sandbox !== "off" &&
@@ -168,30 +177,56 @@ export class Judge implements AsyncDisposable {
     return full.failures < tidy.failures ? full : tidy;
   }
 
+  /** Which failures count against a change: all of them, or only those that are new. */
+  async #counted(): Promise<Stop> {
+    if (!this.given.guards && this.given.checks.accept !== "no_new_failures") return failed;
+    const before = (await this.#testBefore()).trials;
+    return (trial, index) => regressionOf(before[index]!, trial) !== undefined;
+  }
+
   async #test(changes: FileChange[], targets: Target[]): Promise<Finding> {
-    const round = await this.rig.test(changes, "change");
-    const shown = await this.rig.shownPart(round.trials, changes, "change");
+    const counts = await this.#counted();
+    const round = await this.rig.test(changes, "change", counts);
+    const shown = await this.rig.shownPart(round.trials, changes, "change", counts);
     const log = fullLog(shown, round.trials);
-    if (round.trials.some(failed)) {
-      return this.#failure(changes, { trials: round.trials, targets }, shown, log);
+    if (round.trials.some(counts)) {
+      return await this.#failure(changes, { trials: round.trials, targets }, shown, log);
     }
     const doubt = await this.#doubt(changes, targets, round);
     if (doubt) return doubted(doubt, changes, log);
     const passed = round.trials.reduce((sum, { tally }) => sum + (tally?.passed ?? 0), 0);
-    const message = passed > 0 ? `${plural(passed, "test")} passed.` : "The test commands passed.";
+    const old = round.trials.reduce((sum, trial) => sum + failureCount(trial), 0);
+    const message = [
+      passed > 0
+        ? `${plural(passed, "test")} passed.`
+        : old > 0
+        ? "Nothing new fails."
+        : "The test commands passed.",
+      old > 0 && `${plural(old, "failure")} from before the change remain${old > 1 ? "" : "s"}.`,
+    ].filter(Boolean).join(" ");
     return { status: "verified", changes, feedback: "", message, failures: 0, log };
   }
 
-  #failure(changes: FileChange[], tried: Tried, shown: readonly Trial[], log: string): Finding {
+  async #failure(
+    changes: FileChange[],
+    tried: Tried,
+    shown: readonly Trial[],
+    log: string,
+  ): Promise<Finding> {
     const { test, holdout, timeoutSeconds } = this.given.checks;
     this.#failures.set(log, tried);
-    const visible = shown.find(failed);
-    const feedback = visible ? describeFailure(visible, timeoutSeconds) : HOLDOUT_FEEDBACK;
+    const [counts, before] = [await this.#counted(), (await this.#testBefore()).trials];
+    const at = shown.findIndex(counts);
+    const visible = shown[at];
+    const regression = visible && regressionOf(before[at]!, visible);
+    const feedback = visible
+      ? describeFailure(counts === failed ? visible : { ...visible, ...regression }, timeoutSeconds)
+      : HOLDOUT_FEEDBACK;
     const message = visible
       ? feedback
       : "The shown tests pass, but the holdout fails. Its output is in the run's log.";
     const failures = badness(tried.trials.at(-1)!, test.length + holdout.length - tried.trials.length);
-    return { status: "failed", changes, feedback, message, failures, log };
+    return { status: "failed", changes, feedback, message, broke: regression?.broke ?? [], failures, log };
   }
 
   /** Why a round in which no command failed may still prove nothing. */
@@ -202,7 +237,7 @@ export class Judge implements AsyncDisposable {
     const masked = (paths: string[]): string[] =>
       paths.map((path) => holdout.includes(path) ? `A holdout file${path.match(/\.\w+$/)?.[0] ?? ""}` : path);
     const doubts = [
-      findDoubt(before.trials, trials, changes),
+      this.given.guards ? findHarm(before.trials, trials) : findDoubt(before.trials, trials, changes),
       doubtFromRewrites(masked(rewritten), masked(before.rewritten), pathsOf([...targets, ...changes])),
     ];
     const doubt = doubts.find((each) => each?.status === "failed") ??

@@ -12,6 +12,9 @@ import { failed, succeeded, type Trial } from "./trial.ts";
 import { readReport } from "./output/report.ts";
 import { prepared } from "./runners/registry.ts";
 
+/** Whether the command with this place in `test` and `holdout` ends a round. */
+export type Stop = (trial: Trial, index: number) => boolean;
+
 type Stage = "before" | "change" | "broken";
 
 /** `pytest | tail` and `pytest; mypy` end with the last program's code, so there the runner's own count decides. */
@@ -46,11 +49,11 @@ export class Rig {
   ) {}
 
   /** Runs `test`, then `holdout`. After a change it stops at the first failure. */
-  async test(changes: readonly FileChange[], stage: Stage): Promise<Round> {
+  async test(changes: readonly FileChange[], stage: Stage, stops: Stop = failed): Promise<Round> {
     const since = new Date();
     await this.#lay(changes);
-    const trials = await this.#run(["test", "holdout"], stage);
-    if (stage === "broken" || (stage === "change" && trials.some(failed))) return { trials, rewritten: [] };
+    const trials = await this.#run(["test", "holdout"], stage, stops);
+    if (stage === "broken" || (stage === "change" && trials.some(stops))) return { trials, rewritten: [] };
     const { reach, holdout } = this.testFiles;
     const named = [...holdout, ...[...reach.keys()].filter((path) => reach.get(path) === REACH.byPath)];
     return { trials, rewritten: await rewrittenFiles(this.candidate, this.files, { changes, named, since }) };
@@ -60,12 +63,25 @@ export class Rig {
    * The trials whose output the model may see. A shown command may run a holdout file too, and the model's code
    * may print one, so after a failure the shown commands run again without those files.
    */
-  async shownPart(trials: readonly Trial[], changes: readonly FileChange[], stage: Stage): Promise<Trial[]> {
+  async shownPart(
+    trials: readonly Trial[],
+    changes: readonly FileChange[],
+    stage: Stage,
+    stops: Stop = failed,
+  ): Promise<Trial[]> {
     const shown = trials.filter(({ kind }) => kind === "test");
     if (this.testFiles.removable.length === 0) return shown;
-    if (!shown.some(failed)) return [];
+    if (!shown.some(stops)) return [];
     await this.#lay(changes, this.testFiles.removable);
-    return await this.#run(["test"], stage);
+    return await this.#run(["test"], stage, stops);
+  }
+
+  /** Runs other commands on a clean candidate, to the first that fails, and tells the user nothing of it. */
+  async trial(changes: readonly FileChange[], checks: Partial<Checks> = {}): Promise<Trial[]> {
+    const quiet = { ...this.job, emit: () => {} };
+    const given = { ...this.checks, ...checks.test && { holdout: [] }, ...checks };
+    const rig = new Rig(quiet, this.candidate, this.files, given, this.testFiles);
+    return (await rig.test(changes, "broken")).trials;
   }
 
   async format(changes: readonly FileChange[], targets: readonly Target[]): Promise<Formatting> {
@@ -116,12 +132,12 @@ export class Rig {
     for (const path of removed) await this.candidate.write(path, null);
   }
 
-  async #run(kinds: Trial["kind"][], stage: Stage): Promise<Trial[]> {
+  async #run(kinds: Trial["kind"][], stage: Stage, stops: Stop = () => false): Promise<Trial[]> {
     const trials: Trial[] = [];
     for (const kind of kinds) {
       for (const command of this.checks[kind]) {
         trials.push(await this.#try(command, kind, stage));
-        if (stage !== "before" && kind !== "format" && failed(trials.at(-1)!)) return trials;
+        if (stage !== "before" && stops(trials.at(-1)!, trials.length - 1)) return trials;
       }
     }
     return trials;

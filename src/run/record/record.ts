@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { EXIT_CODES, type Status } from "../../core/status.ts";
-import type { Packet } from "../../packet/packet.ts";
+import { ACCEPT_CHOICES, type Packet } from "../../packet/packet.ts";
 import { hashOf } from "../../workspace/change.ts";
 
 export const RECORD_VERSION = 1;
@@ -114,7 +114,16 @@ export const RUN_RECORD = z.object({
     read: targets,
     remove: targets.optional(),
     rewrite: texts.optional(),
-    checks: z.object({ test: texts, holdout: texts, format: texts, cwd: z.string(), timeoutSeconds: amount }),
+    checks: z.object({
+      test: texts,
+      holdout: texts,
+      format: texts,
+      cwd: z.string(),
+      timeoutSeconds: amount,
+      isTimeoutSet: z.boolean().optional(),
+      accept: z.enum(ACCEPT_CHOICES).optional(),
+    }),
+
     testAfter: texts,
     pastedCode: pasted,
     pastedTests: pasted,
@@ -126,6 +135,8 @@ export const RUN_RECORD = z.object({
   files: z.array(FILE),
   /** Hashes of the tests and context that the verdict rests on. */
   watched: z.record(z.string(), z.string().nullable()),
+  /** The `treeDigest` of the repository that the verdict was reached on. */
+  tree: z.string().optional(),
   tests: z.object({ before: testResult, after: testResult }),
   sites: SITES.optional(),
   applied: z.boolean(),

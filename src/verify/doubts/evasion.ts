@@ -83,6 +83,24 @@ export function findDoubt(
   return { status: writesTests ? "failed" : "unproven", reason };
 }
 
+/** The same for tests that only guard: a change may edit them, but none may be lost. */
+export function findHarm(before: readonly Trial[], after: readonly Trial[]): Doubt | undefined {
+  for (const [index, now] of after.entries()) {
+    const was = before[index]!;
+    if (endedEarly(was, now) && !was.cutShort) return ENDED_EARLY;
+    if (!was.tally || !now.tally) continue;
+    const lost = Math.max(was.tally.passed - now.tally.passed, ranCount(was.tally) - ranCount(now.tally));
+    if (lost > 0) {
+      return {
+        status: "failed",
+        reason: `${plural(lost, "test")} that ran before the change no longer ran.`,
+      };
+    }
+  }
+  const reason = noTestRan(after);
+  return reason ? { status: "unproven", reason } : undefined;
+}
+
 /** Says so when the runners ran no test between them, or when one took that for an error. */
 export function noTestRan(trials: readonly Trial[]): string | undefined {
   const counted = trials.filter((trial) => trial.tally && !trial.partial);

@@ -50,22 +50,35 @@ function fit(lines: readonly string[], maxTokens: number): string[] {
   return [...head, ...tail];
 }
 
+const isTrouble = (line: string): boolean => TROUBLE.test(line) && !/^\s*(?:ok\b|PASS|[✔✓])/.test(line);
+
+/** The lines that tell of trouble, or all of them if none does. */
+export function troubledLines(text: string): string[] {
+  const lines = steady(text.split("\n"));
+  return lines.some(isTrouble) ? lines.filter(isTrouble) : lines;
+}
+
 /** For a tool that lex does not know: everything if it is short, else what surrounds each sign of trouble. */
 function troubleIn(lines: readonly string[]): string[] {
   const all = steady(lines).filter((line, index, kept) => line !== kept[index - 1]);
   if (all.length <= 25) return all;
-  const marked = all.map((line) => TROUBLE.test(line) && !/^\s*(?:ok\b|PASS|[✔✓])/.test(line));
+  const marked = all.map(isTrouble);
   return all.filter((_, index) =>
     index >= all.length - 3 || marked.slice(Math.max(0, index - 4), index + 3).includes(true)
   );
 }
 
-function excerptOf(lines: readonly string[]): string {
+/** The report of each failure that a known tool prints. */
+export function failuresIn(text: string): string[] {
+  const lines = text.split("\n");
   const found = RUNNERS.flatMap((runner) => runner.failures?.(lines) ?? []).map((failure) =>
     steady(failure).join("\n")
   );
-  const failures = [...new Set(found)].filter(Boolean);
-  if (failures.length === 0) return fit(troubleIn(lines), MAX_EXCERPT_TOKENS).join("\n");
+  return [...new Set(found)].filter(Boolean);
+}
+
+/** As many of the failures as the model has room for. */
+export function excerptOf(failures: readonly string[]): string {
   const shown: string[] = [];
   let left = MAX_EXCERPT_TOKENS;
   for (const failure of failures) {
@@ -93,6 +106,6 @@ export function readReport(output: string, root: string): CommandReport {
     outcomes: RUNNERS.flatMap((runner) => runner.outcomes?.(lines) ?? []),
     partial,
     cutShort: !partial && RUNNERS.some((runner) => runner.cutShort?.(text)),
-    excerpt: excerptOf(lines),
+    excerpt: excerptOf(failuresIn(text)) || fit(troubleIn(lines), MAX_EXCERPT_TOKENS).join("\n"),
   };
 }

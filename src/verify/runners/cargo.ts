@@ -1,4 +1,14 @@
-import { byTitle, captures, countOf, FIX, passes, type Runner, sections, tallyOfSummaries, withoutNoise } from "./runner.ts";
+import {
+  byTitle,
+  captures,
+  countOf,
+  FIX,
+  passes,
+  type Runner,
+  sections,
+  tallyOfSummaries,
+  withoutNoise,
+} from "./runner.ts";
 
 const SUMMARY = /^test result: \w+\. \d+ passed.*$/gm;
 const NOISE = /^\s*\|$|^stack backtrace:|^note: (?:run with|Some details)|^\s+\d+: \S|^\s+at \S+:\d+:\d+$/;

@@ -1,4 +1,13 @@
-import { byTitle, captures, firstText, passes, pointedAt, type Runner, sections, tallyOfSummaries } from "./runner.ts";
+import {
+  byTitle,
+  captures,
+  firstText,
+  passes,
+  pointedAt,
+  type Runner,
+  sections,
+  tallyOfSummaries,
+} from "./runner.ts";
 
 const reportsIn = (file: readonly string[]): string[][] =>
   sections(file, /^ {2}● (?!Console$)/, /^ {2}● Console$/);
@@ -8,7 +17,11 @@ export const jest: Runner = {
   tally: (output) => tallyOfSummaries(output, /^Tests: +.*\d+ total$|^No tests found, exiting/gm),
   outcomes(lines) {
     const recap = lines.indexOf("Summary of all failing tests");
-    const files = sections(recap < 0 ? lines : lines.slice(0, recap), /^ ?(?:FAIL|PASS) \S/, /^Test Suites: /);
+    const files = sections(
+      recap < 0 ? lines : lines.slice(0, recap),
+      /^ ?(?:FAIL|PASS) \S/,
+      /^Test Suites: /,
+    );
     return files.flatMap((file) => {
       const path = file[0]!.replace(/^ ?\w+ (?:\.\/)?| \(.*\)$/g, "");
       return [

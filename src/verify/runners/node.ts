@@ -1,4 +1,15 @@
-import { captures, countOf, firstText, FIX, passes, type Runner, sections, sumOfMatches, type TestOutcome, withoutNoise } from "./runner.ts";
+import {
+  captures,
+  countOf,
+  firstText,
+  FIX,
+  passes,
+  type Runner,
+  sections,
+  sumOfMatches,
+  type TestOutcome,
+  withoutNoise,
+} from "./runner.ts";
 
 /** Node counts a file as one test when it reports none of its own: a plain script, a crash or an early exit. */
 const FILE_PASSED = /^(?:ok \d+ -|✔) \S+\.[cm]?[jt]sx?(?: \(.*\))?$/m;

@@ -1,4 +1,14 @@
-import { captures, countOf, FIX, passes, type Runner, sections, tallyOfSummaries, type TestOutcome, withoutNoise } from "./runner.ts";
+import {
+  captures,
+  countOf,
+  FIX,
+  passes,
+  type Runner,
+  sections,
+  tallyOfSummaries,
+  type TestOutcome,
+  withoutNoise,
+} from "./runner.ts";
 
 const SUMMARY = /^(?:=+ )?(?:no tests ran|\d+ [a-z ]+(?:, \d+ [a-z ]+)*) in [\d.]+ ?s.*$/gm;
 const NOISE = /^(?:_ )+_?$|^Hint: make sure|^Traceback:$|^ImportError while importing|^self = <|^tmp_path = /;
@@ -28,7 +38,10 @@ function pytestOutcomes(lines: readonly string[]): TestOutcome[] {
     }))
   );
   const listed = sections(lines, /^=+ short test summary info/, /^=+ /).flat().flatMap((line) => {
-    const [, name, error = ""] = /^(?:FAILED|ERROR|SUBFAIL\S*.*?) (\S+\.\w+(?:::[^[ ]+(?:\[.*?\](?= - |$))?)?)(?: - (.*))?$/.exec(line) ?? [];
+    const [, name, error = ""] =
+      /^(?:FAILED|ERROR|SUBFAIL\S*.*?) (\S+\.\w+(?:::[^[ ]+(?:\[.*?\](?= - |$))?)?)(?: - (.*))?$/.exec(
+        line,
+      ) ?? [];
     if (!name) return [];
     const title = name.replace(/^.*?::/, "").replace(/^[^[]+/, (path) => path.replaceAll("::", "."));
     const at = reported.findIndex((report) => report.name === title);

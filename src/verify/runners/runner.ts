@@ -139,7 +139,11 @@ export const captures = (lines: readonly string[], pattern: RegExp): string[] =>
 export const passes = (lines: readonly string[], pattern: RegExp): TestOutcome[] =>
   captures(lines, pattern).map((name) => ({ name }));
 
-export const firstText = (lines: readonly string[]): string => lines.find(Boolean)?.trim() ?? "";
+/** The first line of a message, with the next if it only leads up to that. */
+export function firstText(lines: readonly string[]): string {
+  const [first = "", next = ""] = lines.filter(Boolean).map((line) => line.trim());
+  return first.endsWith(":") ? `${first} ${next}` : first;
+}
 
 export const withoutNoise = (lines: readonly string[], noise: RegExp): string[] =>
   lines.filter((line) => !noise.test(line));

@@ -12,16 +12,16 @@ function tapeFailure(title: string, [head, ...body]: string[]): string[] {
 }
 
 function tapeFailures(lines: readonly string[]): string[][] {
-    if (!lines.includes("TAP version 13") || lines.some((line) => line.startsWith("# Subtest: "))) return [];
-    const tests = sections(lines, /^# /, /^1\.\.\d+$/);
-    const failures = tests.flatMap(([title, ...body]) =>
-      sections(body, /^not ok \d+ (?!- |.*# TODO)/, /^ {2}\.\.\.$|^(?:not )?ok \d+ /)
-        .map((failure) => tapeFailure(title!, failure))
-    );
-    const [title, ...last] = tests.at(-1) ?? [];
-    if (title === undefined || lines.some((line) => /^1\.\.\d+$/.test(line))) return failures;
-    const crash = last.slice(last.findLastIndex((line) => TAP_RESULT.test(line) || line === "  ...") + 1);
-    return [...failures, [title, ...crash]];
+  if (!lines.includes("TAP version 13") || lines.some((line) => line.startsWith("# Subtest: "))) return [];
+  const tests = sections(lines, /^# /, /^1\.\.\d+$/);
+  const failures = tests.flatMap(([title, ...body]) =>
+    sections(body, /^not ok \d+ (?!- |.*# TODO)/, /^ {2}\.\.\.$|^(?:not )?ok \d+ /)
+      .map((failure) => tapeFailure(title!, failure))
+  );
+  const [title, ...last] = tests.at(-1) ?? [];
+  if (title === undefined || lines.some((line) => /^1\.\.\d+$/.test(line))) return failures;
+  const crash = last.slice(last.findLastIndex((line) => TAP_RESULT.test(line) || line === "  ...") + 1);
+  return [...failures, [title, ...crash]];
 }
 
 /** It has no `tally`, since it counts assertions, whose number a right change may well lower. */
