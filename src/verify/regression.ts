@@ -1,3 +1,5 @@
+import type { ToolFinding } from "./findings/finding.ts";
+import { readFindings } from "./findings/read.ts";
 import { excerptOf, failingTests, failuresIn, troubledLines } from "./output/report.ts";
 import { steady } from "./output/steady.ts";
 import { failed, type Trial } from "./trial.ts";
@@ -17,17 +19,35 @@ const unplaced = (text: string): string =>
     "#",
   );
 
-/** The failing tests where a runner names them all, and otherwise each line that tells of trouble. */
+/** A trial's paths are spelled from the root already. Warnings count only where they alone fail the command. */
+function errorsIn({ text, tally }: Trial): ToolFinding[] {
+  const findings = readFindings(text, ".");
+  const errors = findings.filter(({ isWarning }) => !isWarning);
+  return errors.length > 0 || tally ? errors : findings;
+}
+
+/** The failing tests and a linter's findings; and where those may not be all, each line that tells of trouble. */
 function complaintsOf(trial: Trial): Complaint[] {
   if (!failed(trial)) return [];
   const tests = failingTests(trial);
-  const named = tests.map(({ name, error }) => (
-    { key: `${name}\n${unplaced(steady([error!]).join())}`, text: name, isTest: true }
-  ));
-  const isWhole = tests.length >= Math.max(1, trial.tally?.failed ?? 0) && tests.every(({ error }) => error);
-  if (isWhole) return named;
-  const lines = troubledLines(trial.text).map((text) => ({ key: unplaced(text), text, isTest: false }));
-  return [...named, ...lines];
+  const findings = errorsIn(trial);
+  const read = [
+    ...tests.map(({ name, error }) => (
+      { key: `${name}\n${unplaced(steady([error!]).join())}`, text: name, isTest: true }
+    )),
+    ...findings.map(({ path, line, rule, message }) => ({
+      key: [path, rule, unplaced(message)].join("\n"),
+      text: `${path}:${line}: ${message}${rule && ` [${rule}]`}`,
+      isTest: false,
+    })),
+  ];
+  const isWhole = read.length >= Math.max(1, trial.tally?.failed ?? 0) && tests.every(({ error }) => error) &&
+    findings.every(({ tool }) => tool);
+  if (isWhole) return read;
+  return [
+    ...read,
+    ...troubledLines(trial.text).map((text) => ({ key: unplaced(text), text, isTest: false })),
+  ];
 }
 
 /** What `after` has more of than `before`. */
@@ -61,4 +81,6 @@ export function regressionOf(before: Trial, after: Trial): Regression | undefine
 
 /** A command whose output lex cannot read counts as one. */
 export const failureCount = (trial: Trial): number =>
-  failed(trial) ? Math.max(1, failingTests(trial).length, trial.tally?.failed ?? 0) : 0;
+  failed(trial)
+    ? Math.max(1, failingTests(trial).length + errorsIn(trial).length, trial.tally?.failed ?? 0)
+    : 0;

@@ -62,6 +62,17 @@ Deno.test("regressionOf() compares the lines of a tool that it does not know", (
   assert.ok(regressionOf(before, { ...before, timedOut: true }));
 });
 
+Deno.test("regressionOf() compares findings by file and message, however many there are", () => {
+  const mypy = (...places: string[]) =>
+    trial(
+      places.map((place) => `${place}: error: Name "x" is not defined  [name-defined]\n`).join("") +
+        `Found ${places.length} errors in 2 files (checked 3 source files)`,
+    );
+  const before = mypy("a.py:1", "a.py:5", "b.py:2");
+  assert.equal(regressionOf(before, mypy("a.py:8", "b.py:3")), undefined);
+  assert.match(regressionOf(before, mypy("a.py:1", "b.py:2", "b.py:7"))!.excerpt, /^b\.py:\d: Name[^\n]*$/);
+});
+
 Deno.test("tests that guard forgive old failures, and no loss", await needs("python3"), async () => {
   const tests = (name: string, ...more: string[]) =>
     unittestFile(`from calc import ${name}`, "self.assertEqual(1, 2)", ...more);

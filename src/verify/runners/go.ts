@@ -1,5 +1,15 @@
 import { captured, entriesAt, type Sighting, sightingOf, withFlags } from "../findings/finding.ts";
-import { captures, countOf, firstText, FIX, passes, type Runner, sections, type TestOutcome, withoutNoise } from "./runner.ts";
+import {
+  captures,
+  countOf,
+  firstText,
+  FIX,
+  passes,
+  type Runner,
+  sections,
+  type TestOutcome,
+  withoutNoise,
+} from "./runner.ts";
 
 const PACKAGE_RESULT = /^(?:ok {2}|FAIL|\? {3})\t/m;
 const BOUNDARY = /^(?:ok {2}|FAIL|\? {3})\t|^(?:PASS|FAIL)$|^exit status /;
