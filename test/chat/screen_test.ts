@@ -96,6 +96,40 @@ Deno.test("a question waits while the user types, and opens on the change", asyn
   dock.noteDraft("");
   const dialog = await eventually(() => dock.dialog);
   assert.match(stripAnsi(dock.render(30).join("\n")), /- old\n \+ new/);
-  for (const key of ["\r", "x", "\x1b[200~y\x1b[201~", "a"]) dialog.handleInput!(key);
+  for (const key of "\ralways\r") dialog.handleInput!(key);
   assert.equal(await answer, "always");
+});
+
+Deno.test("only a whole word and Enter approve, and any other line is the reason for a no", async () => {
+  const command = { ...request, kind: "command" as const, arguments: { command: "ls" } };
+  const cases = [
+    [request, "wait, no", { reason: "wait, no" }],
+    [request, "a", { reason: "a" }],
+    [request, "yes, but rename it", { reason: "yes, but rename it" }],
+    [request, "command", { reason: "command" }],
+    [request, "Y", "yes"],
+    [request, "n", "no"],
+    [request, "chat", "chat"],
+    [command, "command", "command"],
+  ] as const;
+  for (const [asked, typed, want] of cases) {
+    const dock = dockOf(12);
+    const answer = dock.ask.approve(asked, signal);
+    const dialog = await eventually(() => dock.dialog);
+    for (const key of typed) dialog.handleInput!(key);
+    assert.equal(dock.dialog, dialog, typed);
+    dialog.handleInput!("\r");
+    assert.deepEqual(await answer, want);
+  }
+});
+
+Deno.test("the end of a sentence that a question cut into is no answer by itself", async () => {
+  const dock = dockOf(12);
+  let sent = false;
+  dock.onDraftSent = () => sent = true;
+  dock.noteDraft("do not do that ");
+  const answer = dock.ask.approve(request, signal);
+  const dialog = await eventually(() => dock.dialog);
+  for (const key of "always\r") dialog.handleInput!(key);
+  assert.deepEqual([await answer, sent], [{ reason: "do not do that always" }, true]);
 });

@@ -45,6 +45,37 @@ Deno.test('"always" holds for one tool in later chats, until it is revoked', asy
   assert.deepEqual(chat.session.store.facts.list(), []);
 });
 
+Deno.test("the model reads the reason for a no", async () => {
+  await using server = new ScriptedServer([write("a", "1"), "I see."]);
+  await using project = await Project.create({}, server);
+  await using chat = await TestChat.open(project);
+  await chat.enter("Write a", { reason: "call it b" });
+  assert.match(server.chats[1]!.messages.at(-1)!.content, /declined[^]*They said: call it b$/);
+  assert.deepEqual([await project.snapshot(), chat.session.consents.list()], [{}, []]);
+});
+
+Deno.test("a grant for this chat or this command is not stored, and ends with the chat", async () => {
+  const run = (command: string) => call("run_shell", { command });
+  await using server = new ScriptedServer([
+    ...[write("a", "1"), write("b", "1"), run("echo 1"), run("echo 1"), run("echo 1; echo 2"), "Done."],
+    ...[write("d", "1"), run("echo 1"), "Done."],
+  ]);
+  await using project = await Project.create({}, server);
+  await using chat = await TestChat.open(project);
+  await chat.enter("Go", "chat", "command", "no");
+  await chat.enter("/new");
+  await chat.enter("Go", "no", "no");
+  assert.deepEqual(chat.approvals.map(({ summary }) => summary), [
+    "a",
+    "echo 1",
+    "echo 1; echo 2",
+    "d",
+    "echo 1",
+  ]);
+  assert.deepEqual(Object.keys(await project.snapshot()).sort(), ["a", "b"]);
+  assert.deepEqual(chat.session.store.approvals.list(), []);
+});
+
 Deno.test('an "always" for sandboxed commands does not cover unconfined ones', async () => {
   await using server = new ScriptedServer([call("run_shell", { command: "echo ran > ran" }), "Done."]);
   await using project = await Project.create({}, server);

@@ -39,15 +39,16 @@ for (const [columns, rows] of [[100, 30], [30, 12]] as const) {
     await terminal.sees(/build · scripted:1b · 0%/);
 
     await terminal.enter("Write it");
-    assert.match(await terminal.sees("y yes  n no  a always"), /Allow write_file[^]*\+ line 1\n/);
-    await terminal.press("Enter", ...Array(12).fill("PageDown"));
+    assert.match(await terminal.sees("y yes  n no  chat"), /Allow write_file[^]*\+ line 1\n/);
+    await terminal.press("Enter", ...Array(20).fill("PageDown"));
     await terminal.sees("+ line 40");
-    await terminal.press("n");
+    await terminal.enter("wait, no");
     await terminal.sees("Left alone.");
     assert.deepEqual(await project.snapshot(), {});
+    assert.match(server.prompt(-1), /They said: wait, no$/);
     await terminal.enter("Do write it");
     await terminal.sees("y yes");
-    await terminal.press("y");
+    await terminal.enter("y");
     assert.match(await terminal.sees("Changed a.txt +40 -0"), /● Written, 日本語もあります。/);
     assert.equal(await project.read("a.txt"), numbered(40));
 

@@ -12,8 +12,11 @@ export interface ApprovalRequest extends Call {
   diff?: string;
 }
 
-/** True lets the call go ahead. `signal` aborts when the answer is no longer wanted. */
-export type Approve = (request: ApprovalRequest, signal: AbortSignal) => Promise<boolean>;
+/** Only true lets the call go ahead. A reason is a no, in words that the model reads. */
+export type Approval = boolean | { reason: string };
+
+/** `signal` aborts when the answer is no longer wanted. */
+export type Approve = (request: ApprovalRequest, signal: AbortSignal) => Promise<Approval>;
 
 /** Returns when the call may go ahead, and otherwise throws what the model is told. */
 export type Permit = (call: Call, kind: ApprovalRequest["kind"], diff?: string) => Promise<void>;
@@ -35,7 +38,9 @@ export function permitBy(
     }
     const tool = kind === "git" ? kind : call.tool;
     const asked = approve({ ...call, tool, kind, summary: summarize(call.arguments), diff }, signal);
-    const approved = await untilAborted(asked, signal);
-    if (!approved) throw invalid(`The user declined this ${call.tool} call`, "Do not try it again.");
+    const answer = await untilAborted(asked, signal);
+    if (answer === true) return;
+    const advice = answer ? `They said: ${answer.reason}` : "Do not try it again.";
+    throw invalid(`The user declined this ${call.tool} call`, advice);
   };
 }

@@ -9,16 +9,16 @@ const STORED_AS = { compact: "compact_view", reducedMotion: "reduced_motion" } a
 
 const onOff = (on?: boolean): string => on ? "on" : "off";
 
-const approvalChoices = ({ store }: ChatSession): MenuChoice[] =>
-  store.approvals.list().map((tool) => ({ value: tool, label: tool }));
+const approvalChoices = ({ consents }: ChatSession): MenuChoice[] =>
+  consents.list().map(({ grant, lasts }) => ({ value: grant, label: grant, detail: lasts }));
 
 /** A value is the command that the row opens, or the part of the view that it switches. */
-const settingChoices = ({ state, front: { view }, store }: ChatSession): MenuChoice[] => [
+const settingChoices = ({ state, front: { view }, store, consents }: ChatSession): MenuChoice[] => [
   { value: "/mode", label: "Mode", detail: state.mode },
   { value: "/model", label: "Model", detail: state.pinnedModel ?? "auto" },
   { value: "/agent", label: "Profile", detail: state.profile ?? "none" },
   { value: "/sessions", label: "Saved chats", detail: String(store.chats.list().length) },
-  { value: "/approvals", label: "Always allowed", detail: plural(store.approvals.list().length, "tool") },
+  { value: "/approvals", label: "Approvals", detail: plural(consents.list().length, "grant") },
   { value: "reasoning", label: "Show reasoning", detail: onOff(view?.reasoning) },
   { value: "compact", label: "Compact view", detail: onOff(view?.compact) },
   { value: "reducedMotion", label: "Reduced motion", detail: onOff(view?.reducedMotion) },
@@ -42,21 +42,23 @@ export const SETTINGS_COMMANDS: Command[] = [{
 }, {
   name: "approvals",
   usage: "[TOOL|all]",
-  summary: 'Take back an "always"',
+  summary: "Take back a standing approval",
   anytime: true,
   arguments: approvalChoices,
   async run(call) {
     const { session } = call;
-    const { approvals } = session.store;
+    const { consents } = session;
     const whenNone = "No tool is always allowed here.";
     const tool = call.argument ||
-      await pick(call, "Stop always allowing", approvalChoices(session), { whenNone });
+      await pick(call, "Stop allowing", approvalChoices(session), { whenNone });
     if (tool === undefined) return;
-    const revoked = approvals.list().filter((each) => tool === "all" || each === tool);
+    const revoked = consents.list().map(({ grant }) => grant).filter((each) =>
+      tool === "all" || each === tool
+    );
     if (revoked.length === 0) {
       throw invalid(`"${tool}" has no standing approval`, "/approvals lists those that do.");
     }
-    for (const each of revoked) approvals.revoke(each);
+    for (const each of revoked) consents.revoke(each);
     session.notice(`You will be asked again before ${revoked.join(", ")}.`);
   },
 }];

@@ -1,14 +1,15 @@
 import { type Component, Container, type TUI } from "@earendil-works/pi-tui";
-import type { Front } from "../session/front.ts";
+import type { Consent, Front } from "../session/front.ts";
 import type { DialogHost } from "./dialog.ts";
 import { Form } from "./form.ts";
+import { oneLine } from "./lines.ts";
 import { Picker } from "./picker.ts";
 import { Question } from "./question.ts";
 import type { Theme } from "./theme.ts";
 
 /** A dialog's two rules and its keys, and the status line. */
 const FRAME_LINES = 4;
-/** A question waits for this long a pause in typing, so that a stray `y` or `a` does not answer it. */
+/** A question waits for this long a pause in typing, so that it does not cut into a sentence. */
 const TYPING_PAUSE_MS = 1200;
 
 interface Pending {
@@ -21,16 +22,25 @@ export class Dock extends Container {
   #resting: Component[] = [];
   #pending: Pending[] = [];
   #typedAt = -Infinity;
+  #draft = "";
+  /** The editor's draft has been sent, as the reason for a no. */
+  onDraftSent?: () => void;
 
   readonly ask: NonNullable<Front["ask"]> = {
     approve: async (request, signal) => {
       await this.#pauseInTyping(signal);
       const title = `Allow ${request.tool}${request.kind === "write" ? ` ${request.summary}` : ""}?`;
-      return await this.#open((stage) => new Question(stage, title, request), signal);
+      const answer = await this.#open<Consent>(
+        (stage) => new Question(stage, title, request, this.#draft),
+        signal,
+      );
+      const sent = typeof answer === "object" && oneLine(answer.reason).startsWith(oneLine(this.#draft));
+      if (sent) this.onDraftSent?.();
+      return answer;
     },
     confirm: async (title, diff, signal) => {
       await this.#pauseInTyping(signal);
-      return await this.#open((stage) => new Question(stage, title, { diff }), signal) === "yes";
+      return await this.#open((stage) => new Question(stage, title, { diff }, this.#draft), signal) === "yes";
     },
     choose: (title, choices, current, signal) =>
       this.#open((stage) => new Picker(stage, title, choices, current), signal),
@@ -57,6 +67,7 @@ export class Dock extends Container {
 
   /** The draft in the editor has changed. */
   noteDraft(draft: string): void {
+    this.#draft = draft;
     this.#typedAt = draft === "" ? -Infinity : performance.now();
   }
 

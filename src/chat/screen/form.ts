@@ -1,9 +1,16 @@
 import { Input, matchesKey, renderFakeCursor } from "@earendil-works/pi-tui";
 import type { Field } from "../session/front.ts";
 import { Dialog, type DialogHost } from "./dialog.ts";
-import { oneLine } from "./lines.ts";
+import { inert } from "./lines.ts";
 
 const CURSOR_MARKS = renderFakeCursor(" ").split(" ");
+
+export function lineInput(options: ConstructorParameters<typeof Input>[0], value: string): Input {
+  const input = new Input(options);
+  // As a paste, which leaves the cursor at the end.
+  input.handleInput(`\x1b[200~${inert(value.replace(/\s+/g, " ").trimStart())}\x1b[201~`);
+  return input;
+}
 
 /** A few one-line fields. Enter moves on, and sends from the last. */
 export class Form extends Dialog<string[]> {
@@ -15,10 +22,7 @@ export class Form extends Dialog<string[]> {
     const labelWidth = Math.max(...fields.map(({ label }) => label.length)) + 2;
     this.#inputs = fields.map(({ label, hint, value = "" }) => {
       const prompt = stage.theme.bold(label.padEnd(labelWidth));
-      const input = new Input({ prompt, placeholder: hint, placeholderStyle: stage.theme.dim });
-      // As a paste, which leaves the cursor at the end.
-      input.handleInput(`\x1b[200~${oneLine(value)}\x1b[201~`);
-      return input;
+      return lineInput({ prompt, placeholder: hint, placeholderStyle: stage.theme.dim }, value);
     });
   }
 

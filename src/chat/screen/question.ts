@@ -1,15 +1,15 @@
-import { matchesKey, parseKey } from "@earendil-works/pi-tui";
+import { type Input, matchesKey } from "@earendil-works/pi-tui";
 import type { ApprovalRequest } from "../../agent/tools/approval.ts";
 import { stripAnsi } from "../../core/text.ts";
+import { commandLineOf } from "../session/approval.ts";
 import type { Consent } from "../session/front.ts";
 import { Dialog, type DialogHost } from "./dialog.ts";
 import { drawDiff } from "./diff_lines.ts";
-import { hang, inert } from "./lines.ts";
+import { lineInput } from "./form.ts";
+import { hang, inert, oneLine } from "./lines.ts";
 
-/** With `tool`, "always" is an answer too. */
+/** With `tool`, it is a call of the model's, which may be allowed for longer or declined with a reason. */
 type Subject = Partial<ApprovalRequest>;
-
-const ANSWERS: Record<string, Consent> = { y: "yes", n: "no", a: "always" };
 
 const CAUTIONS: Partial<Record<ApprovalRequest["kind"], string>> = {
   unsandboxed: "There is no sandbox: it runs with your rights.",
@@ -18,15 +18,36 @@ const CAUTIONS: Partial<Record<ApprovalRequest["kind"], string>> = {
 };
 
 /**
- * Yes or no, over a diff or arguments that can be scrolled through in full. Enter answers nothing, so that
- * a message sent at the wrong moment cannot approve.
+ * A question over a diff or arguments that can be scrolled through in full. The answer is a whole line, so that
+ * no key approves by itself, and a message typed at the wrong moment is a no.
  */
 export class Question extends Dialog<Consent> {
+  readonly #answer: Input;
   #drawn?: { width: number; lines: string[] };
   #top?: number;
 
-  constructor(stage: DialogHost<Consent>, title: string, private readonly subject: Subject) {
+  /** The answer starts as the editor's `draft`, or the end of a half-typed sentence could read as a yes. */
+  constructor(stage: DialogHost<Consent>, title: string, private readonly subject: Subject, draft: string) {
     super(stage, title, stage.theme.caution);
+    const placeholder = subject.tool ? "y, n, or what to do instead; then Enter" : "y or n; then Enter";
+    this.#answer = lineInput({ prompt: "› ", placeholder, placeholderStyle: stage.theme.dim }, draft);
+  }
+
+  /** The words that allow more than this one call, each with what it allows. */
+  get #grants(): ["command" | "chat" | "always", string][] {
+    if (!this.subject.tool) return [];
+    const tool = oneLine(this.subject.tool);
+    const grants: ["chat" | "always", string][] = [["chat", `${tool} for this chat`], ["always", "for good"]];
+    return commandLineOf(this.subject) === undefined ? grants : [["command", "this command"], ...grants];
+  }
+
+  #submit(): void {
+    const reason = this.#answer.getValue().trim();
+    const word = reason.toLowerCase();
+    if (word === "") return;
+    if (word === "y" || word === "yes") this.stage.close("yes");
+    else if (word === "n" || word === "no") this.stage.close("no");
+    else this.stage.close(this.#grants.find(([grant]) => grant === word)?.[0] ?? { reason });
   }
 
   #draw(width: number): string[] {
@@ -46,13 +67,13 @@ export class Question extends Dialog<Consent> {
   }
 
   handleInput(data: string): void {
-    const answer = ANSWERS[parseKey(data)?.replace("shift+", "").toLowerCase() ?? ""];
-    const page = Math.max(1, this.stage.room() - 2);
-    if (answer && (answer !== "always" || this.subject.tool)) this.stage.close(answer);
+    const page = Math.max(1, this.stage.room() - 3);
+    if (matchesKey(data, "enter")) this.#submit();
     else if (matchesKey(data, "up")) this.#scroll(-1);
     else if (matchesKey(data, "down")) this.#scroll(1);
     else if (matchesKey(data, "pageUp")) this.#scroll(-page);
-    else if (matchesKey(data, "pageDown") || matchesKey(data, "space")) this.#scroll(page);
+    else if (matchesKey(data, "pageDown")) this.#scroll(page);
+    else this.#answer.handleInput(data);
   }
 
   #scroll(lines: number): void {
@@ -60,10 +81,15 @@ export class Question extends Dialog<Consent> {
   }
 
   protected body(width: number): string[] {
+    this.#answer.focused = this.focused;
+    return [...this.#subjectLines(width, this.stage.room() - 1), ...this.#answer.render(width)];
+  }
+
+  #subjectLines(width: number, room: number): string[] {
     if (this.#drawn?.width !== width) this.#drawn = { width, lines: this.#draw(width) };
     const { lines } = this.#drawn;
-    if (lines.length <= this.stage.room()) return lines;
-    const rows = Math.max(1, this.stage.room() - 1);
+    if (lines.length <= room) return lines;
+    const rows = Math.max(1, room - 1);
     // On a small screen, the context above a change could fill all the room.
     const change = lines.findIndex((line) => /^ *\d* ?[+-] /.test(stripAnsi(line)));
     this.#top ??= this.subject.diff && change >= rows - 1 ? change : 0;
@@ -76,9 +102,12 @@ export class Question extends Dialog<Consent> {
 
   protected keys(): string[] {
     const { bold, dim } = this.stage.theme;
-    const basic = `${bold("y")} yes  ${bold("n")} no`;
-    if (!this.subject.tool) return [basic];
-    const always = `${basic}  ${bold("a")} always`;
-    return [`${always} allow ${inert(this.subject.tool)} here  ${dim("Esc cancels the turn")}`, always];
+    const words = ["y", "n", ...this.#grants.map(([word]) => word)].map(bold);
+    const basic = [`${bold("y")} yes`, `${bold("n")} no`];
+    const full = [...basic, ...this.#grants.map(([word, meaning]) => `${bold(word)} ${dim(meaning)}`)];
+    const hint = this.#answer.getValue() ? "Ctrl+U clears" : "Esc cancels";
+    return [[...full, dim(hint)], full, [...basic, ...words.slice(2)], words].map((parts) =>
+      parts.join("  ")
+    );
   }
 }

@@ -95,10 +95,11 @@ class Screen implements Front {
   #layOut(controller: Controller): void {
     const [tui, dock, transcript, { session }] = [this.#tui, this.#dock, this.#transcript, controller];
     const prompt = new Prompt(tui, this.#look.theme, session);
-    prompt.onChange = (draft) => {
+    prompt.onChange = () => {
       controller.typing();
-      dock.noteDraft(draft);
+      dock.noteDraft(prompt.getExpandedText());
     };
+    dock.onDraftSent = () => prompt.setText("");
     prompt.onSubmit = (text) => {
       prompt.addToHistory(text);
       tui.scrollToBottom();

@@ -14,7 +14,8 @@ export type ChatEvent =
   /** Something that a status line shows has changed. */
   | { type: "state_changed" };
 
-export type Consent = "yes" | "no" | "always";
+/** `command` and `chat` allow this command line, or this tool, until the chat is left. A reason is a no. */
+export type Consent = "yes" | "no" | "command" | "chat" | "always" | { reason: string };
 
 export interface MenuChoice {
   value: string;

@@ -8,7 +8,7 @@ import type { LexEvent } from "../../core/events/event.ts";
 import type { Job } from "../../core/job.ts";
 import type { Fact } from "../../store/facts.ts";
 import { Store } from "../../store/store.ts";
-import { approver } from "./approval.ts";
+import { Consents } from "./approval.ts";
 import type { Front } from "./front.ts";
 import { type ChatContent, replay, SavedChat } from "./saved_chat.ts";
 
@@ -31,6 +31,7 @@ function latestChat(store: Store): string {
 export class ChatSession implements AsyncDisposable {
   readonly job: Job;
   readonly #resources = new AsyncDisposableStack();
+  readonly consents: Consents;
   saved!: SavedChat;
   conversation!: Conversation;
   memory!: Memory;
@@ -40,6 +41,7 @@ export class ChatSession implements AsyncDisposable {
 
   private constructor(job: Job, readonly store: Store, readonly front: Front, readonly yolo: boolean) {
     this.job = { ...job, emit: (event) => this.#observe(event) };
+    this.consents = new Consents(store, front, yolo);
     this.#resources.use(store);
   }
 
@@ -56,7 +58,7 @@ export class ChatSession implements AsyncDisposable {
   }
 
   async #start({ resume, mode, model, profile }: ChatSessionOptions): Promise<void> {
-    const { job, store, front } = this;
+    const { job, store } = this;
     this.saved = resume === undefined
       ? await SavedChat.create(job, store, { title: "", state: {}, entries: [] })
       : await SavedChat.reopen(job, store, resume === true ? latestChat(store) : resume);
@@ -64,7 +66,7 @@ export class ChatSession implements AsyncDisposable {
     this.conversation = this.#resources.use(
       await openConversation(job, {
         state: this.saved.conversationState,
-        approve: approver(store, front, this.yolo),
+        approve: (request, signal) => this.consents.approve(request, signal),
         onStep: (state) => this.#save(state),
         tools: (permit) => factTools(store.facts, permit),
       }),
@@ -164,6 +166,7 @@ export class ChatSession implements AsyncDisposable {
   #switchTo(saved: SavedChat): void {
     this.saved[Symbol.dispose]();
     this.saved = saved;
+    this.consents.leaveChat();
     this.conversation.restore(saved.conversationState);
     this.#adopt();
     this.replay();
