@@ -17,7 +17,7 @@ import { logged } from "./log.ts";
 import { Servers } from "./mcp_clients/servers.ts";
 import type { Run } from "../run/record/run.ts";
 import { TurnEdits } from "../run/apply/turn_edits.ts";
-import { WorkingTreeSite } from "./sites/working_tree_site.ts";
+import { WorkingTreeWorkplace } from "./workplaces/on_working_tree.ts";
 import type { ReplyTask } from "./loop.worker.ts";
 import { type Approve, type Permit, permitBy } from "./tools/approval.ts";
 import type { Tool } from "./tools/tool.ts";
@@ -113,7 +113,7 @@ export class Conversation implements AsyncDisposable {
       await save();
       const guidance = await gatherGuidance(job, state);
       const permit = permitBy(this.options.approve, [], job.signal);
-      await using site = new WorkingTreeSite(job, await PathGuard.open(job.root), permit, edits);
+      await using workplace = new WorkingTreeWorkplace(job, await PathGuard.open(job.root), permit, edits);
       const need = { mode, task: text, pinned: state.pinnedModel ?? guidance.profile?.model, previous };
       this.mcp.allow(guidance.profile?.mcp_servers);
       outcome = await runTurn(job, {
@@ -124,7 +124,7 @@ export class Conversation implements AsyncDisposable {
         guidance,
         notes: context ? [context] : [],
         limits: {},
-        site,
+        workplace,
         servers: this.mcp,
         permit,
         tools: this.options.tools?.(permit) ?? [],

@@ -12,7 +12,7 @@ import { gatherGuidance, type Guidance } from "./guidance/guidance.ts";
 import { logged } from "./log.ts";
 import { chooseModel } from "../model/choice/choose.ts";
 import { Servers } from "./mcp_clients/servers.ts";
-import { CandidateSite } from "./sites/candidate_site.ts";
+import { CandidateWorkplace } from "./workplaces/in_candidate.ts";
 import { TestGate } from "./test_gate.ts";
 import { type Approve, permitBy } from "./tools/approval.ts";
 import type { WriteLimits } from "./tools/files.ts";
@@ -88,7 +88,7 @@ async function work(
   const messages: Message[] = [];
   const limits: WriteLimits = { only: packet.files.length > 0 ? pathsOf(packet.files) : undefined };
   await using stack = new AsyncDisposableStack();
-  const site = stack.use(new CandidateSite(job, guard, limits));
+  const workplace = stack.use(new CandidateWorkplace(job, guard, limits));
   let gate: TestGate | undefined;
   let answer: string | undefined;
   try {
@@ -119,28 +119,28 @@ async function work(
       guidance,
       notes: [],
       limits,
-      site,
+      workplace,
       servers,
       permit: permitBy(request.approve, ["write", "command"], job.signal),
       tools: [],
       effort,
-      isSolved: async () => await gate?.isSolvedBy(await site.changes()) ?? false,
+      isSolved: async () => await gate?.isSolvedBy(await workplace.changes()) ?? false,
       async objection() {
-        await site.settle();
-        return await gate?.objection(await site.changes());
+        await workplace.settle();
+        return await gate?.objection(await workplace.changes());
       },
     });
-    await conclude(run, outcome, await site.changes(), gate);
+    await conclude(run, outcome, await workplace.changes(), gate);
     if (outcome.ending === "finished") answer = clip(outcome.text, MAX_ANSWER_CHARS);
   } catch (error) {
     const failure = toLexError(error);
-    await run.propose(await site.changes());
+    await run.propose(await workplace.changes());
     if (given.signal.aborted) recordEnding(run, { status: "cancelled", message: "Cancelled." });
     else if (job.signal.aborted) recordEnding(run, { status: "failed", message: `${outOfTime(job)}.` });
     else recordEnding(run, { status: failure.status, message: explain(failure) });
   }
-  if (site.refused.size > 0) {
-    run.warn(`Left out, as not the agent's to change: ${clip([...site.refused].join(", "), 200)}`);
+  if (workplace.refused.size > 0) {
+    run.warn(`Left out, as not the agent's to change: ${clip([...workplace.refused].join(", "), 200)}`);
   }
   recordEffort(run, { ...effort, testSeconds: gate?.seconds ?? 0 }, answer);
   await run.write("attempt-1/messages.json", JSON.stringify(messages, null, 2) + "\n");

@@ -8,7 +8,7 @@ import { makeRoom } from "../model/choice/room.ts";
 import type { Message, Model, Usage } from "../model/model.ts";
 import { takeTurn } from "../model/turn.ts";
 import { CommandTools } from "./shell/shell.ts";
-import type { Site } from "./shell/site.ts";
+import type { Workplace } from "./workplaces/workplace.ts";
 import { type Guidance, guidanceWithin, skillTools } from "./guidance/guidance.ts";
 import type { LoopHost, LoopOutcome } from "./loop/host.ts";
 import type { Servers } from "./mcp_clients/servers.ts";
@@ -37,7 +37,7 @@ export interface TurnPlan {
   /** More paragraphs for the system prompt. */
   notes: string[];
   limits: WriteLimits;
-  site: Site;
+  workplace: Workplace;
   servers: Servers;
   permit: Permit;
   tools: Tool[];
@@ -69,7 +69,7 @@ export const outOfTime = ({ config }: Job): string =>
   `The task was not finished in ${plural(config.settings.max_seconds, "second")}`;
 
 function lend(job: Job, plan: TurnPlan, shell: CommandTools, model: Model): LoopHost & Disposable {
-  const { site, servers, permit, effort } = plan;
+  const { workplace, servers, permit, effort } = plan;
   const tools = (): Tool[] => [
     ...shell.tools,
     ...skillTools(plan.guidance),
@@ -83,10 +83,10 @@ function lend(job: Job, plan: TurnPlan, shell: CommandTools, model: Model): Loop
     server = undefined;
   };
   return {
-    read: (path) => site.read(path),
-    changes: () => site.changes(),
-    write: (call, changes) => site.write(call, changes),
-    makeFolder: (call, path) => site.makeFolder(call, path),
+    read: (path) => workplace.read(path),
+    changes: () => workplace.changes(),
+    write: (call, changes) => workplace.write(call, changes),
+    makeFolder: (call, path) => workplace.makeFolder(call, path),
     emit(event) {
       if (event.type === "step_started") effort.steps++;
       job.emit(event);
@@ -123,7 +123,7 @@ function lend(job: Job, plan: TurnPlan, shell: CommandTools, model: Model): Loop
 }
 
 async function runWith(job: Job, plan: TurnPlan, shell: CommandTools, model: Model): Promise<LoopOutcome> {
-  const { need: { mode, task }, messages, limits, site, effort } = plan;
+  const { need: { mode, task }, messages, limits, workplace, effort } = plan;
   const onShortened = (title: string): void =>
     job.emit({ type: "warning", message: `${title}: shortened to fit the context of ${model.name}.` });
   const guidance = [...guidanceWithin(plan.guidance, model.contextTokens, onShortened), ...plan.notes];
@@ -139,7 +139,7 @@ async function runWith(job: Job, plan: TurnPlan, shell: CommandTools, model: Mod
     guidance,
     limits,
     granted: grantedReads(job),
-    inPlace: site.inPlace,
+    inPlace: workplace.inPlace,
     maxSteps,
   };
   return await confined.run<LoopTask>("agent", input, host, job.signal);
@@ -148,7 +148,7 @@ async function runWith(job: Job, plan: TurnPlan, shell: CommandTools, model: Mod
 /** Runs the confined loop for one task, going on with the next model when one will not load. */
 export async function runTurn(job: Job, plan: TurnPlan): Promise<TurnOutcome> {
   await plan.servers.ready(job.signal);
-  await using shell = new CommandTools(plan.site, plan.permit, job.signal);
+  await using shell = new CommandTools(plan.workplace, plan.permit, job.signal);
   for (let { choice } = plan;;) {
     const { model, reason, warnings } = choice;
     for (const message of warnings) job.emit({ type: "warning", message });

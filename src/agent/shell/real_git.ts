@@ -2,7 +2,7 @@ import { invalid } from "../../core/errors.ts";
 import type { Job } from "../../core/job.ts";
 import { findProgram, type ProcessResult, runProcess } from "../../core/process.ts";
 import type { ToolResult } from "../tools/tool.ts";
-import { COMMAND_TIMEOUT_MS } from "./site.ts";
+import { COMMAND_TIMEOUT_MS } from "../workplaces/workplace.ts";
 
 /** Not `config`, `submodule`, `bisect` and the like, whose arguments name programs to run. */
 const SUBCOMMANDS = new Set([

@@ -6,7 +6,7 @@ import { type Call, defineTool, INTEGER, TEXT, type Tool, type ToolResult } from
 import { changesGit, whyBlocked } from "./blocklist.ts";
 import { fetchUrl, loopbackUrl } from "./fetch_url.ts";
 import { Processes } from "./processes.ts";
-import { COMMAND_TIMEOUT_MS, type Site } from "./site.ts";
+import { COMMAND_TIMEOUT_MS, type Workplace } from "../workplaces/workplace.ts";
 
 const MAX_COMMAND_CHARS = 16_000;
 const FIRST_OUTPUT_MS = 1000;
@@ -27,7 +27,7 @@ export class CommandTools implements AsyncDisposable {
   #fetchIsSettled = false;
 
   constructor(
-    private readonly site: Site,
+    private readonly workplace: Workplace,
     private readonly permit: Permit,
     private readonly signal: AbortSignal,
     private readonly timeoutMs = COMMAND_TIMEOUT_MS,
@@ -101,25 +101,25 @@ export class CommandTools implements AsyncDisposable {
   /** Takes in what background commands have written, which would otherwise go with the candidate. */
   async settleBackground(): Promise<void> {
     if (this.#processes.all.length === 0) return;
-    await this.site.candidate();
-    await this.site.settle({ id: "finish", tool: "finish", arguments: {} });
+    await this.workplace.candidate();
+    await this.workplace.settle({ id: "finish", tool: "finish", arguments: {} });
   }
 
   async #approved(call: Call): Promise<Candidate> {
-    const candidate = await this.site.candidate();
+    const candidate = await this.workplace.candidate();
     await this.permit(call, candidate.sandbox === "none" ? "unsandboxed" : "command");
     return candidate;
   }
 
   async #run(call: Call, command: string): Promise<ToolResult> {
     checkCommand(command);
-    if (changesGit(command)) return await this.site.changeGit(call, command);
+    if (changesGit(command)) return await this.workplace.changeGit(call, command);
     const { timeoutMs, signal } = this;
     const { code, output, timedOut } = await (await this.#approved(call)).run(command, { timeoutMs, signal });
     const ending = timedOut
       ? `Stopped after ${timeoutMs / 1000} seconds. For a long command, use start_background.`
       : `Exit code ${code}`;
-    const written = await this.site.settle(call);
+    const written = await this.workplace.settle(call);
     return {
       ok: code === 0 && !timedOut,
       output: [ending, stripAnsi(output).trimEnd(), written.output].filter(Boolean).join("\n"),
@@ -143,7 +143,7 @@ export class CommandTools implements AsyncDisposable {
   async #fetch(call: Call, url: URL): Promise<ToolResult> {
     const { all } = this.#processes;
     if (all.length === 0) throw invalid("You have started no server", "Start one with start_background.");
-    const candidate = await this.site.candidate();
+    const candidate = await this.workplace.candidate();
     // Only bubblewrap gives a candidate a loopback of its own. Any other has the user's services on it.
     if (candidate.sandbox !== "bubblewrap") {
       await this.permit(call, "unsandboxed").catch((error) => {

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { CommandTools } from "../../../src/agent/shell/shell.ts";
-import { CandidateSite } from "../../../src/agent/sites/candidate_site.ts";
+import { CandidateWorkplace } from "../../../src/agent/workplaces/in_candidate.ts";
 import type { ApprovalRequest } from "../../../src/agent/tools/approval.ts";
 import { runProcess } from "../../../src/core/process.ts";
 import { PathGuard } from "../../../src/workspace/guard.ts";
@@ -163,8 +163,8 @@ Deno.test("the blocklist holds even when all is approved, and git only reads", {
 Deno.test("run_shell stops a command at its time limit", needsSandbox, async () => {
   await using scene = await AgentScene.create({});
   const job = await scene.project.job();
-  await using site = new CandidateSite(job, await PathGuard.open(job.root), {});
-  await using commands = new CommandTools(site, () => Promise.resolve(), job.signal, 100);
+  await using workplace = new CandidateWorkplace(job, await PathGuard.open(job.root), {});
+  await using commands = new CommandTools(workplace, () => Promise.resolve(), job.signal, 100);
   const result = await commands.tools[0]!.run({
     id: "1",
     tool: "run_shell",

@@ -10,7 +10,7 @@ import type { PathGuard } from "../../workspace/guard.ts";
 import { readFile } from "../../workspace/read.ts";
 import { grantedReads, Snapshot } from "../../workspace/snapshot.ts";
 import { parseGitCommands, runRealGit } from "../shell/real_git.ts";
-import type { Site } from "../shell/site.ts";
+import type { Workplace } from "./workplace.ts";
 import type { Permit } from "../tools/approval.ts";
 import { refusedNote, sortByLimits } from "../tools/files.ts";
 import type { Call, ToolResult } from "../tools/tool.ts";
@@ -18,10 +18,10 @@ import { LazyCandidate } from "./lazy_candidate.ts";
 import type { TurnEdits } from "../../run/apply/turn_edits.ts";
 
 /**
- * The site of a conversation: edits go to the user's files, each after approval. Commands still run in a
+ * The workplace of a conversation: edits go to the user's files, each after approval. Commands still run in a
  * candidate, and what they write is offered as one more edit.
  */
-export class WorkingTreeSite implements Site {
+export class WorkingTreeWorkplace implements Workplace {
   readonly inPlace = true;
   readonly #candidate: LazyCandidate;
   /** Files of which the candidate has its own copy, each as it was when the latest command began. */

@@ -6,13 +6,13 @@ import { type FileChange, fingerprint, isChange } from "../../workspace/change.t
 import type { PathGuard } from "../../workspace/guard.ts";
 import { readFile } from "../../workspace/read.ts";
 import { grantedReads, Snapshot } from "../../workspace/snapshot.ts";
-import type { Site } from "../shell/site.ts";
+import type { Workplace } from "./workplace.ts";
 import { refusedNote, sortByLimits, type WriteLimits } from "../tools/files.ts";
 import type { Call, ToolResult } from "../tools/tool.ts";
 import { LazyCandidate } from "./lazy_candidate.ts";
 
-/** The site of `lex agent`: everything happens in a candidate, and what comes of it is a proposal. */
-export class CandidateSite implements Site {
+/** The workplace of `lex agent`: everything happens in a candidate, and what comes of it is a proposal. */
+export class CandidateWorkplace implements Workplace {
   readonly inPlace = false;
   /** What commands changed beyond the limits. It is no part of the proposal. */
   readonly refused = new Set<string>();

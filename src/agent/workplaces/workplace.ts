@@ -5,7 +5,7 @@ import type { Call, ToolResult } from "../tools/tool.ts";
 export const COMMAND_TIMEOUT_MS = 120_000;
 
 /** Where a task's edits go and its commands run. Closing it ends whatever is still running. */
-export interface Site extends TaskFiles, AsyncDisposable {
+export interface Workplace extends TaskFiles, AsyncDisposable {
   /** Whether edits go to the user's own files. */
   readonly inPlace: boolean;
   /** Opened when it is first needed, since many tasks only read. */
