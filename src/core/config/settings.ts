@@ -107,6 +107,7 @@ export const SETTINGS = {
 
   max_steps: wholeNumber(30, { min: 1, max: MAX_STEPS }),
   max_seconds: wholeNumber(1800, { min: 1, max: MAX_SECONDS }),
+  command_timeout_seconds: { ...timeout, default: 120 },
   routes: setting(
     z.partialRecord(z.enum(MODES), names),
     {},

@@ -1,5 +1,5 @@
 import type { Job } from "../../core/job.ts";
-import { packetWith } from "../../packet/packet.ts";
+import { type Checks, packetWith } from "../../packet/packet.ts";
 import type { AttemptRecord, Restore } from "../record/record.ts";
 import { restoreFor } from "./restore.ts";
 import type { Run } from "../record/run.ts";
@@ -16,7 +16,7 @@ export class TurnEdits implements Disposable {
   readonly #held = new DisposableStack();
   readonly #restore: Restore = { modes: [], folders: [], members: [] };
 
-  constructor(private readonly job: Job, private readonly goal: string) {}
+  constructor(private readonly job: Job, private readonly goal: string, private readonly checks?: Checks) {}
 
   async write(changes: readonly FileChange[]): Promise<void> {
     const { job, goal } = this;
@@ -33,7 +33,7 @@ export class TurnEdits implements Disposable {
     this.changes = combine(unbroken, changes).filter(isChange);
     this.run ??= await openRun(
       job,
-      { kind: "chat", packet: packetWith({ goal }), text: `${goal}\n` },
+      { kind: "chat", packet: packetWith({ goal }, this.checks), text: `${goal}\n` },
       this.#held,
     );
     await this.run.propose(this.changes);
