@@ -27,8 +27,7 @@ async function promptForSubagent({ job }: McpCall, run: Run): Promise<ToolAnswer
 
 export const audit = tool({
   name: "audit",
-  description:
-    "Have a strong model review a run or batch in a fresh context, or hand in a subagent's verdict.",
+  description: "Strong model reviews a run.",
   input: z.strictObject({
     ...runKeys,
     with: z.enum([...AUDITORS, "subagent"]).optional(),

@@ -33,7 +33,7 @@ export function holding<Args extends { run: string }>(
 
 export const wait = tool({
   name: "wait",
-  description: "Wait for a running run.",
+  description: "Wait for a run.",
   input: z.strictObject(runKeys),
   readOnly: true,
   run: async (call, { run }) => receipt(await waitForRun(call.job, (await named(call, run)).id)),
@@ -41,7 +41,7 @@ export const wait = tool({
 
 export const show = tool({
   name: "show",
-  description: "Read a run's diff (default), test log or summary.",
+  description: "Read a run.",
   input: z.strictObject({ ...runKeys, view: z.enum(["diff", "log", "summary"]).optional() }),
   readOnly: true,
   async run(call, { run: ref, view = "diff" }) {
@@ -68,7 +68,7 @@ export const repair = tool({
 
 export const apply = tool({
   name: "apply",
-  description: "Write a run's change to the files.",
+  description: "Write a run to disk.",
   input: z.strictObject(runKeys),
   run: holding(async (call, run) => {
     await acceptRun(call.job, run);

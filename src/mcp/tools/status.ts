@@ -5,7 +5,7 @@ import { root, tool } from "../tool.ts";
 
 export const status = tool({
   name: "status",
-  description: "Readiness, speed and savings. Not needed before delegate.",
+  description: "Readiness and savings.",
   input: z.strictObject({ root }),
   readOnly: true,
   async run({ job }) {

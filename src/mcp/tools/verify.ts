@@ -40,7 +40,7 @@ async function consentQuestion(run: Run): Promise<Elicitation | undefined> {
 
 export const verify = tool({
   name: "verify",
-  description: "Test a run again. With no sandbox, asks the user.",
+  description: "Test a run again.",
   input: z.strictObject(runKeys),
   run: holding(async (call, run) => {
     const question = await isUnconfined(call.job) ? await consentQuestion(run) : undefined;

@@ -53,7 +53,10 @@ async function sparedTokens(run: Run): Promise<number> {
     const written = new Set(replies.join("\n").split("\n").map((line) => line.trim()));
     added = added.filter((line) => written.has(line.trim()));
   }
-  return estimateTokens(added.join("\n"));
+  // A planner could have run a tool's fixer, or a search and replace, for next to nothing.
+  const { sites } = run.record;
+  const share = sites?.done ? 1 - sites.by.rule / sites.done : 1;
+  return Math.floor(estimateTokens(added.join("\n")) * share);
 }
 
 export async function tallyOf(run: Run): Promise<RunCost> {
