@@ -1,7 +1,7 @@
 import type { Edit, Span } from "../../text/spans.ts";
 
 /** A place that needs a change, with the reason. */
-interface Site {
+export interface Site {
   path: string;
   /** Counted from 1, in the file as it now stands. */
   line: number;
@@ -21,8 +21,6 @@ interface Site {
   /** Why it may not be edited, if so. It is then only listed. */
   closed?: string;
 }
-
-export type { Site };
 
 export type Way = "rule" | "replay" | "model";
 

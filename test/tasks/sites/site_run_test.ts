@@ -47,7 +47,7 @@ Deno.test(
     assert.equal(exitCode, 11);
     assert.match(
       text,
-      /^partial, applied: run \w+ \(\w+\)\n7 of 8 sites changed in 1 file: 6 replayed, 1 by the model\. 1 test passed\.\nLeft: a\.py:9 \(breaks /,
+      /^partial, applied: run \w+ \(\w+\)\n7 of 8 sites changed in 1 file: 6 replayed, 1 by the model\. 1 test passed\.\nLeft: a\.py:9 \(breaks \S*test_seven/,
     );
     assert.deepEqual({ ...json.sites, left: json.sites.left.length }, {
       found: 8,
