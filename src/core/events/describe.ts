@@ -10,6 +10,7 @@ const STAGES = {
   before: "Testing before the change",
   change: "Testing the change",
   broken: "Testing with the target broken",
+  probed: "Tracing what each test runs",
   holdout: "Running the holdout",
   format: "Formatting",
 } as const;

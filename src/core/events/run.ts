@@ -2,7 +2,11 @@ export type RunEvent =
   | { type: "run_started"; run: string; files: string[] }
   | { type: "warning"; message: string }
   | { type: "waiting"; for: string }
-  | { type: "testing"; stage: "before" | "change" | "broken" | "holdout" | "format"; command: string }
+  | {
+    type: "testing";
+    stage: "before" | "change" | "broken" | "probed" | "holdout" | "format";
+    command: string;
+  }
   | { type: "tested"; passed: boolean }
   | { type: "attempt_started"; attempt: number; of: number; model: string; promptTokens: number }
   | { type: "generating"; outputTokens: number; seconds: number }

@@ -3,6 +3,7 @@ import {
   captures,
   countOf,
   FIX,
+  framesIn,
   passes,
   type Runner,
   sections,
@@ -18,6 +19,8 @@ const reports = (lines: readonly string[]): string[][] =>
 
 export const cargo: Runner = {
   command: /\bcargo (?:\+\S+ )?test\b/,
+  only: (command, names, quote) => `${command}${/ --(?: |$)/.test(command) ? "" : " --"} ${quote(...names)}`,
+  frames: (failure) => framesIn(failure, /panicked at (\S+\.rs):(\d+):/),
   tally: (output) => tallyOfSummaries(output, SUMMARY),
   cutShort: (output) => countOf(output, /^running \d+ tests?$/gm) > countOf(output, SUMMARY),
   outcomes(lines) {

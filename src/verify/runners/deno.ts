@@ -2,7 +2,16 @@ import { parse as parseJsonc } from "jsonc-parser";
 import { captured, entriesAt, type Sighting, sightingOf, withFlags } from "../findings/finding.ts";
 import { arrowEntries, extentIn } from "../findings/frames.ts";
 import { SCRIPT_SOURCES } from "../findings/silences.ts";
-import { countOf, firstText, FIX, passes, type Runner, sections, tallyOfSummaries } from "./runner.ts";
+import {
+  countOf,
+  endingIn,
+  firstText,
+  FIX,
+  passes,
+  type Runner,
+  sections,
+  tallyOfSummaries,
+} from "./runner.ts";
 import { typeError } from "./tsc.ts";
 
 const LINT = /^error(?:\[(?<rule>[\w/-]+)\])?: (?<message>.+)$/;
@@ -33,6 +42,10 @@ const reports = (lines: readonly string[]): string[][] =>
 
 export const deno: Runner = {
   command: /\bdeno test\b/,
+  only(command, names, quote) {
+    const filter = `/${endingIn(names.map((name) => name.split(" ... ")[0]!))}/`;
+    return command.replace(/\bdeno test\b/, (call) => `${call} ${quote("--filter", filter)}`);
+  },
   tally(output) {
     const tally = tallyOfSummaries(output, /^(?:ok|FAILED) \| \d+ passed.*$|^error: No test modules found/gm);
     return tally && { ...tally, failed: tally.failed - countOf(output, /^Uncaught error from .* FAILED$/gm) };

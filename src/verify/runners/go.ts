@@ -2,8 +2,10 @@ import { captured, entriesAt, type Sighting, sightingOf, withFlags } from "../fi
 import {
   captures,
   countOf,
+  endingIn,
   firstText,
   FIX,
+  framesIn,
   passes,
   type Runner,
   sections,
@@ -83,6 +85,9 @@ function findings(lines: readonly string[]): Sighting[] {
 
 export const go: Runner = {
   command: /\bgo test\b/,
+  only: (command, names, quote) =>
+    `${command} ${quote("-run", `^${endingIn(names.map((name) => name.split("/")[0]!))}`)}`,
+  frames: (failure) => framesIn(failure, /^\s*(\S+\.go):(\d+)/),
   tally(output) {
     if (!PACKAGE_RESULT.test(output)) return undefined;
     const verbose = /^=== RUN /m.test(output);

@@ -1,6 +1,7 @@
 import {
   byTitle,
   captures,
+  endingIn,
   firstText,
   passes,
   pointedAt,
@@ -14,6 +15,8 @@ const reportsIn = (file: readonly string[]): string[][] =>
 
 export const jest: Runner = {
   command: /\bjest\b/,
+  only: (command, names, quote) =>
+    `${command} ${quote("-t", endingIn(names.map((name) => name.split(" › ").at(-1)!)))}`,
   tally: (output) => tallyOfSummaries(output, /^Tests: +.*\d+ total$|^No tests found, exiting/gm),
   outcomes(lines) {
     const recap = lines.indexOf("Summary of all failing tests");

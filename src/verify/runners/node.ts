@@ -1,8 +1,10 @@
 import {
   captures,
   countOf,
+  endingIn,
   firstText,
   FIX,
+  framesIn,
   passes,
   type Runner,
   sections,
@@ -66,6 +68,9 @@ function nodeOutcomes(lines: readonly string[]): TestOutcome[] {
 
 export const node: Runner = {
   command: /\b(?:node|tsx)\b.* --test\b/,
+  only: (command, names, quote) =>
+    command.replace(/ --test(?= |$)/, (flag) => `${flag} ${quote(`--test-name-pattern=${endingIn(names)}`)}`),
+  frames: (failure) => framesIn(failure, /(?<![^\s('"])([^\s('"]+\.[cm]?[jt]sx?):(\d+):\d+/),
   tally(output) {
     if (!/^[#ℹ] duration_ms /m.test(output)) return undefined;
     const crashedFiles = countOf(output.split("✖ failing tests:")[0]!, FILE_FAILED);

@@ -2,6 +2,7 @@ import {
   captures,
   countOf,
   FIX,
+  framesIn,
   passes,
   type Runner,
   sections,
@@ -56,6 +57,11 @@ function pytestOutcomes(lines: readonly string[]): TestOutcome[] {
 
 export const pytest: Runner = {
   command: /\bpy\.?test\b/,
+  only(command, names, quote) {
+    const functions = new Set(names.map((name) => name.replace(/\[.*/, "").split(/::|\//).at(-1)));
+    return `${command} ${quote("-k", [...functions].join(" or "))}`;
+  },
+  frames: (failure) => framesIn(failure, /^(?!E )([^\s:][^:]*\.py):(\d+):/).reverse(),
   tally(output) {
     const tally = tallyOfSummaries(output, SUMMARY);
     // A subtest is counted only while it fails.

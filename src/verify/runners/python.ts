@@ -1,7 +1,8 @@
-import { FIX, type Runner } from "./runner.ts";
+import { FIX, framesIn, type Runner } from "./runner.ts";
 
 /** The interpreter, with pyenv, pip and uv. */
 export const python: Runner = {
+  frames: (failure) => framesIn(failure, /^\s*(?:E +)?File "(.+)", line (\d+)/).reverse(),
   spellings(word) {
     const parts = /^\w+(?:\.\w+)*$/.test(word) ? word.split(".") : [];
     const modules = parts.map((_, dropped) => parts.slice(0, parts.length - dropped).join("/") + ".py");

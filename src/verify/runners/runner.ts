@@ -15,6 +15,12 @@ export interface TestOutcome {
   error?: string;
 }
 
+/** A line of a traceback, with its path as the tool spells it. */
+export interface Frame {
+  path: string;
+  line: number;
+}
+
 /** A line which shows that a command failed before it reached any test. */
 export interface Sign {
   /** Its first group, if it has one, is the thing that is missing; the command must name that. */
@@ -42,6 +48,8 @@ export interface Runner {
   /** The folder whose programs its scripts start by name. */
   programs?: string;
   prepare?(command: string): string;
+  /** The command, made to run the tests that `outcomes` gave these names, and few others. `quote` makes shell words. */
+  only?(command: string, names: readonly string[], quote: (...words: string[]) => string): string;
   /** The command line behind a script or a rule. `words` has no flags, and `read` gives "" for a missing file. */
   script?(words: [string, ...string[]], read: (path: string) => Promise<string>): Promise<string | undefined>;
 
@@ -71,6 +79,8 @@ export interface Runner {
   outcomes?(lines: readonly string[]): TestOutcome[];
   /** The lines of each failure. */
   failures?(lines: readonly string[]): string[][];
+  /** The traceback in one failure's lines, from the error outwards. */
+  frames?(failure: readonly string[]): Frame[];
   /** Whether the tool began, and was ended before it finished. */
   cutShort?(output: string): boolean;
   /** How many suites it passed although they never finished. Only a rise counts against a change. */
@@ -156,3 +166,14 @@ export const pointedAt = (lines: readonly string[]): string[] =>
   lines.filter((line, index) =>
     !/^\s*>?\s*\d*\s?\|/.test(line) || (/\d\s?\|/.test(line) && /^\s*\|\s*\^/.test(lines[index + 1] ?? ""))
   );
+
+/** The pattern's groups are the path and the line. */
+export const framesIn = (lines: readonly string[], pattern: RegExp): Frame[] =>
+  lines.flatMap((text) => {
+    const [, path, line] = pattern.exec(text) ?? [];
+    return path ? [{ path, line: Number(line) }] : [];
+  });
+
+/** A regular expression, in any language's dialect, for a title that ends in any of these. */
+export const endingIn = (titles: readonly string[]): string =>
+  `(${[...new Set(titles)].map((title) => title.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join("|")})$`;

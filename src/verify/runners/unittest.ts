@@ -12,6 +12,8 @@ function idOf(title: string): string {
 
 export const unittest: Runner = {
   command: /-m unittest\b/,
+  only: (command, names, quote) =>
+    `${command} ${quote(...names.flatMap((name) => ["-k", name.split(" ")[0]!]))}`,
   tally(output) {
     if (!/^Ran \d+ tests? in /m.test(output)) return undefined;
     const verdicts = output.match(/^(?:OK|FAILED|NO TESTS RAN) \(.*\)$/gm)?.join("\n") ?? "";

@@ -1,4 +1,4 @@
-import { firstText, passes, pointedAt, type Runner, sections, tallyOfSummaries } from "./runner.ts";
+import { endingIn, firstText, passes, pointedAt, type Runner, sections, tallyOfSummaries } from "./runner.ts";
 
 const reports = (lines: readonly string[]): string[][] =>
   sections(
@@ -9,6 +9,8 @@ const reports = (lines: readonly string[]): string[][] =>
 
 export const vitest: Runner = {
   command: /\bvitest\b/,
+  only: (command, names, quote) =>
+    `${command} ${quote("-t", endingIn(names.map((name) => name.split(" > ").at(-1)!)))}`,
   tally: (output) => tallyOfSummaries(output, /^ +Tests {2}.*$|^No test files found/gm),
   // Tests that fail alike are listed together, above one error.
   outcomes: (lines) => [
