@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import { withoutSpace } from "../text/spans.ts";
 
 /** One thing that an import statement brings in. */
@@ -6,6 +7,8 @@ export interface Binding {
   key: string;
   /** The name that code then uses; missing for a wildcard, a header file or a side effect. */
   name?: string;
+  /** The name that it most likely brings, where only the imported code can tell. */
+  likelyName?: string;
   /** A statement that imports it alone. */
   statement: string;
   /** Where it is one entry of a list: what the list belongs to, and the entry. */
@@ -23,6 +26,10 @@ export const inList = (owner: string, entry: string, statement: string, name = l
   statement,
   list: { owner, entry },
 });
+
+/** A path that is relative to the file `from`, as the file `to` must write it. */
+export const rebased = (path: string, from: string, to: string): string =>
+  posix.relative(posix.join("/", to, ".."), posix.join("/", from, "..", path));
 
 /** An import that is not taken apart. */
 export const wholeImport = (statement: string, name?: string): Binding => ({

@@ -2,6 +2,7 @@ import type { Node } from "web-tree-sitter";
 import type { Edit, Span } from "../text/spans.ts";
 import { type Binding, lastWord, wholeImport, withLastEntry } from "./import_bindings.ts";
 import type { Item, Parsed } from "./item.ts";
+import type { StandardLibrary } from "./languages/libraries/library.ts";
 import type { Probing } from "./probes.ts";
 import type { NodeTypes, Shape } from "./shape.ts";
 
@@ -28,6 +29,15 @@ export interface Language extends Reading, Layout, Semantics, Imports {
   sourceEndings: string;
 }
 
+/** A place in a function's signature where a type may stand. It outlives the syntax tree. */
+export interface TypeSlot {
+  /** The parameter's, or empty for the result. */
+  name: string;
+  type?: string;
+  /** Writes a type there. Without one, it does only what must come with a type, such as brackets. */
+  fill(type?: string): Edit[];
+}
+
 interface Reading {
   /** A `.wasm` file in a package that `deno.json` imports. */
   grammar?: string;
@@ -47,6 +57,8 @@ interface Reading {
   beyondGrammar?: RegExp;
   /** Other ways to read a block of a reply, such as inside a class. `flush` moves code to the left margin. */
   readings?(lines: string[], flush: (text: string) => string): string[];
+  /** Code in which a search pattern is read, in place of the `…`. The first that parses counts. */
+  patternHosts?: string[];
 }
 
 interface Layout {
@@ -56,6 +68,8 @@ interface Layout {
   /** The blank lines between top-level definitions. */
   gap: number;
   comment: string;
+  /** What opens documentation, if no plain comment does. */
+  docComment?: string;
   /** What must come before any code. */
   openingTag?: string;
   /** The line that names a file's package, which a reply may not change in passing. */
@@ -85,6 +99,10 @@ interface Semantics {
   initializer?: string;
   /** Whether a definition at the top of a reply, with this code and indentation, can only be a member of a class. */
   isMember?(found: { item: Item; code: string; indent: string; hasClass(): boolean }): boolean;
+  /** Where types are optional: the places for them in a function, less those that its context fills. */
+  typeSlots?(definition: Node): TypeSlot[];
+  /** How the file `text` must write a type that names something defined further down. */
+  forwardType?(type: string, text: string): string;
   /** Opens a test, or the decorator of one. */
   testSign?: RegExp;
   /** The examples in documentation comments run as tests. */
@@ -114,6 +132,13 @@ interface Imports {
   firstImport?: RegExp;
   /** Where imports may stand inside a namespace: the side of its first line that a file's first import goes on. */
   importsBeside?: "above" | "below";
+  library?: StandardLibrary;
+  /** The files of one folder see each other's names with no import. */
+  sharesFolder?: boolean;
+  /** An import of the file `from`, as the file `to` must write it. Undefined where it cannot be told. */
+  movedImport?(statement: string, from: string, to: string): string | undefined;
+  /** Whether a piece of a string names things of the code, as a quoted type does. */
+  quotesCode?(node: Node): boolean;
 }
 
 export const defineLanguage = (own: Pick<Language, "fence" | "endings"> & Partial<Language>): Language => ({

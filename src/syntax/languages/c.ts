@@ -23,6 +23,8 @@ const shared: Partial<Language> = {
     ),
   nodes,
   classify,
+  patternHosts: ["void f() {\n…;\n}", "…"],
+  docComment: "/**",
   // Macros in the place of syntax.
   beyondGrammar: /\b[A-Z][A-Z\d]*_[A-Z\d_]+\b(?!\s*[,;)]|$)|\b__\w|for_?each|\b(va_arg|offsetof|typeof)\b/,
   readings: (lines) => [inShell(lines, "};")],

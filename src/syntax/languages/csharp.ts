@@ -37,6 +37,8 @@ export default defineLanguage({
     "interpolated_string_expression",
   ],
   readings: (lines) => [inShell(lines)],
+  patternHosts: ["class A { void f() {\n…\n} }", "class A { object a = …; }", "class A {\n…\n}", "…"],
+  docComment: "///",
   signature: "overloads",
   isMember: ({ code, hasClass }) => hasClass() && !/\b(enum|delegate)\b/.test(code.slice(0, 40)),
   testSign: /^\[(Test|Fact|Theory|TestMethod|TestCase)\b/,

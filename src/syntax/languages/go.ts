@@ -4,6 +4,7 @@ import { type Binding, inList } from "../import_bindings.ts";
 import type { Item, Parsed } from "../item.ts";
 import { defineLanguage, vscodeGrammar } from "../language.ts";
 import { callable, childrenOfType, field, type Shape, STATEMENT, values } from "../shape.ts";
+import library from "./libraries/go.ts";
 import { goProbing } from "./probes/go.ts";
 
 export default defineLanguage({
@@ -17,6 +18,8 @@ export default defineLanguage({
     const opener = body.children.slice(0, 2).find(({ type }) => type === "(");
     return opener && { start: opener.endIndex, end: body.lastChild!.startIndex };
   },
+  // At the top of a file, a call reads as a conversion.
+  patternHosts: ["func _() {\n…\n}", "…", "var _ …"],
   packageClause: /^package \w+(?= *(?:\/\/.*)?$)/m,
   classLines: () => undefined,
   tidy: dropUnusedImports,
@@ -26,6 +29,8 @@ export default defineLanguage({
   probing: goProbing,
   bindings,
   withEntry,
+  library,
+  sharesFolder: true,
 });
 
 function classify(node: Node): Shape | undefined {
@@ -49,8 +54,13 @@ function bindings(statement: string): Binding[] {
   const entries = statement.replace(/^import/, "").replace(/(^|\s)\/\/.*/g, "");
   return [...entries.matchAll(/(?:([\w.]+) +)?"([^"]+)"/g)].map(([entry, alias, path]) => {
     // A package's name is only sure to be its folder's in the standard library.
-    const name = alias ?? (isStandard(path!) ? path!.replace(/\/v\d+$/, "").split("/").at(-1) : undefined);
-    return { ...inList("", entry, `import ${entry}`), name: name === "_" || name === "." ? undefined : name };
+    const folder = path!.replace(/[/.]v\d+$/, "").split("/").at(-1)!;
+    const name = alias ?? (isStandard(path!) ? folder : undefined);
+    return {
+      ...inList("", entry, `import ${entry}`),
+      name: name === "_" || name === "." ? undefined : name,
+      likelyName: name ? undefined : folder.replace(/^go-|[-.]go$/, ""),
+    };
   });
 }
 

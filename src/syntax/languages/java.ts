@@ -2,6 +2,7 @@ import { insertion, slice } from "../../text/spans.ts";
 import { defineLanguage, vscodeGrammar } from "../language.ts";
 import { declaredBy, values } from "../shape.ts";
 import { inShell } from "../shell.ts";
+import library from "./libraries/java.ts";
 
 export default defineLanguage({
   fence: "java",
@@ -19,6 +20,10 @@ export default defineLanguage({
       ? values(declaredBy(node), "value")
       : undefined,
   readings: (lines) => [inShell(lines)],
+  patternHosts: ["class A { void f() {\n…\n} }", "class A { Object a = …; }", "class A {\n…\n}", "…"],
+  docComment: "/**",
+  library,
+  sharesFolder: true,
   signature: "overloads",
   statements: "in_classes",
   isMember: ({ code, hasClass }) => hasClass() && !/\benum\b/.test(code.slice(0, 40)),

@@ -1,8 +1,10 @@
 import type { Node } from "web-tree-sitter";
-import { type Binding, inList, lastWord, listEntries, wholeImport } from "../import_bindings.ts";
-import { defineLanguage, type Language, vscodeGrammar } from "../language.ts";
+import { insertion } from "../../text/spans.ts";
+import { type Binding, inList, lastWord, listEntries, rebased, wholeImport } from "../import_bindings.ts";
+import { defineLanguage, type Language, type TypeSlot, vscodeGrammar } from "../language.ts";
 import { byType, callable, declaredBy, field, opening, type Shape, STATEMENT } from "../shape.ts";
 import { inShell, SHELL } from "../shell.ts";
+import library from "./libraries/javascript.ts";
 import { javascriptProbing } from "./probes/javascript.ts";
 
 const nodes = {
@@ -32,6 +34,8 @@ const dialect = (fence: string, endings: string, own?: Partial<Language>): Langu
     // TypeScript that is newer than the grammar, and `&` in JSX text.
     beyondGrammar: /^export type \*|<(in|out) \w|\w & \w/,
     readings: (lines) => [inShell(lines), methodsInShells(lines), inShell(lines, "}", `const ${SHELL} = {`)],
+    patternHosts: ["…", "class A {\n…\n}", "({ … })", "let a: …"],
+    docComment: "/**",
     indent: "  ",
     nestsFunctions: true,
     testSign: /^Deno\.test(\.\w+)*[ (]+["'`A-Z{[]|^if \(import\.meta\.vitest\)|^@Test\b/,
@@ -39,14 +43,20 @@ const dialect = (fence: string, endings: string, own?: Partial<Language>): Langu
     failure: "throw lex_broken_target;",
     probing: javascriptProbing,
     bindings,
+    library,
+    movedImport: (statement, from, to) =>
+      statement.replace(/(?<=["'])\.\.?(?:\/[^"']*)?(?=["'])/, (path) => {
+        const moved = rebased(path, from, to);
+        return /^\.\.(?:\/|$)/.test(moved) ? moved : `./${moved}`;
+      }),
     listedNames: /^((?:import|import type|const) \{ ?)([\w$\s,:]+)(\}[^]*)$/,
     ...own,
   });
 
 export default [
   dialect("javascript", "js mjs cjs jsx", { otherFences: "node", interpreters: "node" }),
-  dialect("typescript", "ts mts cts"),
-  dialect("tsx", "tsx", { conventions: "typescript" }),
+  dialect("typescript", "ts mts cts", { typeSlots }),
+  dialect("tsx", "tsx", { conventions: "typescript", typeSlots }),
 ];
 
 /** A name and its value, which may itself be a function, a class or an object with methods. */
@@ -112,6 +122,32 @@ function expression(node: Node): Shape {
   return called && FUNCTION_VALUES.test(called.type)
     ? { kind: "namespace", names: [""], holder: called, body: field(called, "body") }
     : STATEMENT;
+}
+
+function typeSlots(definition: Node): TypeSlot[] {
+  // The type of the variable, as in `const f: Handler = …`, says it all.
+  if (field(definition.parent, "type")) return [];
+  const slot = (name: string, annotation: Node | null, at: number): TypeSlot => ({
+    name,
+    type: annotation?.text.replace(/^:\s*/, ""),
+    fill: (type) => type ? [insertion(at, `: ${type}`)] : [],
+  });
+  const bare = field(definition, "parameter");
+  const list = bare ?? field(definition, "parameters")!;
+  const { startIndex, endIndex } = list;
+  const inBrackets = (inner: TypeSlot): TypeSlot => ({
+    ...inner,
+    fill: (type) => [insertion(startIndex, "("), ...inner.fill(type), insertion(endIndex, ")")],
+  });
+  // A default value gives its parameter a type.
+  const parameters = bare
+    ? [inBrackets(slot(bare.text, null, bare.endIndex))]
+    : list.namedChildren.filter((node) => field(node, "pattern") && !field(node, "value")).map((node) =>
+      slot(field(node, "pattern")!.text.replace(/\s+/g, " "), field(node, "type"), node.endIndex)
+    );
+  const hasNoResult = field(definition, "name")?.text === "constructor" ||
+    definition.children.some(({ type }) => type === "set");
+  return hasNoResult ? parameters : [...parameters, slot("", field(definition, "return_type"), endIndex)];
 }
 
 /** Each method at the left margin inside a class of its own, for a reply that has functions beside them. */

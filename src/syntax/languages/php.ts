@@ -19,6 +19,8 @@ export default defineLanguage({
   classify,
   strings: ["string", "encapsed_string", "heredoc", "nowdoc"],
   readings: (lines) => [inShell(lines)],
+  patternHosts: ["<?php …;", "<?php class A {\n…\n}"],
+  docComment: "/**",
   openingTag: "<?php",
   statements: "anywhere",
   isMember: ({ code }) => /^(public|private|protected) /.test(code),

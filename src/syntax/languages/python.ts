@@ -1,8 +1,9 @@
 import type { Node } from "web-tree-sitter";
 import { indentBefore, insertion, skipSpace, skipSpaceBack } from "../../text/spans.ts";
-import { type Binding, inList, lastWord, listEntries, withLastEntry } from "../import_bindings.ts";
-import { defineLanguage, vscodeGrammar } from "../language.ts";
+import { type Binding, inList, lastWord, listEntries, rebased, withLastEntry } from "../import_bindings.ts";
+import { defineLanguage, type TypeSlot, vscodeGrammar } from "../language.ts";
 import { byType, childrenOfType, field, opening, type Shape, values } from "../shape.ts";
+import library from "./libraries/python.ts";
 import { pythonProbing } from "./probes/python.ts";
 
 const nodes = {
@@ -42,11 +43,15 @@ export default defineLanguage({
   block: "indent",
   gap: 2,
   comment: "#",
+  docComment: '"""',
   classLines: (name) => [`class ${name}:`, ""],
   signature: "names",
   nestsFunctions: true,
   isMember: ({ item, indent }) =>
     item.kind === "function" && (/^(self|cls)\b/.test(item.parameters[0] ?? "") || indent !== ""),
+  typeSlots,
+  forwardType: (type, text) =>
+    /^from __future__ import .*\bannotations\b/m.test(text) ? type : `"${type.replace(/["']/g, "")}"`,
   testSign: /^@pytest\.mark\b/,
   cleanExit: /\b(?:_?exit|quit|SystemExit)\(\s*(?:0|None)?\s*\)|\bSystemExit(?=[ \t]*\r?$)/,
   failure: "raise lex_broken_target",
@@ -61,6 +66,16 @@ export default defineLanguage({
     code.endsWith(")") ? withLastEntry(code, entry, code.length - 1) : `${code}, ${entry}`,
   listedNames: /^(from \S+ import )\(?([\w\s,]+)\)?$/,
   firstImport: /^from __future__/,
+  library,
+  movedImport: (statement, from, to) =>
+    statement.replace(/(?<=^from )(\.+)(\S*)/, (_, dots: string, module: string) => {
+      const path = rebased("../".repeat(dots.length - 1) + module.replaceAll(".", "/"), from, to);
+      return `.${path.replace(/\.\.\/?/g, ".").replaceAll("/", ".")}`;
+    }),
+  // A quoted type, an entry of `__all__` or a doctest, and not prose.
+  quotesCode: ({ type, text }) =>
+    type === "string_content" &&
+    (text.includes(">>>") || (/^[\w\s.,|[\]]+$/.test(text) && !/\w\s+\w/.test(text))),
 });
 
 function classify(node: Node): Shape | undefined {
@@ -76,6 +91,23 @@ function classify(node: Node): Shape | undefined {
   const left = inner?.type === "assignment" ? field(inner, "left") : null;
   if (left?.type === "pattern_list") return values(childrenOfType(left, "identifier"));
   return left?.type === "identifier" ? values([left]) : undefined;
+}
+
+function typeSlots(definition: Node): TypeSlot[] {
+  const list = field(definition, "parameters")!;
+  const parameters = list.namedChildren.flatMap((node, index): TypeSlot[] => {
+    const name = /^\*{0,2}([\p{L}_][\p{L}\p{N}_]*)/u.exec(node.text)?.[1];
+    if (!name || (index === 0 && /^(?:self|m?cls|mcs)$/.test(name))) return [];
+    const [start, end] = [(field(node, "name") ?? node).endIndex, field(node, "value")?.startIndex];
+    return [{
+      name,
+      type: field(node, "type")?.text,
+      fill: (type) => type ? [{ start, end: end ?? start, text: `: ${type}${end ? " = " : ""}` }] : [],
+    }];
+  });
+  const { endIndex } = list;
+  const fill: TypeSlot["fill"] = (type) => type ? [insertion(endIndex, ` -> ${type}`)] : [];
+  return [...parameters, { name: "", type: field(definition, "return_type")?.text, fill }];
 }
 
 /** The grammar lets an empty block, a stray indent and a stray dedent pass. */

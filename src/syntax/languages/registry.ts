@@ -16,6 +16,7 @@ export const LANGUAGES: Language[] = [python, javascript, go, rust, java, c, csh
   .flat();
 
 export const TREE_SITTER = "web-tree-sitter/web-tree-sitter.wasm";
+export const AST_GREP = "@ast-grep/wasm/wasm_bg.wasm";
 export const GRAMMARS: string[] = [...new Set(LANGUAGES.flatMap(({ grammar }) => grammar ?? []))];
 
 export const PLAIN_TEXT: Language = defineLanguage({ fence: "text", endings: "" });

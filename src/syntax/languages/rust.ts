@@ -3,6 +3,7 @@ import { withoutSpace } from "../../text/spans.ts";
 import { type Binding, inList, wholeImport } from "../import_bindings.ts";
 import { defineLanguage, vscodeGrammar } from "../language.ts";
 import { field, type Shape, values } from "../shape.ts";
+import library from "./libraries/rust.ts";
 import { rustProbing } from "./probes/rust.ts";
 
 export default defineLanguage({
@@ -18,6 +19,8 @@ export default defineLanguage({
     header: "inner_attribute_item",
   },
   classify,
+  patternHosts: ["fn f() {\n…\n}", "type T = …;"],
+  docComment: "///",
   classLines: (name) => [`impl ${name} {`, "}"],
   implicitReturn: true,
   isMember: ({ item }) => /^(&('\w+)?)?(mut)?self\b/.test(item.parameters[0] ?? ""),
@@ -27,6 +30,9 @@ export default defineLanguage({
   failure: 'if true { panic!("lex_broken_target"); }',
   probing: rustProbing,
   bindings,
+  library,
+  movedImport: (statement) =>
+    /\buse (?:self|super)::/.test(statement) ? undefined : statement.replace(/^pub\S* /, ""),
 });
 
 function classify(node: Node): Shape | undefined {

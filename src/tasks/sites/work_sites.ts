@@ -1,4 +1,5 @@
 import type { Remote } from "../../core/confined.ts";
+import { ImportFinder } from "../../edit/code/find_import.ts";
 import { followImports } from "../../edit/code/follow_imports.ts";
 import { intentOf } from "../../packet/intent.ts";
 import type { Syntax } from "../../syntax/parsers.ts";
@@ -18,19 +19,23 @@ export async function workSites<S extends Site>(
   input: SitesInput,
   host: Remote<SitesHost>,
   signal: AbortSignal,
-  huntIn: (reach: Reach, syntax: Syntax) => Hunt<S> | Promise<Hunt<S>>,
+  huntIn: (reach: Reach, syntax: Syntax, imports: ImportFinder) => Hunt<S> | Promise<Hunt<S>>,
 ): Promise<SitesOutcome> {
   const { root, granted, packet } = input;
   const syntax = workerSyntax(host);
   const reach = new Reach(new Snapshot(await PathGuard.open(root), [], granted), input.paths, packet.within);
   const intent = intentOf(packet);
-  const files = new Working((path) => reach.read(path), async (file, offered) => {
-    const [parse, parseTree] = [await syntax.parserFor(file), await syntax.treesFor(file)];
-    return parse && parseTree ? followImports(file, offered, { parse, parseTree, intent }) : file.text;
+  const finder = new ImportFinder(syntax, {
+    paths: () => reach.files.pathsUnder("."),
+    text: (path) => reach.files.text(path),
   });
+  const files = new Working(
+    (path) => reach.read(path),
+    (file, offered) => followImports(file, offered, { syntax, finder, intent }),
+  );
   const context = await readContext(packet, reach.files, syntax);
   const outcome = await new SiteEngine(
-    await huntIn(reach, syntax),
+    await huntIn(reach, syntax, finder),
     files,
     syntax,
     { ...input, context },
