@@ -3,13 +3,13 @@ import { join } from "node:path";
 import manifest from "../../deno.json" with { type: "json" };
 import { writeAtomically } from "../../src/core/files.ts";
 import { grammarPath, readGrammar } from "../../src/core/runtime.ts";
-import { GRAMMARS, TREE_SITTER } from "../../src/syntax/languages/registry.ts";
+import { AST_GREP, GRAMMARS, TREE_SITTER } from "../../src/syntax/languages/registry.ts";
 import { licenceText, usedLibraries } from "./libraries.ts";
 import { ROOT, runStep } from "./project.ts";
 
 export const APP_FOLDERS = ["src", "assets", "grammars", "native"];
 
-export const GRAMMAR_FILES: string[] = [TREE_SITTER, ...GRAMMARS];
+export const GRAMMAR_FILES: string[] = [TREE_SITTER, AST_GREP, ...GRAMMARS];
 
 /**
  * Builds the app: a folder that Deno runs with no packages and no network. Every way to install lex delivers it.

@@ -2,7 +2,7 @@ import { Language, Parser } from "web-tree-sitter";
 import { invalid, messageOf } from "../../core/errors.ts";
 import { assetsUnder, readAsset, readGrammar } from "../../core/runtime.ts";
 import { plural } from "../../core/text.ts";
-import { GRAMMARS, TREE_SITTER } from "../../syntax/languages/registry.ts";
+import { AST_GREP, GRAMMARS, TREE_SITTER } from "../../syntax/languages/registry.ts";
 import { type Finding, finding } from "../finding.ts";
 
 async function load(name: string, loading: Promise<unknown>): Promise<void> {
@@ -21,6 +21,10 @@ export async function checkEmbedded(): Promise<Finding> {
     );
   }
   await load("The parser", readGrammar(TREE_SITTER).then((wasmBinary) => Parser.init({ wasmBinary })));
+  await load(
+    "The pattern search",
+    readGrammar(AST_GREP).then((wasm) => WebAssembly.compile(wasm as BufferSource)),
+  );
   for (const name of GRAMMARS) {
     await load(
       `The grammar ${name}`,
