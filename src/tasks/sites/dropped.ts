@@ -1,39 +1,9 @@
 import type { Node } from "web-tree-sitter";
 import { isComment, isStatement, nodeAt, nodesIn, spanOf } from "../../syntax/nodes.ts";
-import { applyEdits, type Edit, encloses, indentOf, slice, wordsOf } from "../../text/spans.ts";
+import { type Edit, encloses, wordsOf } from "../../text/spans.ts";
 import { flaggedSpan } from "./excerpt.ts";
-import type { SiteScene } from "./hunt.ts";
 import type { Site } from "./site.ts";
 import type { WovenFile } from "./weave.ts";
-
-// A small model that is shown ten lines often writes back eight.
-
-/** The edit, with the comments and blank lines that it left out put back, unless they are the site. */
-export function withRemarksKept(edit: Edit, { site, file }: SiteScene, root: Node | undefined): Edit {
-  const isRemark = (index: number): boolean => {
-    const { text } = file.lines[index]!;
-    const start = file.startOf(index) + indentOf(text).length;
-    const node = root && nodeAt(root, { start, end: start + 1 });
-    return index !== site.line - 1 && (text.trim() === "" || (!!node && isComment(node)));
-  };
-  const restored = file.lineEdits([edit]).map(({ from, to, lines }) => {
-    // A comment in the new lines may be an old one, reworded.
-    const hasRemark = lines.some((line) => /^\s*(?:#|\/[/*]|$)/.test(line));
-    while (!hasRemark && from < to && isRemark(from)) from++;
-    while (!hasRemark && from < to && isRemark(to - 1)) to--;
-    return { from, to, lines };
-  });
-  const whole = applyEdits(
-    `${file.text}\n`,
-    restored.map(({ from, to, lines }) => (
-      { start: file.startOf(from), end: file.startOf(to), text: lines.map((line) => `${line}\n`).join("") }
-    )),
-  ).slice(0, -1);
-  const tail = file.text.slice(edit.end);
-  const fits = whole.endsWith(tail) && whole.startsWith(file.text.slice(0, edit.start)) &&
-    whole.length - tail.length >= edit.start;
-  return fits ? { ...edit, text: whole.slice(edit.start, whole.length - tail.length) } : edit;
-}
 
 /**
  * The first statement that an edit takes out although no site is about it. A statement may be worked into another, as
@@ -61,16 +31,15 @@ export function droppedCode(
     const lines = [...gone].filter((index) => !sites.some(({ line }) => line === index + 1));
     return lines.map((index) => file.lines[index]!.text.trim()).find(isLost);
   }
-  const isSimple = (node: Node): boolean => !nodesIn(node).slice(1).some(isStatement);
+  // Of a compound statement only the first line counts, since those inside it count by themselves.
+  const ownCode = (node: Node): string =>
+    nodesIn(node).slice(1).some(isStatement) ? node.text.split("\n", 1)[0]! : node.text;
   return nodesIn(nodeAt(root, edit))
     .filter((node) => encloses(edit, spanOf(node)) && gone.has(file.indexAt(node.startIndex)))
-    .filter((node) =>
-      isStatement(node) && !isComment(node) && node.type !== "pass_statement" && isSimple(node)
-    )
-    .filter((node) => {
-      const own = file.wholeLines(spanOf(node));
-      // A site that covers a whole block is about how it is put, and so its statements must live on.
-      return !flagged.some(({ start }) => own.start <= start && start <= own.end);
-    })
-    .map((node) => slice(file.text, spanOf(node))).find(isLost);
+    .filter((node) => isStatement(node) && !isComment(node) && node.type !== "pass_statement")
+    .map((node) => ({ code: ownCode(node), start: node.startIndex }))
+    .find(({ code, start }) => {
+      const own = file.wholeLines({ start, end: start + code.length });
+      return isLost(code) && !flagged.some((span) => own.start <= span.start && span.start <= own.end);
+    })?.code;
 }

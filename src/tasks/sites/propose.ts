@@ -167,7 +167,7 @@ export class Proposer<S extends Site> {
         // An edit that is still to be checked may clear this site too, or show how to.
         const waits = causes.has(kindOf(site)) ||
           batch.touches(site.path, flaggedSpan(site, this.files.opened(site.path)!));
-        if (waits || (await this.#replays([site], pending)).length > 0) continue;
+        if (waits || !this.#tries.mayAsk(site) || (await this.#replays([site], pending)).length > 0) continue;
         tried = true;
         const step = await this.#askAbout(batch, site, name, byPath.get(site.path)!, slot);
         if (step) pending.push(this.#asked.get(step)!.lesson);

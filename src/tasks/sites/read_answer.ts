@@ -19,9 +19,10 @@ import {
   trimLines,
   wordsOf,
 } from "../../text/spans.ts";
-import { droppedCode, withRemarksKept } from "./dropped.ts";
+import { droppedCode } from "./dropped.ts";
 import { flaggedSpan } from "./excerpt.ts";
 import type { SiteAnswer, SiteScene } from "./hunt.ts";
+import { withRemarksKept } from "./keep_remarks.ts";
 
 /** The word with which the model says that a site rightly stays. */
 export const STAYS = "KEEP";

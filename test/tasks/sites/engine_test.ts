@@ -235,3 +235,16 @@ Deno.test("nothing is asked once the time is up", async () => {
     "not reached",
   ]);
 });
+
+Deno.test("the comment that ends a line, and the quotes of a copied line, stay as they were", async () => {
+  const text = "if a == None:  # rare\n    log( 'a' )\n";
+  assert.equal(
+    (await mend(text, () => python('if a is None:\n    log("a")'))).text,
+    text.replace("==", "is"),
+  );
+});
+
+Deno.test("a site refuses code that drops a condition and keeps its body", async () => {
+  const text = "if a == None:\n    if is_safe(b):\n        delete(b)\n";
+  assert.equal((await mend(text, () => python("if a is None:\n    delete(b)"), { attempts: 1 })).text, text);
+});
