@@ -26,7 +26,7 @@ export interface Workbench {
   confined: Confined;
   brief: Brief;
   /** Absent when there is nothing to run. */
-  judge?: Judge;
+  judge?: Pick<Judge, "verify" | "needsReview">;
   /** How the tests stood before any change. */
   before: TestResult;
   /** Which of the server's turns to take. */
@@ -59,7 +59,7 @@ const untested = (status: Status, message = "", feedback = message): Judged => (
   { status, message, feedback, changes: [], warnings: [], tests: "not_run", failures: 0, log: "", seconds: 0 }
 );
 
-async function judgeEdit(edit: Proposal, judge: Judge | undefined): Promise<Judged> {
+async function judgeEdit(edit: Proposal, judge: Workbench["judge"]): Promise<Judged> {
   switch (edit.kind) {
     case "cannot":
       return untested("cannot", `The executor declined: ${edit.reason}`);

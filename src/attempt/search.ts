@@ -48,7 +48,7 @@ function isStuck(made: readonly Attempt[], { corrections }: Dialogue): boolean {
   );
 }
 
-function prepareNext(dialogue: Dialogue, attempt: Attempt, earlier: readonly Attempt[]): void {
+export function prepareNext(dialogue: Dialogue, attempt: Attempt, earlier: readonly Attempt[]): void {
   const { reply, status, feedback, changes, signature } = attempt;
   if (status === "rejected") dialogue.standing = feedback;
   if (reply.stopReason !== "stop") return dialogue.restart({ longer: reply.stopReason === "length" });

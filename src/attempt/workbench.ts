@@ -27,7 +27,7 @@ export async function openWorkbench(
   job: Job,
   run: Run,
   options: WorkbenchOptions,
-): Promise<Workbench & AsyncDisposable> {
+): Promise<Workbench & { judge?: Judge } & AsyncDisposable> {
   const { root, signal } = job;
   const { packet } = run.record;
   const { checks, files: targets } = packet;

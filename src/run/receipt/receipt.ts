@@ -21,7 +21,7 @@ export interface Receipt {
   warnings: string[];
   message: string;
   answer?: string;
-  sites?: Omit<SitesRecord, "fixer" | "digestOf">;
+  sites?: Pick<SitesRecord, "found" | "done" | "by" | "left">;
 }
 
 export function receiptOf(record: RunRecord): Receipt {

@@ -8,8 +8,8 @@ const MAX_LEFT_TOKENS = 180;
 const MAX_SITE_TOKENS = 40;
 
 /** Such as "41 of 44 findings fixed in 12 files: 22 by ruff, 11 replayed, 8 by the model." */
-function sitesLine({ kind, files }: RunRecord, { found, done, by, fixer }: SitesRecord): string {
-  if (found === 0) return "";
+function sitesLine({ kind, files }: RunRecord, { found, done, by, fixer, ofTests }: SitesRecord): string {
+  if (found === 0 || ofTests) return "";
   const [noun, verb] = kind === "fix" ? ["finding", "fixed"] : ["site", "changed"];
   const count = `${done < found ? `${done} of ` : ""}${plural(found, noun)} ${verb}`;
   if (done === 0) return `${count}.`;
@@ -20,7 +20,7 @@ function sitesLine({ kind, files }: RunRecord, { found, done, by, fixer }: Sites
 }
 
 /** As many of the sites that are left as a short receipt has room for. A reason that several share is said once. */
-function leftLine(id: string, { left }: SitesRecord): string {
+function leftLine(id: string, { left, ofTests }: SitesRecord): string {
   if (left.length === 0) return "";
   const groups = [...Map.groupBy(left, ({ why }) => why)].map(([why, sites]) => ({
     why,
@@ -33,7 +33,9 @@ function leftLine(id: string, { left }: SitesRecord): string {
       .map(({ why, shown }) =>
         `${shown.join(", ")} (${withinTokens(why.replace(/\s+/g, " "), MAX_SITE_TOKENS)})`
       );
-    return `Left: ${parts.join("; ")}${more > 0 ? `; ${more} more in \`lex show ${id}\`` : ""}`;
+    return `${ofTests ? "Likeliest" : "Left"}: ${parts.join("; ")}${
+      more > 0 ? `; ${more} more in \`lex show ${id}\`` : ""
+    }`;
   };
   // One from each reason in turn, so that a long list does not hide the others.
   for (let index = 0; groups.some(({ sites }) => index < sites.length); index++) {

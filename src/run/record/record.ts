@@ -86,6 +86,8 @@ const SITES = z.object({
       why: z.string(),
     }),
   ),
+  /** The work was on failing tests, so `left` starts with the places where their fault most likely is. */
+  ofTests: z.boolean().optional(),
   /** The tool whose own fixes count under `rule`. */
   fixer: z.string().optional(),
   /** The `changeDigest` of the change that `edits.diff` shows. */
