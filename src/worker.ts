@@ -9,5 +9,6 @@ serveTasks({
   resplice: () => import("./run/recheck/resplice.worker.ts"),
   probe: () => import("./setup/doctor/probe.worker.ts"),
   agent: () => import("./agent/loop.worker.ts"),
+  fix: () => import("./tasks/fix/fix.worker.ts"),
   sweep: () => import("./tasks/sweep/sweep.worker.ts"),
 });

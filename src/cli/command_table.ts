@@ -18,6 +18,7 @@ const inGroup = (group: CommandEntry["group"], rows: Row[]): CommandEntry[] =>
 /** A command's module loads only when it is called, which keeps start-up short. */
 export const COMMANDS: CommandEntry[] = [
   ...inGroup("Delegate", [
+    ["fix", "Make a failing command pass", () => import("./commands/fix.ts")],
     ["sweep", "Make one change in every place", () => import("./commands/sweep.ts")],
     ["exec", "Have the local model write and test a change", () => import("./commands/exec.ts")],
     ["packet", "Start a packet, or check one", () => import("./commands/packet.ts")],

@@ -4,7 +4,16 @@ import { Peer, type Port } from "./rpc.ts";
 import { workerUrl } from "./runtime.ts";
 
 /** The tasks that `src/worker.ts` can load. */
-export type TaskName = "prepare" | "gather" | "draft" | "write" | "resplice" | "probe" | "agent" | "sweep";
+export type TaskName =
+  | "prepare"
+  | "gather"
+  | "draft"
+  | "write"
+  | "resplice"
+  | "probe"
+  | "agent"
+  | "fix"
+  | "sweep";
 
 /** A task's view of the functions that its host lends it: each call crosses to the main thread. */
 export type Remote<Host> = {

@@ -2,6 +2,7 @@ import type { Order } from "../packet/packet.ts";
 import type { OrderedTask } from "./task.ts";
 
 const TASKS: Partial<Record<Order["kind"], () => Promise<{ default: OrderedTask }>>> = {
+  fix: () => import("./fix/fix.ts"),
   sweep: () => import("./sweep/sweep.ts"),
 };
 

@@ -1,6 +1,7 @@
 import { stripAnsi } from "../../core/text.ts";
 import { plainLines } from "../output/steady.ts";
 import { RUNNERS } from "../runners/registry.ts";
+import type { Tally } from "../runners/runner.ts";
 import { entriesAt, type Linter, type Sighting, sightingOf, type ToolFinding } from "./finding.ts";
 import { extentIn } from "./frames.ts";
 import { sarifFindings } from "./sarif.ts";
@@ -27,8 +28,7 @@ function plainSightings(lines: readonly string[]): Sighting[] {
   });
 }
 
-/** Tests print places too, in their failures and tracebacks. */
-const ranTests = (text: string): boolean => RUNNERS.some(({ tally }) => tally?.(text));
+export const testSummaries = (text: string): Tally[] => RUNNERS.flatMap(({ tally }) => tally?.(text) ?? []);
 
 /** The findings in a command's output, each once. A script may start several tools, so each reads all of it. */
 export function readFindings(output: string, root: string): ToolFinding[] {
@@ -43,7 +43,8 @@ export function readFindings(output: string, root: string): ToolFinding[] {
     const isCapped = lines.some((line) => capped?.test(line));
     for (const sighting of read(lines)) note(name, isCapped ? { ...sighting, blocks: true } : sighting);
   }
-  if (byLine.size === 0 && !ranTests(lines.join("\n"))) {
+  // Tests print places too, in their failures and tracebacks.
+  if (byLine.size === 0 && testSummaries(lines.join("\n")).length === 0) {
     for (const sighting of plainSightings(lines)) note("", sighting);
   }
   // A compiler repeats itself for each target that it builds.
