@@ -7,5 +7,5 @@ const MAX_NAMES = 30;
 export function onlyTests(command: string, names: readonly string[]): string | undefined {
   if (names.length === 0 || names.length > MAX_NAMES || /[|>;&#\n]/.test(command)) return undefined;
   const runner = RUNNERS.find((each) => each.only && each.command?.test(command));
-  return runner?.only!(command, names, (...words) => words.map((word) => shellQuote(word)).join(" "));
+  return runner?.only?.(command, names, (...words) => words.map((word) => shellQuote(word)).join(" "));
 }
