@@ -1,6 +1,6 @@
 import { estimateTokens } from "../core/text.ts";
 import type { Intent } from "../packet/intent.ts";
-import { ancestorsOf, codeOf, type Item, type Outline } from "../syntax/outline.ts";
+import { ancestorsOf, codeOf, type Item, type Outline, ownerOf } from "../syntax/outline.ts";
 import { slice, wordsOf } from "../text/spans.ts";
 import { takesAtMost, termsOf } from "./view_lines.ts";
 
@@ -9,19 +9,23 @@ export function chooseDefinitions(
   outline: Outline,
   all: Item[],
   goal: string,
-  { words, codeWords, reachesCallers }: Intent,
+  { words, codeWords, reachesCallers, outgoing }: Intent,
   guess: boolean,
   maxTokens: number,
 ): Item[] {
-  const named = all.filter((item) => words.has(item.name));
+  const named = all.filter((item) =>
+    // A field called `type` or `name` is not what a goal means by that word.
+    words.has(item.name) &&
+    (item.kind !== "value" || !ownerOf(item) || codeWords.has(item.name) || words.has(item.path.at(-2) ?? ""))
+  );
   const plain = named.filter((item) => codeWords.has(item.name));
   let chosen = plain.length > 0 ? plain : named;
   const owned = new Set(chosen.filter((item) => words.has(item.path.at(-2) ?? "")).map(({ name }) => name));
   chosen = chosen.filter((item) => !owned.has(item.name) || words.has(item.path.at(-2) ?? ""));
   const owners = new Set(chosen.flatMap(ancestorsOf));
   chosen = chosen.filter((item) => !owners.has(item));
-  if (reachesCallers) {
-    const names = new Set(chosen.map(({ name }) => name));
+  if (reachesCallers || (outgoing.size > 0 && chosen.length > 0)) {
+    const names = outgoing.size > 0 ? outgoing : new Set(chosen.map(({ name }) => name));
     const uses = (item: Item): boolean => !wordsOf(codeOf(outline, item)).isDisjointFrom(names);
     chosen = [...new Set([...chosen, ...all.filter((item) => item.kind !== "type" && uses(item))])];
   }

@@ -90,6 +90,25 @@ class Gatherer {
     return { path, bytes, text, targets };
   }
 
+  /** Refuses a file of which the model would see the wrong part, and warns of any other that it sees in part. */
+  checkHidden(targets: readonly TargetView[]): void {
+    const { baseline, packet } = this.input;
+    // A dry run has not run the tests.
+    const isGuided = baseline ? baseline.result === "failed" : packet.checks.test.length > 0;
+    const sweep = "To change many places, use `find` or `each_symbol` (`lex sweep`).";
+    for (const { path, hides } of targets) {
+      if (hides?.doubt && (hides.isCertain || !isGuided)) {
+        throw invalid(
+          `${path} is too big to show whole, and ${hides.doubt}`,
+          `${sweep} For one place, name it: ${path}#name or ${path}:10-20.`,
+        );
+      }
+      if (hides) {
+        this.warnings.push(`${path} is too big to show whole, so the model saw only part of it. ${sweep}`);
+      }
+    }
+  }
+
   async conventions(paths: readonly string[]): Promise<string[]> {
     const readText = (path: string): Promise<string | null> =>
       this.#bytes(path).then((bytes) => bytes && decodeDocument(bytes), () => null);
@@ -170,6 +189,7 @@ const gather: Task<GatherInput, Brief, GrammarHost> = async (input, host) => {
     originals.push(file);
     targets.push({ path, ...await viewFile(syntax, file, { ...packet, maxTokens: BUDGET.target }) });
   }
+  gatherer.checkHidden(targets);
   const names = targets.flatMap((target) => target.names);
   const found = await findTests(guard, packet.checks, packet.files, baseline?.log ?? "", fixtures);
   const read = [...packet.read, ...await gatherer.checkPasted()];

@@ -13,8 +13,16 @@ export const takesAtMost = (text: string, maxTokens: number): boolean =>
 export const termsOf = (text: string): Set<string> =>
   new Set(text.match(/\p{Lu}?\p{Ll}{2,}|\p{Lu}{3,}|\p{Lo}{2,}|\d{2,}/gu)?.map((term) => term.toLowerCase()));
 
-/** The stretches of a text that share the rarest words with `about`, or its start, within the budget. */
-export function relevantLines(text: string, about: string, maxTokens: number): string {
+/**
+ * The stretches of a text that share the rarest words with `about`, or its start, within the budget. The lines at the
+ * indexes `first` go before all others.
+ */
+export function relevantLines(
+  text: string,
+  about: string,
+  maxTokens: number,
+  first: readonly number[] = [],
+): string {
   if (takesAtMost(text, maxTokens)) return text.trimEnd();
   const lines = text.trimEnd().split("\n").map((line) => line.slice(0, MAX_LINE_CHARS));
   const wanted = termsOf(about).union(wordsOf(about));
@@ -40,7 +48,8 @@ export function relevantLines(text: string, about: string, maxTokens: number): s
       { length: 2 * LINES_AROUND + 1 },
       (_, step) => index + (step % 2 ? (step + 1) / 2 : -step / 2),
     );
-  (ranked.length > 0 ? ranked.flatMap(({ index }) => around(index)) : [...lines.keys()]).every(choose);
+  const rest = ranked.length > 0 ? ranked.flatMap(({ index }) => around(index)) : [...lines.keys()];
+  [...first, ...rest].every(choose);
   return withGaps(lines, chosen);
 }
 

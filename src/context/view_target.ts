@@ -22,6 +22,7 @@ import {
 import { embeddedTests } from "../syntax/inline_tests.ts";
 import { rangesOf, type Scope, scopeOf, type SourceFile } from "../syntax/scope.ts";
 import { applyEdits, encloses, removal } from "../text/spans.ts";
+import { type Hidden, Mentions } from "./mentions.ts";
 import { surroundings } from "./surroundings.ts";
 import type { Syntax } from "../syntax/parsers.ts";
 import { relevantLines, takesAtMost, withGaps } from "./view_lines.ts";
@@ -37,6 +38,8 @@ export interface View {
   names: string[];
   /** `editable` in two parts, where it has a long docstring. */
   apart?: Apart;
+  /** Present when the whole file is the target, and is too big to show. */
+  hides?: Hidden;
 }
 
 /** Up to this size a file is simply retyped. */
@@ -60,40 +63,46 @@ export async function viewFile(
   }
   const outline = await syntax.outline(file);
   if (scope.ranges.length > 0) return viewRanges(file.path, file.text, scope, outline, maxTokens);
-  const about = [goal, ...scope.symbols].join(" ");
   const retypeTokens = Math.min(maxTokens, RETYPE_LIMIT_TOKENS);
-  const canRetype = (text: string): boolean => takesAtMost(text, retypeTokens);
   const whole = (editable: string): View => ({ context: "", editable, form: "whole", names: [] });
-  const excerpt = (): View => {
-    const editable = relevantLines(file.text!, about, retypeTokens);
-    return { context: "", editable, form: "replace", names: [] };
-  };
   if (intent.rewrites && (scope.whole || !outline)) return whole(file.text);
-  if (!outline) return canRetype(file.text) ? whole(file.text) : excerpt();
-  if (!scope.whole) {
+  if (outline && !scope.whole) {
     const targets = scope.symbols.flatMap((symbol) => findOne(outline, file.path, symbol));
     return viewDefinitions(outline, targets, scope.symbols, goal, maxTokens);
   }
 
-  const tests = embeddedTests(outline, file.path);
+  const tests = outline ? embeddedTests(outline, file.path) : [];
   const text = applyEdits(file.text, tests.map((test) => removal(file.text!, test)));
-  const definitions = definitionsOf(outline.items).filter((item) =>
+  const definitions = definitionsOf(outline?.items ?? []).filter((item) =>
     !tests.some((test) => encloses(test, item))
   );
-  const chosen = takesAtMost(text, Math.min(maxTokens, SMALL_FILE_TOKENS)) ||
-      (canRetype(text) && (intent.isFileWide || definitions.some(({ name }) => intent.removes(name))))
-    ? []
-    : chooseDefinitions(outline, definitions, goal, intent, !canRetype(text), retypeTokens);
-  if (chosen.length > 0) {
-    return viewDefinitions(outline, chosen, [...new Set(chosen.map(symbolOf))], goal, maxTokens);
-  }
-  if (canRetype(text)) {
+  const fits = takesAtMost(text, retypeTokens);
+  const isRetyped = takesAtMost(text, Math.min(maxTokens, SMALL_FILE_TOKENS)) ||
+    (fits && (intent.isFileWide || definitions.some(({ name }) => intent.removes(name))));
+  const chosen = outline && !isRetyped
+    ? chooseDefinitions(outline, definitions, goal, intent, !fits, retypeTokens)
+    : [];
+  const places = new Mentions(file.text, intent, definitions, tests, outline);
+  const ofDefinitions = (items: Item[]): View =>
+    viewDefinitions(outline!, items, [...new Set(items.map(symbolOf))], goal, maxTokens);
+  if (fits) {
+    if (chosen.length > 0 && !places.reachBeyond(chosen)) return ofDefinitions(chosen);
     const names = definitions.filter((item) => !ownerOf(item)).map(symbolOf);
     return { ...whole(text), names: [...new Set(names)] };
   }
-  return definitions.length > 0 && intent.addsDefinition
-    ? viewDefinitions(outline, [], [], goal, maxTokens)
-    : excerpt();
+  const adds = definitions.length > 0 && intent.addsDefinition;
+  if ((chosen.length > 0 || adds) && !(places.mustAllChange && places.outside(chosen).length > 0)) {
+    return { ...ofDefinitions(chosen), hides: {} };
+  }
+  const about = [goal, ...scope.symbols].join(" ");
+  const editable = relevantLines(file.text, about, retypeTokens, places.lines);
+  return {
+    context: "",
+    editable,
+    form: "replace",
+    names: [],
+    hides: scope.whole ? places.missedBy(editable, retypeTokens) : {},
+  };
 }
 
 function findOne(outline: Outline, path: string, symbol: string): Item[] {

@@ -23,7 +23,7 @@ const LAST = `(?=\\s*($|[.,;:!]|(and|or|lines?|above|explaining|saying|${
 const ASKS = {
   adds: /\b(add|append|define)\b/i,
   addsDefinition:
-    /\b(add|create|write|implement)\b.{0,200}\b(function|method|class|helper|type|struct|\w+\()/i,
+    /\b(add|create|write|implement)\b.{0,200}(?<!\b(?:every|each|all|all the|public) )\b(function|method|class|helper|type(?!s\b|.(?:hint|annot))|struct|\w+\()/i,
   addsOverload: /\boverload/i,
   writesTests: /\b(add|write|with|include|create)\b[^.]{0,30}\btests?\b/i,
   writesProgram:
@@ -39,6 +39,7 @@ const ASKS = {
   isFileWide: /\b(every(where)?|all|each|throughout|whole|entire|rename)\b/i,
   reachesCallers: /\b(rename|callers?|call sites?)\b/i,
 };
+const AS_CODE = /`[^`\n]+`|\b\w+(?=\()|\b\w+(?:\.\w+)+|\b\w*(_|[a-z][A-Z])\w*/g;
 const SHORTENS =
   /^(?:rewrite|shorten|summari[sz]e|condense) (?:th(?:e|is) )?(?:whole |entire )?`?([^\s`,]+)/i;
 
@@ -47,6 +48,10 @@ export interface Intent extends Record<keyof typeof ASKS, boolean> {
   /** The words of the goal, and those among them that it spells as code. */
   words: ReadonlySet<string>;
   codeWords: ReadonlySet<string>;
+  /** What the goal points at: its code words, less those before a dot, and the words that it quotes. */
+  mentions: ReadonlySet<string>;
+  /** The names that are to go wherever they stand, if the goal asks for nothing else. */
+  outgoing: ReadonlySet<string>;
   /** Whether `name` itself is to go, is to give way to something else, or either. */
   removes(name: string): boolean;
   replaces(name: string): boolean;
@@ -85,13 +90,14 @@ export function intentOf(
   const takesOut = (text: string): boolean => !wordsOf(text.toLowerCase()).isDisjointFrom(telling);
   const rewrites = rewrite.includes(path) || listed.some(({ symbol, lines }) => !symbol && !lines);
   const isThisFile = (name?: string): boolean => name === "file" || `/${path}`.endsWith(`/${name}`);
+  const withoutPath = path ? goal.replaceAll(path, "the file") : goal;
   const asks = Object.entries(ASKS).map(([name, wording]) => [name, wording.test(goal)]);
   return {
     ...Object.fromEntries(asks) as Record<keyof typeof ASKS, boolean>,
     words: wordsOf(goal),
-    codeWords: wordsOf(
-      goal.match(/`[^`\n]+`|\b\w+(?=\()|\b\w+\.\w+|\b\w*(_|[a-z][A-Z])\w*/g)?.join(" ") ?? "",
-    ),
+    codeWords: wordsOf(goal.match(AS_CODE)?.join(" ") ?? ""),
+    mentions: mentionsIn(withoutPath),
+    outgoing: ASKS.adds.test(goal) ? new Set() : readOutgoing(withoutPath),
     removes: (name) => removed.has(name),
     replaces: (name) => replaced.has(name),
     releases: (name) => removed.has(name) || replaced.has(name),
@@ -103,6 +109,31 @@ export function intentOf(
       (rewrite.length === 0 && sentences.some((sentence) => isThisFile(SHORTENS.exec(sentence.trim())?.[1]))),
     rewrites,
   };
+}
+
+const mentionsIn = (text: string): Set<string> =>
+  wordsOf(
+    [...text.match(AS_CODE) ?? [], ...text.match(/(?<!\w)(["'])\w+\1/g) ?? []].join(" ").replace(
+      /\w+\.(?=\w)/g,
+      "",
+    ),
+  );
+
+/** `old` in "Replace every call of `old` by `new`", but nothing in "Replace the loop" or "Replace `old` in `f`". */
+function readOutgoing(goal: string): Set<string> {
+  const [first = "", ...others] = goal.trim().split(/[.!?;](?:\s+|$)/).filter(Boolean);
+  const [, verb = "", object = ""] = /^(\w+) (.*?)(?: (?:with|by|to|into|for|from|in) |$)/s.exec(first) ?? [];
+  const onlyNames = object.replace(AS_CODE, "").match(/\w+/g)?.every((word) =>
+    FILLER.test(word) || /^(every(where)?|each|calls?|uses?|of|and|or)$/.test(word)
+  );
+  const isConfined = mentionsIn(/ (?:in|inside|within|from) (.*)/s.exec(first)?.[1] ?? "").size > 0;
+  const asksMore = others.some((sentence) =>
+    !sentence.toLowerCase().split(" ").some((word) => word === "no" || NEGATES.test(word))
+  );
+  const isExchange = [REMOVES, REPLACES].some((verbs) => verbs.test(verb.toLowerCase()));
+  return isExchange && onlyNames !== false && mentionsIn(object).size > 0 && !isConfined && !asksMore
+    ? mentionsIn(first.replace(/ (?:with|by|to|into|for) (?:`[^`]*`|\S+)/g, " "))
+    : new Set();
 }
 
 /** The name that a phrase ends in or sets beside its kind: `edge` in "the edge function", but none in "the Cache entries". */

@@ -8,6 +8,7 @@ import { Judge } from "../../verify/judge.ts";
 import { combine, type FileChange } from "../../workspace/change.ts";
 import { PathGuard } from "../../workspace/guard.ts";
 import { combinedPacket } from "./batch_packet.ts";
+import { whyIdle } from "./idle.ts";
 import { DoneBefore } from "./done_before.ts";
 import { type RunOptions, runPacket } from "../exec/run_packet.ts";
 import { startRun } from "../../run/lifecycle.ts";
@@ -62,6 +63,8 @@ class Batch {
     const spec = { kind: "packet", packet, memberOf: { batch: this.run, index } } as const;
     const member = await startRun(this.job, spec, async (job, member) => {
       const earlier = this.changes;
+      const idle = this.run.record.packet.each && await whyIdle(job, packet, earlier);
+      if (idle) return recordEnding(member, { status: "clean", message: idle });
       const done = await this.done.find(packet, earlier);
       if (!done) return await runPacket(job, member, { ...this.options, audit: undefined, earlier, slot });
       const { id, status, model, tests, watched } = done.run.record;
