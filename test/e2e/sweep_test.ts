@@ -35,11 +35,12 @@ Deno.test("a pattern is replaced with no model, imports follow, and a Windows fi
 });
 
 Deno.test("a replacement that matches the search is made once, and the receipt says so", async () => {
-  await using project = await Project.create({ "a.txt": "a a\nb\na\n" });
+  await using project = await Project.create({ "a.txt": "a a\nb\na\n", "huge.py": "a\n".repeat(3e6) });
   const { stdout, code } = await project.lex("sweep", "--find", "a$|^a", "--replace", "a\na", "--apply");
   assert.equal(await project.read("a.txt"), "a\na a\na\nb\na\na\n");
   assert.equal(code, 0);
   assert.match(stdout, /3 sites changed[^]*The new text matches the search too, in 6 places/);
+  assert.match(stdout, /Not searched, being over 4 MB or unreadable: huge\.py/);
 });
 
 Deno.test("an expression that runs away is stopped, and the file is named", async () => {

@@ -1,3 +1,5 @@
+import { clip } from "../../core/text.ts";
+import { languageOf } from "../../syntax/languages/registry.ts";
 import { decodeSource } from "../../text/encoding.ts";
 import type { Reach } from "../sites/reach.ts";
 import type { SiteStep, WovenFile } from "../sites/weave.ts";
@@ -8,7 +10,7 @@ import type { Match, Matcher } from "./matcher.ts";
 export class Search<M extends Match = Match> {
   filesRead = 0;
   /** For the receipt, by subject. */
-  readonly notes = new Map<"scope" | "echoes", string>();
+  readonly notes = new Map<"unread" | "scope" | "echoes", string>();
   /** The files that matched at first: their text as last searched, and what it held. */
   readonly #known = new Map<string, { text: string; matches: M[] }>();
 
@@ -20,13 +22,22 @@ export class Search<M extends Match = Match> {
     signal: AbortSignal,
   ): Promise<Search<M>> {
     const search = new Search(matcher);
+    const unread: string[] = [];
     for (const path of reach.paths) {
       signal.throwIfAborted();
       const bytes = await reach.read(path);
+      // A big picture is no news, but a source file that was passed over may hide sites.
+      if (!bytes && languageOf(path).isCode && !await reach.files.bytes(path)) unread.push(path);
       const text = bytes && decodeSource(bytes, path);
       const matches = text !== null && await matcher.matchesIn({ path, text });
       if (matches) search.filesRead++;
       if (matches && matches.length > 0) search.#known.set(path, { text, matches });
+    }
+    if (unread.length > 0) {
+      search.notes.set(
+        "unread",
+        `Not searched, being over 4 MB or unreadable: ${clip(unread.join(", "), 200)}.`,
+      );
     }
     search.notes.set("scope", matcher.review?.(search.#known.size > 0) ?? "");
     return search;

@@ -11,7 +11,7 @@ const sweep: OrderedTask = {
     await using sites = new SiteRun(job, run, options);
     const outcome = await sites.work("sweep", {}, replace === undefined) as SweepOutcome;
     const nothing = `Nothing matches in ${plural(outcome.filesRead ?? 0, "file")}.`;
-    await sites.conclude(outcome, outcome.sites.found === 0 ? [nothing] : outcome.notes);
+    await sites.conclude(outcome, [...outcome.sites.found === 0 ? [nothing] : [], ...outcome.notes]);
   },
   preview: async (job, packet) => previewSites(job, packet, await findSites(job, packet, "sweep"), "site"),
 };

@@ -1,5 +1,5 @@
 import type { Node } from "web-tree-sitter";
-import { estimateTokens } from "../../core/text.ts";
+import { estimateTokens, fenced } from "../../core/text.ts";
 import { importsIn } from "../../edit/code/imports.ts";
 import type { TypeSlot } from "../../syntax/language.ts";
 import { fieldOf, nodesIn } from "../../syntax/nodes.ts";
@@ -7,7 +7,7 @@ import { allItems, codeOf, type Item, outermost, type Outline } from "../../synt
 import type { Syntax } from "../../syntax/parsers.ts";
 import { inShell } from "../../syntax/shell.ts";
 import { field } from "../../syntax/shape.ts";
-import { applyEdits, lineEnd, wordsOf } from "../../text/spans.ts";
+import { applyEdits, slice, wordsOf } from "../../text/spans.ts";
 import { codeIn, shownCode, symbolMessages } from "./ask_symbol.ts";
 import { isSameCode, type Lens } from "./same_code.ts";
 import { nodeOf, type ParsedFile, type SymbolKind, withParsed } from "./symbols.ts";
@@ -88,12 +88,13 @@ export const untyped = (goal: string): SymbolKind => ({
     const listed = (some: readonly TypeSlot[]): string =>
       some.map(({ name }) => name ? `\`${name}\`` : "the return value").join(", ");
     const code = shownCode(outline, item);
-    const ask = `Add types to \`${item.name}\`, for: ${
-      listed(slots)
-    }. Reply with its signature alone, and no body.`;
+    const span = { start: item.code.start, end: item.body?.start ?? item.code.end };
+    // A small model writes out the code that it saw last.
+    const ask = `Its signature is:\n${fenced(slice(text, span).trimEnd(), outline.language.fence)}\n` +
+      `Write only this signature again, with a type for ${listed(slots)}.`;
     return Promise.resolve({
       messages: symbolMessages([goal, code, ask].filter(Boolean).join("\n"), feedback),
-      span: { start: item.code.start, end: item.body?.start ?? lineEnd(text, item.code.start) },
+      span,
       maxOutputTokens: Math.ceil(estimateTokens(code) * 1.5) + 120,
       async read(reply) {
         const blocks = codeIn(reply);
