@@ -14,6 +14,7 @@ import { countTokens } from "./parts/tokens.ts";
 import { modelAt, runTrials } from "./parts/trials.ts";
 import { Results } from "./results.ts";
 import { chooseTasks, SETS } from "./sets/choose.ts";
+import { addSweepCommands } from "./sweeps/command.ts";
 import { tablesOf, withTables } from "./tables.ts";
 import { openTokenizer } from "./tokenizer.ts";
 import { PROJECT_ROOT, say } from "./tools.ts";
@@ -85,6 +86,8 @@ program.command("overhead").description("lex's own time and memory; LEX_BIN name
   .action(async ({ runs, large, results }) => {
     await measureOverhead({ runs, sizes: large ? [SMALL, LARGE] : [SMALL] }, new Results(results), signal);
   });
+
+addSweepCommands(program, RESULTS, signal);
 
 program.command("check").description("Check that each task fails as given, and passes with the original code")
   .addOption(set).addOption(tasks).addOption(humaneval)

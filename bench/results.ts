@@ -51,6 +51,21 @@ export interface Rows {
   };
   planner: Cost & { task: string; way: "lex" | "pasted" | "itself"; turns: number; tokenizer: string };
   overhead: { name: string; program: string; runs: number; seconds: number; megabytes: number };
+  scale: Rows["overhead"];
+  sweeps: {
+    migration: string;
+    way: string;
+    model: string;
+    capSeconds: number;
+    seconds: number;
+    found: number;
+    /** None count if the tests then fail. */
+    done: number;
+    /** These three are of `lex sweep` alone. */
+    status?: string;
+    calls?: number;
+    planner?: { lex: number; audit: number; itself: number };
+  };
 }
 
 export type Part = keyof Rows;

@@ -1,29 +1,18 @@
 import { sumOf } from "../src/run/cost/tally.ts";
+import { distinct, markdown, NOT_RUN, origin, whole } from "./markdown.ts";
 import { median } from "./median.ts";
 import { EMPTY_SCRIPT } from "./parts/overhead.ts";
 import { BATCH, BATCH_SIZE } from "./parts/planner.ts";
-import type { Cost, Results, Row, Stamp } from "./results.ts";
+import type { Cost, Results, Row } from "./results.ts";
 import { HUMANEVAL_COUNT } from "./sets/humaneval.ts";
 import { REAL_FILE_COUNT } from "./sets/real_files.ts";
+import { scaleTable, sweepsTable } from "./sweeps/tables.ts";
 import { WAY_NAMES } from "./ways/ways.ts";
 
-const NOT_RUN = "not run";
 const SET_TITLES = { real: "Real files", humaneval: "HumanEval", tuning: "HumanEval, tuning set" };
 
-const markdown = (head: string[], rows: (string | number)[][]): string =>
-  [head, head.map(() => "---"), ...rows].map((row) => `| ${row.join(" | ")} |`).join("\n");
-const distinct = <T>(values: T[]): T[] => [...new Set(values)];
-const whole = (value: number): string => Math.round(value).toLocaleString("en");
 const total = ({ read, written }: Cost): number => read + written;
 const middle = <T>(rows: T[], value: (row: T) => number): string => whole(median(rows.map(value)));
-
-function origin(rows: Stamp[], { timed = false } = {}): string {
-  const all = (key: keyof Stamp): string => distinct(rows.map((row) => row[key])).join(", ");
-  const load = median(rows.map(({ load }) => load)).toFixed(1);
-  return `lex ${all("commit")}, ${all("date")}${
-    timed ? `, on ${all("hardware")}, at a load of ${load}` : ""
-  }.`;
-}
 
 function trialCell(rows: Row<"trials">[]): string {
   if (rows.length === 0) return NOT_RUN;
@@ -128,6 +117,8 @@ export async function tablesOf(results: Results): Promise<Record<string, string>
     trials: tablesBy(await results.rows("trials"), (row) => `${row.model} ${row.hardware}`, trialsTable),
     tokens: tablesBy(await results.rows("tokens"), (row) => row.tokenizer, tokensTable),
     planner: tablesBy(await results.rows("planner"), (row) => row.tokenizer, plannerTable),
+    sweeps: tablesBy(await results.rows("sweeps"), (row) => `${row.model} ${row.hardware}`, sweepsTable),
+    scale: tablesBy(await results.rows("scale"), (row) => row.program, scaleTable),
     overhead: tablesBy(await results.rows("overhead"), (row) => row.program, overheadTable),
   };
 }

@@ -55,12 +55,23 @@ export interface Judgement {
   output: string;
 }
 
-/** Runs the task's tests on the repository as it is. A model wrote the code, so they run in lex's sandbox. */
+/** A model wrote the code, so its tests run in lex's sandbox. */
+async function sandboxed(project: Project, signal?: AbortSignal): ReturnType<typeof openCandidate> {
+  const candidate = await openCandidate(await project.job({}, signal));
+  if (candidate.sandbox !== "none") return candidate;
+  await candidate[Symbol.asyncDispose]();
+  throw invalid("The benchmark runs a model's code, and no sandbox works here", "Run `lex doctor`.");
+}
+
+/** Whether a library's whole suite passes. */
+export async function passes(project: Project, test: string, signal?: AbortSignal): Promise<boolean> {
+  await using candidate = await sandboxed(project, signal);
+  return (await candidate.run(test, { timeoutMs: 300_000, signal })).code === 0;
+}
+
+/** Runs the task's tests on the repository as it is. */
 export async function judge(project: Project, task: Task, signal?: AbortSignal): Promise<Judgement> {
-  await using candidate = await openCandidate(await project.job({}, signal));
-  if (candidate.sandbox === "none") {
-    throw invalid("The benchmark runs a model's code, and no sandbox works here", "Run `lex doctor`.");
-  }
+  await using candidate = await sandboxed(project, signal);
   const options = { timeoutMs: TEST_TIMEOUT_SECONDS * 1000, signal };
   const { code, output } = await candidate.run(task.test, options);
   if (code === 0 && task.holdout && (await candidate.run(task.holdout, options)).code !== 0) {

@@ -22,6 +22,14 @@ peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
 print([seconds, peak * (1 if sys.platform == "darwin" else 1024) / 1e6])
 `;
 
+export async function timed(
+  { root: cwd, env }: Project,
+  argv: string[],
+  signal: AbortSignal,
+): Promise<[seconds: number, megabytes: number]> {
+  return JSON.parse(await outputOf(["python3", "-c", STOPWATCH, ...argv], { cwd, env, signal }));
+}
+
 const PACKET = "---\nfiles: calc.py#add\ntest: grep -q 'a + b' calc.py\n---\nReturn the sum.\n";
 
 async function repositoryOf(files: number, server: ScriptedServer): Promise<Project> {
@@ -48,14 +56,12 @@ export async function measureOverhead(
   const program = Deno.env.get("LEX_BIN") ? "the installed program" : "source";
   const time = async (
     name: string,
-    { root: cwd, env }: Project,
+    project: Project,
     argv: string[],
     count = runs,
   ): Promise<void> => {
     const samples: [seconds: number, megabytes: number][] = [];
-    while (samples.length < count) {
-      samples.push(JSON.parse(await outputOf(["python3", "-c", STOPWATCH, ...argv], { cwd, env, signal })));
-    }
+    while (samples.length < count) samples.push(await timed(project, argv, signal));
     const seconds = Number(median(samples.map(([seconds]) => seconds)).toFixed(4));
     const megabytes = Math.round(Math.max(...samples.map(([, megabytes]) => megabytes)));
     await results.put("overhead", { name, program }, { runs: count, seconds, megabytes });

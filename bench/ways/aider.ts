@@ -26,11 +26,13 @@ const FLAGS = [
   "--max-chat-history-tokens=1000000",
 ];
 
+type Setting = Omit<Trial, "task" | "attempts">;
+
 const install = (): Promise<string> =>
   provided(`aider-${AIDER_VERSION}`, (folder) => makeVenv(folder, `aider-chat==${AIDER_VERSION}`));
 
 /** Tells aider the model's limits, which it would otherwise download, and gives it the others' settings. */
-async function modelFlags({ model, project: { home } }: Trial): Promise<string[]> {
+async function modelFlags({ model, project: { home } }: Setting): Promise<string[]> {
   const name = `ollama_chat/${model.name}`;
   const files = {
     "model-metadata-file": {
@@ -48,8 +50,9 @@ async function modelFlags({ model, project: { home } }: Trial): Promise<string[]
   return flags;
 }
 
-async function ask(trial: Trial, message: string): Promise<void> {
-  const { task, project, model, signal } = trial;
+/** `files` are the last of its arguments. */
+export async function askAider(trial: Setting, message: string, files: string[]): Promise<void> {
+  const { project, model, signal } = trial;
   // Whatever aider asks of another host comes here, and is refused.
   const dialled: string[] = [];
   await using proxy = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, ({ url }) => {
@@ -67,8 +70,8 @@ async function ask(trial: Trial, message: string): Promise<void> {
     HTTPS_PROXY: refuser,
     NO_PROXY: new URL(model.endpoint.url).hostname,
   };
-  const args = [...FLAGS, ...await modelFlags(trial), "--read", task.shown.path, "--message", message];
-  const argv = [join(await install(), "bin", "aider"), ...args, task.path];
+  const args = [...FLAGS, ...await modelFlags(trial), "--message", message];
+  const argv = [join(await install(), "bin", "aider"), ...args, ...files];
   const { code, output } = await runProcess(argv, { cwd: project.root, env, signal });
   signal.throwIfAborted();
   if (dialled.length > 0) throw new Error(`aider tried to reach ${dialled.join(", ")}`);
@@ -83,7 +86,7 @@ export const aider: Way = {
     untilPassing(trial, async (feedback) => {
       const { task, project } = trial;
       const before = await project.read(task.path);
-      await ask(trial, `${task.goal}\n\n${feedback}`.trim());
+      await askAider(trial, `${task.goal}\n\n${feedback}`.trim(), ["--read", task.shown.path, task.path]);
       // It may edit a file that it was given only to read.
       await project.write({ ...task.files, [task.shown.path]: task.shown.text });
       return await project.read(task.path) === before ? "unchanged" : undefined;
