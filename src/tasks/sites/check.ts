@@ -24,6 +24,9 @@ const causing = ({ rule, message }: Site): Rejection => (
   { why: `the edit caused ${rule || message}`, feedback: `Your code caused this: ${rule} ${message}` }
 );
 
+const lastStageOf = (sites: readonly Site[]): number =>
+  sites.reduce((last, { stage = 0 }) => Math.max(last, stage), 0);
+
 /** Keeps the edits after which their site is gone and no other has appeared, and knows the sites that are left. */
 export class Checker<S extends Site> {
   sites: Placed<S>[] = [];
@@ -33,6 +36,7 @@ export class Checker<S extends Site> {
   seconds = 0;
   /** The sites of each stage, when the command first got to it. */
   #foundAnyway = 0;
+  #furthestStage = 0;
   /** Sites that came to light when a step removed what hid them. */
   readonly #revealed = new Map<SiteStep, number>();
   /** New sites that the tool should mend by itself, and the steps that must go if it does not. */
@@ -58,12 +62,13 @@ export class Checker<S extends Site> {
   async start(): Promise<void> {
     this.sites = await this.#find();
     this.#foundAnyway = this.sites.length;
+    this.#furthestStage = lastStageOf(this.sites);
   }
 
   /** Takes the batch in, and gives the steps that stay. All is well after one search; each fault costs more. */
   async check(batch: EditBatch): Promise<SiteStep[]> {
     const before = this.sites;
-    const lastStage = before.reduce((last, { stage = 0 }) => Math.max(last, stage), 0);
+    const lastStage = lastStageOf(before);
     const isReached = ({ stage = 0 }: Site): boolean => stage <= lastStage;
     const texts = new Map([...batch.steps.keys()].map(({ path }) => [path, this.files.opened(path)!.text]));
     this.#unchecked = [...batch.steps.keys()];
@@ -100,7 +105,8 @@ export class Checker<S extends Site> {
             );
           }
         }
-        this.#foundAnyway += after.filter((site) => !isReached(site)).length;
+        this.#foundAnyway += after.filter(({ stage = 0 }) => stage > this.#furthestStage).length;
+        this.#furthestStage = Math.max(this.#furthestStage, lastStageOf(after));
         [this.sites, this.#unchecked] = [after, []];
         return kept;
       }

@@ -215,7 +215,8 @@ export class Proposer<S extends Site> {
     this.#pace.seconds += (performance.now() - startedAt) / 1000 / this.input.jobs;
     if ("stays" in answer) return void Object.assign(history, { stays: true, why: answer.stays });
     if ("problem" in answer) {
-      Object.assign(history, { feedback: answer.problem, why: answer.why, failures: failures + 1 });
+      const why = answer.why ?? history.why;
+      Object.assign(history, { feedback: answer.problem, why, failures: failures + 1 });
       this.#tries.failedAt(site);
       return void await this.#asker.forget(name);
     }
