@@ -5,7 +5,7 @@ export interface Failing {
 }
 
 /** Runs the check with these suspects left out. Undefined when it passes. */
-export type Probe<T, F> = (without: readonly T[]) => Promise<F | undefined>;
+export type FaultWithout<T, F> = (without: readonly T[]) => Promise<F | undefined>;
 
 /** However many edits are at fault, the search ends after this many checks, unless they are quick. */
 const MAX_PROBES = 48;
@@ -20,7 +20,7 @@ const MAX_LEFT_OUT_IN_TURN = 12;
 export async function culprits<T, F extends Failing>(
   kins: readonly (readonly T[])[],
   whole: F,
-  probe: Probe<T, F>,
+  probe: FaultWithout<T, F>,
 ): Promise<Map<T, F>> {
   const out = new Set(kins.flat());
   const faults = new Map<T, F>();
