@@ -7,6 +7,7 @@ import type { SitesOutcome } from "../sites/host.ts";
 import { previewSites } from "../sites/preview.ts";
 import { findSites, SiteRun } from "../sites/site_run.ts";
 import type { OrderedTask, TaskOptions } from "../task.ts";
+import { mendTests, previewTests } from "./failing_tests/mend_tests.ts";
 import type { FixHost } from "./hunt.ts";
 
 const PASSES = "The command passes.";
@@ -46,12 +47,13 @@ async function mendFindings(
 const fix: OrderedTask = {
   async run(job, run, options) {
     const rest = await mendFindings(job, run, options);
-    if (rest) recordEnding(run, { status: "failed", message: "The command fails in its tests." });
+    if (rest) await mendTests(job, run, options, rest.earlier);
   },
   async preview(job, packet) {
-    await using inspector = await inspectorFor(job, packet);
+    await using held = new AsyncDisposableStack();
+    const inspector = held.use(await inspectorFor(job, packet));
     const { passed, failsTests } = await inspector.first();
-    if (failsTests) return { json: {}, text: "The command fails in its tests." };
+    if (failsTests) return await held.disposeAsync().then(() => previewTests(job, packet));
     const preview = await previewSites(
       job,
       packet,

@@ -1,0 +1,86 @@
+import { Confined } from "../../../core/confined.ts";
+import { invalid, type LexError } from "../../../core/errors.ts";
+import type { Job } from "../../../core/job.ts";
+import { chooseModel, loadChoice } from "../../../model/choice/choose.ts";
+import type { Packet } from "../../../packet/packet.ts";
+import { recordModel } from "../../../run/record/enter.ts";
+import type { Run } from "../../../run/record/run.ts";
+import type { Trial } from "../../../verify/trial.ts";
+import type { SitesOutcome } from "../../sites/host.ts";
+import type { TaskOptions } from "../../task.ts";
+import { Inquiry } from "./inquiry.ts";
+import { Progress } from "./progress.ts";
+import { describeRanking, NO_COVERAGE } from "./report.ts";
+import { type Desk, Search } from "./try_suspects.ts";
+
+const nothingToSuspect = ({ command, excerpt }: Trial): LexError =>
+  invalid(
+    `\`${command}\` fails, but nothing points to code that could be at fault:\n${excerpt}`,
+    "Name the file to change, with `lex exec`.",
+  );
+
+async function openDesk(job: Job, run: Run, held: DisposableStack): Promise<Desk> {
+  const { model, warnings } = await loadChoice(
+    await chooseModel(job, { model: run.record.packet.model }),
+    job.signal,
+  );
+  for (const message of warnings) run.warn(message);
+  recordModel(run, model.name);
+  return { job, run, model, confined: held.use(new Confined(job.root, model.endpoint.url)) };
+}
+
+/** One round for each fault: rank the places afresh, and try them until some of the tests pass. */
+async function mendInRounds(job: Job, run: Run, progress: Progress, attempts: number): Promise<void> {
+  using held = new DisposableStack();
+  let desk: Promise<Desk> | undefined;
+  for (let goesOn = true; goesOn;) {
+    await using inquiry = await Inquiry.open(job, run.record.packet, progress.changes);
+    await progress.begin(inquiry);
+    if (!inquiry.failure) return;
+    const { suspects, hasCoverage } = await inquiry.locate();
+    if (suspects.length === 0 && progress.changes.length === 0) throw nothingToSuspect(inquiry.failure);
+    if (!hasCoverage) run.warn(NO_COVERAGE);
+    const search = new Search(inquiry, suspects, progress.changes, attempts);
+    try {
+      await progress.note(suspects, search);
+      await search.run(() => desk ??= openDesk(job, run, held));
+    } finally {
+      await progress.note(suspects, search);
+    }
+    goesOn = search.cure?.stillFails !== undefined;
+  }
+}
+
+/** Makes a command's failing tests pass, on top of the `earlier` changes, and enters the whole result in the run. */
+export async function mendTests(
+  job: Job,
+  run: Run,
+  options: TaskOptions,
+  earlier?: SitesOutcome,
+): Promise<void> {
+  const { packet, startedAt } = run.record;
+  const timeUp = packet.maxSeconds === undefined ? [] : [
+    AbortSignal.timeout(
+      Math.max(0, Math.ceil(Date.parse(startedAt) + packet.maxSeconds * 1000 - Date.now())),
+    ),
+  ];
+  const signal = AbortSignal.any([job.signal, ...timeUp]);
+  const progress = new Progress(job, run, earlier);
+  try {
+    const attempts = options.attempts ?? packet.attempts ?? job.config.settings.attempts;
+    await mendInRounds({ ...job, signal }, run, progress, attempts);
+    await progress.conclude();
+  } catch (error) {
+    if (job.signal.aborted || !signal.aborted) throw error;
+    await progress.conclude("The time ran out.");
+  }
+}
+
+/** The ranking alone. No model is asked. */
+export async function previewTests(job: Job, packet: Packet): Promise<{ json: unknown; text: string }> {
+  await using inquiry = await Inquiry.open(job, packet, []);
+  const { failure } = inquiry;
+  const located = failure ? await inquiry.locate() : { suspects: [], hasCoverage: true };
+  if (failure && located.suspects.length === 0) throw nothingToSuspect(failure);
+  return describeRanking(located, failure);
+}
