@@ -40,6 +40,8 @@ export interface Formatting {
 
 /** Runs a packet's commands on one version of the repository after another, each from a clean candidate. */
 export class Rig {
+  latest: Trial[] = [];
+
   constructor(
     private readonly job: Job,
     readonly candidate: Candidate,
@@ -53,6 +55,7 @@ export class Rig {
     const since = new Date();
     await this.#lay(changes);
     const trials = await this.#run(["test", "holdout"], stage, stops);
+    if (stage !== "broken") this.latest = trials;
     if (stage === "broken" || (stage === "change" && trials.some(stops))) return { trials, rewritten: [] };
     const { reach, holdout } = this.testFiles;
     const named = [...holdout, ...[...reach.keys()].filter((path) => reach.get(path) === REACH.byPath)];
