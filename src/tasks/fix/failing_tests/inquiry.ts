@@ -11,7 +11,7 @@ import type { FileChange } from "../../../workspace/change.ts";
 import { grantedReads, Snapshot } from "../../../workspace/snapshot.ts";
 import { Codebase } from "./codebase.ts";
 import { locate, type Located } from "./locate.ts";
-import { type Place, targetOf } from "./places.ts";
+import { type CodePlace, targetOf } from "./places.ts";
 import { answersTheTest } from "./special_case.ts";
 
 const SPECIAL_CASE = {
@@ -76,7 +76,7 @@ export class Inquiry implements AsyncDisposable {
   }
 
   /** Any change short of a whole, proved fix has a failed `verdict`, for the model to go on from. */
-  async verify(changes: readonly FileChange[], place: Place): Promise<{ verdict: Verdict; mend?: Mend }> {
+  async verify(changes: readonly FileChange[], place: CodePlace): Promise<{ verdict: Verdict; mend?: Mend }> {
     const [before, startedAt] = [this.failure!, performance.now()];
     const refusal = (trial: Trial, log: string): Verdict => {
       const feedback = describeFailure(trial, this.packet.checks.timeoutSeconds);

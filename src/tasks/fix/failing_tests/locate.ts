@@ -12,7 +12,7 @@ import { textsAtHead } from "../../../verify/since_head.ts";
 import { belongsToTests } from "../../../verify/tests/test_paths.ts";
 import type { Trial } from "../../../verify/trial.ts";
 import type { Codebase } from "./codebase.ts";
-import type { Place } from "./places.ts";
+import type { CodePlace } from "./places.ts";
 import { ochiai, rank, type Signs, type Suspect } from "./score.ts";
 
 /** Parsing takes about a second for each hundred files, so a bigger project is searched only near its failures. */
@@ -32,11 +32,11 @@ function nearest(paths: string[], frames: readonly Frame[]): string[] {
 
 /** The signs against each place, as they are gathered. */
 class Evidence {
-  readonly signs = new Map<Place, Signs>();
+  readonly signs = new Map<CodePlace, Signs>();
 
   constructor(private readonly code: Codebase) {}
 
-  #against(place: Place): Signs {
+  #against(place: CodePlace): Signs {
     return this.signs.getOrInsertComputed(
       place,
       () => ({ coverage: [], ranBy: new Set(), traceback: 0, named: 0, changed: false }),
@@ -46,7 +46,7 @@ class Evidence {
   /** Each traceback starts at its error. */
   async addTracebacks(tracebacks: readonly Frame[][]): Promise<void> {
     for (const frames of tracebacks) {
-      const places = new Set<Place>();
+      const places = new Set<CodePlace>();
       for (const { path, line } of frames.filter(({ path }) => this.code.maySuspect(path))) {
         const place = await (await this.code.placesIn(path))?.atLine(line);
         if (place) places.add(place);
@@ -110,13 +110,13 @@ class Evidence {
     }
   }
 
-  async #definitionsIn(paths: readonly string[]): Promise<Place[]> {
+  async #definitionsIn(paths: readonly string[]): Promise<CodePlace[]> {
     const files = await Array.fromAsync(paths, (path) => this.code.placesIn(path));
     return files.flatMap((file) => file?.definitions ?? []);
   }
 }
 
-const nameOf = ({ symbol = "" }: Place): string => symbol.slice(symbol.lastIndexOf(".") + 1);
+const nameOf = ({ symbol = "" }: CodePlace): string => symbol.slice(symbol.lastIndexOf(".") + 1);
 
 export interface Located {
   /** The likeliest first. */

@@ -9,9 +9,9 @@ import type { Trial } from "../../../verify/trial.ts";
 import type { SitesOutcome } from "../../sites/host.ts";
 import type { TaskOptions } from "../../task.ts";
 import { Inquiry } from "./inquiry.ts";
-import { Progress } from "./progress.ts";
+import { Rounds } from "./rounds.ts";
 import { describeRanking, NO_COVERAGE } from "./report.ts";
-import { type Desk, Search } from "./try_suspects.ts";
+import { type Desk, SuspectSearch } from "./try_suspects.ts";
 
 const nothingToSuspect = ({ command, excerpt }: Trial): LexError =>
   invalid(
@@ -30,22 +30,22 @@ async function openDesk(job: Job, run: Run, held: DisposableStack): Promise<Desk
 }
 
 /** One round for each fault: rank the places afresh, and try them until some of the tests pass. */
-async function mendInRounds(job: Job, run: Run, progress: Progress, attempts: number): Promise<void> {
+async function mendInRounds(job: Job, run: Run, rounds: Rounds, attempts: number): Promise<void> {
   using held = new DisposableStack();
   let desk: Promise<Desk> | undefined;
   for (let goesOn = true; goesOn;) {
-    await using inquiry = await Inquiry.open(job, run.record.packet, progress.changes);
-    await progress.begin(inquiry);
+    await using inquiry = await Inquiry.open(job, run.record.packet, rounds.changes);
+    await rounds.begin(inquiry);
     if (!inquiry.failure) return;
     const { suspects, hasCoverage } = await inquiry.locate();
-    if (suspects.length === 0 && progress.changes.length === 0) throw nothingToSuspect(inquiry.failure);
+    if (suspects.length === 0 && rounds.changes.length === 0) throw nothingToSuspect(inquiry.failure);
     if (!hasCoverage) run.warn(NO_COVERAGE);
-    const search = new Search(inquiry, suspects, progress.changes, attempts);
+    const search = new SuspectSearch(inquiry, suspects, rounds.changes, attempts);
     try {
-      await progress.note(suspects, search);
+      await rounds.note(suspects, search);
       await search.run(() => desk ??= openDesk(job, run, held));
     } finally {
-      await progress.note(suspects, search);
+      await rounds.note(suspects, search);
     }
     goesOn = search.cure?.stillFails !== undefined;
   }
@@ -65,14 +65,14 @@ export async function mendTests(
     ),
   ];
   const signal = AbortSignal.any([job.signal, ...timeUp]);
-  const progress = new Progress(job, run, earlier);
+  const rounds = new Rounds(job, run, earlier);
   try {
     const attempts = options.attempts ?? packet.attempts ?? job.config.settings.attempts;
-    await mendInRounds({ ...job, signal }, run, progress, attempts);
-    await progress.conclude();
+    await mendInRounds({ ...job, signal }, run, rounds, attempts);
+    await rounds.conclude();
   } catch (error) {
     if (job.signal.aborted || !signal.aborted) throw error;
-    await progress.conclude("The time ran out.");
+    await rounds.conclude("The time ran out.");
   }
 }
 

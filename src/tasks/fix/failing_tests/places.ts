@@ -10,7 +10,7 @@ import type { CodeFile } from "../../../verify/coverage/plant.ts";
 const MAX_LINES = 60;
 
 /** A definition that the model can be asked to write again, or a statement that no definition holds. */
-export interface Place {
+export interface CodePlace {
   path: string;
   symbol?: string;
   lines: [first: number, last: number];
@@ -18,12 +18,12 @@ export interface Place {
   isValue: boolean;
 }
 
-export const targetOf = ({ path, symbol, lines }: Place): Target =>
+export const targetOf = ({ path, symbol, lines }: CodePlace): Target =>
   symbol ? { path, symbol } : { path, lines };
 
 /** The places of one file. Each is made once, so they can be compared and used as keys. */
 export class FilePlaces {
-  readonly #made = new Map<number, Place>();
+  readonly #made = new Map<number, CodePlace>();
   readonly #starts: number[];
   readonly #tests: Item[];
 
@@ -42,18 +42,18 @@ export class FilePlaces {
   }
 
   /** The functions and values that no function holds. */
-  get definitions(): Place[] {
+  get definitions(): CodePlace[] {
     return definitionsOf(this.outline.items)
       .filter((item) => item.kind !== "type" && !this.#tests.some((test) => encloses(test, item)))
       .map((item) => this.#place(item.code, item));
   }
 
-  atLine(line: number): Promise<Place | undefined> {
+  atLine(line: number): Promise<CodePlace | undefined> {
     return this.at(skipSpace(this.file.text, this.#starts[line - 1] ?? this.file.text.length));
   }
 
   /** Undefined between definitions, in an import, and in a test that lives in a source file. */
-  async at(offset: number): Promise<Place | undefined> {
+  async at(offset: number): Promise<CodePlace | undefined> {
     const point = { start: offset, end: offset + 1 };
     if (this.#tests.some((test) => encloses(test, point))) return undefined;
     const holders = (items: readonly Item[]): Item[] =>
@@ -70,7 +70,7 @@ export class FilePlaces {
     return statement ? this.#place(statement) : this.#place(item.code, item);
   }
 
-  #place(span: Span, item?: Item): Place {
+  #place(span: Span, item?: Item): CodePlace {
     const lineOf = (at: number): number => firstPast(this.#starts, (start) => start > at);
     return this.#made.getOrInsertComputed(span.start, () => ({
       path: this.file.path,

@@ -1,4 +1,4 @@
-import type { Place } from "./places.ts";
+import type { CodePlace } from "./places.ts";
 
 /** What speaks for a place being at fault. */
 export interface Signs {
@@ -13,7 +13,7 @@ export interface Signs {
   changed: boolean;
 }
 
-export interface Suspect extends Place, Signs {
+export interface Suspect extends CodePlace, Signs {
   score: number;
   /** It lies outside what may change. */
   closed: boolean;
@@ -37,7 +37,10 @@ function scoreOf({ coverage, traceback, named, changed }: Signs, best: number): 
     (changed ? WEIGHTS.changed : 0);
 }
 
-export function rank(evidence: ReadonlyMap<Place, Signs>, mayChange: (path: string) => boolean): Suspect[] {
+export function rank(
+  evidence: ReadonlyMap<CodePlace, Signs>,
+  mayChange: (path: string) => boolean,
+): Suspect[] {
   const best = evidence.values().reduce((most, { coverage }) => Math.max(most, ...coverage), 0);
   return [...evidence].map(([place, signs]) => (
     { ...place, ...signs, score: scoreOf(signs, best), closed: !mayChange(place.path) }

@@ -59,7 +59,7 @@ function isSettled({ suspect, verdict, stillFails }: Cure): boolean {
 }
 
 /** Gives the model one suspect after another, until a change makes failing tests pass or the attempts are spent. */
-export class Search {
+export class SuspectSearch {
   /** The best change so far. One that leaves failures in the same code may only hide the fault, so it waits. */
   cure: Cure | undefined;
   readonly #leads: Lead[];

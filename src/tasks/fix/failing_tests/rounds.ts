@@ -10,12 +10,12 @@ import type { SitesOutcome } from "../../sites/host.ts";
 import type { Inquiry } from "./inquiry.ts";
 import { countFailures, siteOf, sitesWith } from "./report.ts";
 import { LIKELIEST, type Suspect } from "./score.ts";
-import type { Cure, Search } from "./try_suspects.ts";
+import type { Cure, SuspectSearch } from "./try_suspects.ts";
 
 const MAX_NAMED = 3;
 
 /** What the rounds have come to, kept in the run so that an interruption loses none of it. */
-export class Progress {
+export class Rounds {
   readonly #cures: Cure[] = [];
   #left: SitesRecord["left"] = [];
   /** The command's run on the changes so far, unless it passes. */
@@ -44,7 +44,7 @@ export class Progress {
     if (this.#cures.length === 0) await this.run.write("before.log", baseline.log);
   }
 
-  async note(suspects: readonly Suspect[], search: Search): Promise<void> {
+  async note(suspects: readonly Suspect[], search: SuspectSearch): Promise<void> {
     const { cure } = search;
     if (cure) {
       this.#cures.push(cure);
