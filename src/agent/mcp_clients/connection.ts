@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import {
   type CallToolResult,
   Client,
@@ -11,6 +12,7 @@ import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import type { McpServer } from "../../core/config/agent_settings.ts";
 import { messageOf } from "../../core/errors.ts";
 import type { Job } from "../../core/job.ts";
+import { parseJson } from "../../core/json.ts";
 import { type Env, homeFolder } from "../../core/platform.ts";
 import { definedOnly } from "../../core/process.ts";
 import { VERSION } from "../../core/runtime.ts";
@@ -50,6 +52,14 @@ function partText(part: CallToolResult["content"][number]): string {
   }
 }
 
+/** Many servers repeat their structured content as text, and then once is enough. */
+export function resultText({ content, structuredContent }: CallToolResult): string {
+  const texts = content.map(partText);
+  const isSaid = structuredContent === undefined ||
+    texts.some((text) => isDeepStrictEqual(parseJson(text), structuredContent));
+  return [...texts, ...isSaid ? [] : [JSON.stringify(structuredContent)]].join("\n");
+}
+
 /** One attempt to reach an MCP server, and the session that comes of it. */
 export class Connection {
   tools: Tool[] = [];
@@ -83,8 +93,7 @@ export class Connection {
       signal,
       timeout: CALL_TIMEOUT_MS,
     });
-    const text = result.content.map(partText).join("\n") || JSON.stringify(result.structuredContent);
-    return { ok: !result.isError, output: text || "Done." };
+    return { ok: !result.isError, output: resultText(result) || "Done." };
   }
 
   answers(signal: AbortSignal): Promise<boolean> {
