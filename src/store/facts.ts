@@ -5,6 +5,14 @@ import type { Database } from "./database.ts";
 export const MAX_FACT_CHARS = 500;
 const MAX_QUERY_WORDS = 40;
 
+/** Nearly any two English sentences share one of these. */
+const COMMON_WORDS = new Set(
+  ("a about all also am an and any are as at be been but by can could d did do does for from had has have he her " +
+    "here his how i if in into is it its just ll m me my no not now of on or our please re s she should so some t " +
+    "than that the their them then there these they this those to too up us ve was we were what when where which " +
+    "who why will with would yes you your").split(" "),
+);
+
 export interface Fact {
   id: number;
   text: string;
@@ -63,9 +71,10 @@ export class Facts {
     return fact;
   }
 
-  /** Best first: the facts that share a word with `query`, else those that contain it, for text without spaces. */
+  /** Best first: the facts that share a telling word with `query`, else, for a script without spaces, hold it. */
   search(query: string, limit: number): Fact[] {
-    const words = [...new Set(query.match(/[\p{L}\p{N}]+/gu))].slice(0, MAX_QUERY_WORDS);
+    const words = [...new Set(query.toLowerCase().match(/[\p{L}\p{N}]+/gu))]
+      .filter((word) => !COMMON_WORDS.has(word)).slice(0, MAX_QUERY_WORDS);
     if (words.length === 0) return [];
     const byWord = this.database.all<Fact>(
       `SELECT id, facts.text FROM fact_words CROSS JOIN facts ON id = fact_words.rowid
@@ -74,7 +83,7 @@ export class Facts {
       this.root,
       limit,
     );
-    if (byWord.length > 0) return byWord;
+    if (byWord.length > 0 || /^\p{ASCII}*$/u.test(query)) return byWord;
     const part = query.trim().toLowerCase();
     return this.list().filter(({ text }) => text.toLowerCase().includes(part)).slice(0, limit);
   }

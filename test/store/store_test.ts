@@ -83,6 +83,9 @@ storeTest("facts are found by stem, whatever the query holds", ({ facts }) => {
     ["日本語", [3]],
     ["*", []],
     ["absent", []],
+    ["What is the time?", []],
+    ["the", []],
+    ["vice", []],
   ];
   for (const [query, ids] of cases) assert.deepEqual(facts.search(query, 9).map(({ id }) => id), ids, query);
 });
