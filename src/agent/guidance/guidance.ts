@@ -33,9 +33,11 @@ export async function gatherGuidance(
       title: "The user's instructions",
       text: home && (await readDocument(home, "agents.md") ?? await readDocument(home, "AGENTS.md")),
     },
+    { title: "The user's further instructions", text: home && await readDocument(home, "instructions.md") },
     {
       title: "This repository's instructions",
-      text: await readGuarded(guard, "AGENTS.md") ?? await readGuarded(guard, "AGENT.md"),
+      text: await readGuarded(guard, "AGENTS.md") ?? await readGuarded(guard, "AGENT.md") ??
+        await readGuarded(guard, "CLAUDE.md"),
     },
     { title: "Your role", text: profile?.prompt },
     ...loaded.map(({ name, body }) => ({ title: `Skill ${name}`, text: body })),

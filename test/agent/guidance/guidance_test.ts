@@ -58,3 +58,13 @@ Deno.test("a broken or misspelled profile is named, with its line or its likely 
   await assert.rejects(loadProfile(job, "../critc"), { fix: "Did you mean critic?" });
   assert.match((await listProfiles(job))[0]!.description, /not valid/);
 });
+
+Deno.test("CLAUDE.md stands in for AGENTS.md, and the user's instructions.md is read too", async () => {
+  await using scene = await AgentScene.create({ "CLAUDE.md": "Use spaces." }, [finish(), finish()]);
+  await scene.home({ ".agents/agents.md": "Be brief.", ".agents/instructions.md": "Be kind." });
+  await scene.run();
+  assert.match(scene.server.prompt(), /Be brief[^]*Be kind[^]*Use spaces/);
+  await scene.project.write({ "AGENTS.md": "Use tabs." });
+  await scene.run();
+  assert.doesNotMatch(scene.server.prompt(1), /Use spaces/);
+});
