@@ -7,6 +7,8 @@ import { type Packet, packetWith, pathsOf } from "../packet/packet.ts";
 import type { Run } from "../run/record/run.ts";
 import { hashFiles } from "../workspace/watched.ts";
 import { PathGuard } from "../workspace/guard.ts";
+import { grantedReads, Snapshot } from "../workspace/snapshot.ts";
+import { falseCitations } from "./citations.ts";
 import { conclude } from "./conclude.ts";
 import { gatherGuidance, type Guidance } from "./guidance/guidance.ts";
 import { logged } from "./log.ts";
@@ -132,6 +134,10 @@ async function work(
     });
     await conclude(run, outcome, await workplace.changes(), gate);
     if (outcome.ending === "finished") answer = clip(outcome.text, MAX_ANSWER_CHARS);
+    if (answer && need.mode === "ask") {
+      const wrong = await falseCitations(new Snapshot(guard, [], grantedReads(job)), answer);
+      if (wrong.length > 0) run.warn(`The answer cites what is not there: ${wrong.join(", ")}.`);
+    }
   } catch (error) {
     const failure = toLexError(error);
     await run.propose(await workplace.changes());

@@ -244,3 +244,17 @@ Deno.test("git diff does not print a tracked file that .agentignore hides", {
   assert.match(scene.results[1]!.output, /calc\.sh/);
   assert.doesNotMatch(scene.results[1]!.output, /secret plan/);
 });
+
+Deno.test("an answer in ask mode is warned of for each line that it cites and that is not there", async () => {
+  const right =
+    "src/a.py:2, `a.py:1-2`, ./Makefile:1, localhost:8080, http://example.com/a.py:9, db.example.com:80 at 12:30";
+  await using scene = await AgentScene.create({ "src/a.py": "x = 1\r\ny = 2", Makefile: "all:\n" }, [
+    right,
+    `${right}, src/a.py:3, a.py:1-9 and (src/b.py:1).`,
+  ]);
+  assert.deepEqual((await scene.run({ mode: "ask" })).record.warnings, []);
+  assert.deepEqual((await scene.run({ mode: "ask" })).record.warnings, [
+    "The answer cites what is not there: src/a.py:3 (the file has 2 lines), a.py:1-9 (the file has 2 lines), " +
+    "src/b.py:1 (no such file).",
+  ]);
+});

@@ -44,7 +44,7 @@ Deno.test("the edit tools check new text", async (t) => {
   await using scene = await AgentScene.create(FILES, [...script, finish()]);
   await scene.run({ task: "Delete `old`.", apply: true }, { max_steps: 99 });
   for (const [index, [name, , output]] of steps.entries()) {
-    await t.step(name, () => assert.match(scene.results[2 * index].output, output));
+    await t.step(name, () => assert.match(scene.results[2 * index]!.output, output));
   }
   assert.deepEqual(await scene.project.snapshot(), {
     ...FILES,
