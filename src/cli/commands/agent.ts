@@ -4,6 +4,7 @@ import type { Approve } from "../../agent/tools/approval.ts";
 import { MAX_SECONDS, MAX_STEPS, MODES } from "../../core/config/agent_settings.ts";
 import { toLexError } from "../../core/errors.ts";
 import { EXIT_CODES } from "../../core/status.ts";
+import { printableJson } from "../../core/text.ts";
 import { presentRun } from "../../run/receipt/present.ts";
 import { receiptOf } from "../../run/receipt/receipt.ts";
 import type { DefineCommand } from "../context.ts";
@@ -12,7 +13,7 @@ import { repeated, rootOption, wholeNumber } from "../flags.ts";
 import { write } from "../output.ts";
 import { readText } from "../read_text.ts";
 
-const printLine = (value: unknown): void => write(Deno.stdout, `${JSON.stringify(value)}\n`);
+const printLine = (value: unknown): void => write(Deno.stdout, `${printableJson(value)}\n`);
 
 /** Ctrl-C at the question reaches the prompt and not the process, so it is passed on through `cancel`. */
 const askOnTerminal =
@@ -68,7 +69,7 @@ const define: DefineCommand = (command, context) =>
           { task, mode, files, test, apply, model, profile, skills, approve },
         );
         const receipt = await presentRun(run);
-        if (events) receipt.text = JSON.stringify({ type: "receipt", ...receiptOf(run.record) });
+        if (events) receipt.text = printableJson({ type: "receipt", ...receiptOf(run.record) });
         await finishTurn(context, run, receipt, [task, ...files ?? [], ...test ?? []].join(" "));
       } catch (error) {
         if (!events) throw error;
