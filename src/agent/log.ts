@@ -12,7 +12,7 @@ const VERSION = 1;
 const MAX_LOG_BYTES = 4 * 1024 * 1024;
 const MAX_TEXT_CHARS = 2000;
 const POLL_MS = 200;
-const UNLOGGED: LexEvent["type"][] = ["text_delta", "reasoning_delta"];
+const UNLOGGED: LexEvent["type"][] = ["text_delta", "reasoning_delta", "tool_output"];
 
 export type LogEntry = LexEvent & {
   version: typeof VERSION;

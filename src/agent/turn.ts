@@ -148,7 +148,7 @@ async function runWith(job: Job, plan: TurnPlan, shell: CommandTools, model: Mod
 /** Runs the confined loop for one task, going on with the next model when one will not load. */
 export async function runTurn(job: Job, plan: TurnPlan): Promise<TurnOutcome> {
   await plan.servers.ready(job.signal);
-  await using shell = new CommandTools(plan.workplace, plan.permit, job.signal);
+  await using shell = new CommandTools(plan.workplace, plan.permit, job);
   for (let { choice } = plan;;) {
     const { model, reason, warnings } = choice;
     for (const message of warnings) job.emit({ type: "warning", message });

@@ -2,7 +2,6 @@ import { invalid } from "../../core/errors.ts";
 import type { Job } from "../../core/job.ts";
 import { findProgram, type ProcessResult, runProcess } from "../../core/process.ts";
 import type { ToolResult } from "../tools/tool.ts";
-import { COMMAND_TIMEOUT_MS } from "../workplaces/workplace.ts";
 
 /** Not `config`, `submodule`, `bisect` and the like, whose arguments name programs to run. */
 const SUBCOMMANDS = new Set([
@@ -54,7 +53,7 @@ export async function runRealGit(job: Job, commands: readonly string[][]): Promi
     runProcess([program, ...NO_HOOKS, ...args], {
       cwd: job.root,
       env: { ...job.env, GIT_TERMINAL_PROMPT: "0", GIT_EDITOR: "true", GIT_SEQUENCE_EDITOR: "true" },
-      timeoutMs: COMMAND_TIMEOUT_MS,
+      timeoutMs: job.config.settings.command_timeout_seconds * 1000,
       signal: job.signal,
     });
   const status = async (when: string): Promise<string> =>

@@ -1,12 +1,14 @@
 import type { Candidate } from "../../candidate/candidate.ts";
 import { invalid } from "../../core/errors.ts";
+import type { Job } from "../../core/job.ts";
 import { stripAnsi } from "../../core/text.ts";
 import type { Permit } from "../tools/approval.ts";
 import { type Call, defineTool, INTEGER, TEXT, type Tool, type ToolResult } from "../tools/tool.ts";
 import { changesGit, whyBlocked } from "./blocklist.ts";
 import { fetchUrl, loopbackUrl } from "./fetch_url.ts";
+import { LiveOutput } from "./live_output.ts";
 import { Processes } from "./processes.ts";
-import { COMMAND_TIMEOUT_MS, type Workplace } from "../workplaces/workplace.ts";
+import type { Workplace } from "../workplaces/workplace.ts";
 
 const MAX_COMMAND_CHARS = 16_000;
 const FIRST_OUTPUT_MS = 1000;
@@ -29,8 +31,7 @@ export class CommandTools implements AsyncDisposable {
   constructor(
     private readonly workplace: Workplace,
     private readonly permit: Permit,
-    private readonly signal: AbortSignal,
-    private readonly timeoutMs = COMMAND_TIMEOUT_MS,
+    private readonly job: Pick<Job, "signal" | "emit" | "config">,
   ) {}
 
   get tools(): Tool[] {
@@ -63,7 +64,7 @@ export class CommandTools implements AsyncDisposable {
         description: "Show a process's state and output.",
         ...afterStart,
         required: { id: INTEGER },
-        run: ({ id }) => processes.find(id).report(NEW_OUTPUT_MS, this.signal),
+        run: ({ id }) => processes.find(id).report(NEW_OUTPUT_MS, this.job.signal),
       }),
       defineTool({
         name: "list_processes",
@@ -78,7 +79,7 @@ export class CommandTools implements AsyncDisposable {
         required: { id: INTEGER },
         run: async ({ id }) => {
           await processes.find(id).stop();
-          return await processes.find(id).report(0, this.signal);
+          return await processes.find(id).report(0, this.job.signal);
         },
       }),
     ];
@@ -114,10 +115,16 @@ export class CommandTools implements AsyncDisposable {
   async #run(call: Call, command: string): Promise<ToolResult> {
     checkCommand(command);
     if (changesGit(command)) return await this.workplace.changeGit(call, command);
-    const { timeoutMs, signal } = this;
-    const { code, output, timedOut } = await (await this.#approved(call)).run(command, { timeoutMs, signal });
+    const { signal, emit, config: { settings: { command_timeout_seconds: seconds } } } = this.job;
+    const candidate = await this.#approved(call);
+    using live = new LiveOutput(call.id, emit);
+    const { code, output, timedOut } = await candidate.run(command, {
+      timeoutMs: seconds * 1000,
+      signal,
+      onStart: (outputSoFar) => live.follow(outputSoFar),
+    });
     const ending = timedOut
-      ? `Stopped after ${timeoutMs / 1000} seconds. For a long command, use start_background.`
+      ? `Stopped after ${seconds} seconds. For a long command, use start_background.`
       : `Exit code ${code}`;
     const written = await this.workplace.settle(call);
     return {
@@ -136,7 +143,7 @@ export class CommandTools implements AsyncDisposable {
       command,
       async () => (await this.#approved(call)).start(foreground),
     );
-    const output = await started.report(FIRST_OUTPUT_MS, this.signal);
+    const output = await started.report(FIRST_OUTPUT_MS, this.job.signal);
     return { ok: !started.code, output };
   }
 
@@ -152,7 +159,7 @@ export class CommandTools implements AsyncDisposable {
       });
     }
     const mayStart = (): boolean => all.some(({ running }) => running);
-    const { status, body } = await fetchUrl(url, { candidate, mayStart, signal: this.signal });
+    const { status, body } = await fetchUrl(url, { candidate, mayStart, signal: this.job.signal });
     this.#fetchIsSettled = true;
     return { ok: status < 400, output: `HTTP ${status}\n${body}`.trimEnd() };
   }

@@ -2,8 +2,6 @@ import type { Candidate } from "../../candidate/candidate.ts";
 import type { TaskFiles } from "../tools/files.ts";
 import type { Call, ToolResult } from "../tools/tool.ts";
 
-export const COMMAND_TIMEOUT_MS = 120_000;
-
 /** Where a task's edits go and its commands run. Closing it ends whatever is still running. */
 export interface Workplace extends TaskFiles, AsyncDisposable {
   /** Whether edits go to the user's own files. */

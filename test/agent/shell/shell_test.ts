@@ -162,9 +162,9 @@ Deno.test("the blocklist holds even when all is approved, and git only reads", {
 
 Deno.test("run_shell stops a command at its time limit", needsSandbox, async () => {
   await using scene = await AgentScene.create({});
-  const job = await scene.project.job();
+  const job = await scene.project.job({ command_timeout_seconds: 0.1 });
   await using workplace = new CandidateWorkplace(job, await PathGuard.open(job.root), {});
-  await using commands = new CommandTools(workplace, () => Promise.resolve(), job.signal, 100);
+  await using commands = new CommandTools(workplace, () => Promise.resolve(), job);
   const result = await commands.tools[0]!.run({
     id: "1",
     tool: "run_shell",
