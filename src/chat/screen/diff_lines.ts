@@ -1,3 +1,4 @@
+import { highlighted } from "./highlight.ts";
 import { hang, inert } from "./lines.ts";
 import type { Theme } from "./theme.ts";
 
@@ -11,6 +12,7 @@ function fileLines(patch: string, width: number, theme: Theme, named: boolean): 
   );
   const digits = width < NUMBERS_FROM_COLUMNS ? 0 : String(lastNumber + lines.length).length;
   const hasHeader = lines[0]!.startsWith("diff --git ");
+  const ending = (hasHeader && /\.(\w+)"?$/.exec(lines[0]!)?.[1]) || "";
   const drawn: string[] = [];
   let at: { before: number; after: number } | undefined;
   for (const line of lines) {
@@ -24,7 +26,10 @@ function fileLines(patch: string, width: number, theme: Theme, named: boolean): 
       const number = !at || sign === "\\" ? "" : sign === "-" ? at.before++ : at.after++;
       if (at && sign === " ") at.before++;
       const gutter = at && digits > 0 ? `${String(number).padStart(digits)} ` : "";
-      drawn.push(...hang(`${theme.dim(gutter)}${style(sign)} `, line.slice(1), width, style));
+      // What goes stays red throughout, so that it cannot be taken for what comes.
+      const code = sign === "+" || sign === " " ? highlighted(line.slice(1), ending, theme)?.[0] : undefined;
+      const lead = `${style(gutter)}${style(sign)} `;
+      drawn.push(...hang(lead, code ?? line.slice(1), width, code && sign === "+" ? undefined : style));
     } else if (line.startsWith("diff --git ")) {
       if (named) {
         drawn.push(...hang("", line.replace(/^diff --git "?a\/(.*?)"? "?b\/\1"?$/, "$1"), width, theme.bold));

@@ -1,7 +1,7 @@
-import { Markdown } from "@earendil-works/pi-tui";
 import { plural } from "../../core/text.ts";
 import { Block, FoldingBlock } from "./block.ts";
 import { hang, inert } from "./lines.ts";
+import { LiteralMarkdown } from "./literal_markdown.ts";
 
 const LIVE_LINES = 3;
 
@@ -44,7 +44,7 @@ export class Reasoning extends FoldingBlock {
 /** What the model says, as Markdown. */
 export class Speech extends Block {
   #text = "";
-  readonly #markdown = new Markdown("", 0, 0, this.look.theme.markdown, undefined, { renderLatex: false });
+  readonly #markdown = new LiteralMarkdown(this.look.theme);
 
   append(text: string): void {
     this.finish(this.#text + text);
@@ -56,8 +56,7 @@ export class Speech extends Block {
   }
 
   protected draw(width: number): string[] {
-    this.#markdown.setText(inert(this.#text).trim());
-    return this.#markdown.render(Math.max(2, width - 2))
+    return this.#markdown.render(inert(this.#text).trim(), Math.max(2, width - 2))
       .map((line, index) => `${index === 0 ? "● " : "  "}${line}`.trimEnd());
   }
 }

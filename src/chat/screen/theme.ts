@@ -18,6 +18,8 @@ export class Theme {
   readonly caution: Style;
   readonly mode: Record<Mode, Style>;
   readonly markdown: MarkdownTheme;
+  /** By the scopes of highlight.js. */
+  readonly syntax: Map<string, Style>;
   readonly list: SelectListTheme;
 
   constructor(env: Env) {
@@ -28,6 +30,18 @@ export class Theme {
     this.bad = colour(31);
     this.caution = colour(33);
     this.mode = { ask: this.good, plan: colour(35), build: accent };
+    const scopes: [Style, string][] = [
+      [colour(35), "keyword selector-tag"],
+      [this.good, "string regexp addition"],
+      [this.caution, "number literal symbol"],
+      [colour(34), "title name section"],
+      [accent, "built_in type attr meta subst"],
+      [this.bad, "deletion"],
+      [dim, "comment"],
+    ];
+    this.syntax = new Map(
+      scopes.flatMap(([style, names]) => names.split(" ").map((name) => [name, style] as const)),
+    );
     this.markdown = {
       heading: (text) => bold(accent(text)),
       link: accent,
