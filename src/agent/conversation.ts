@@ -8,39 +8,21 @@ import { hasCode } from "../model/errors.ts";
 import { chatModels } from "../model/servers/registry.ts";
 import type { ChatRequest, Message, Model, ModelInfo } from "../model/model.ts";
 import { takeTurn } from "../model/turn.ts";
-import { PathGuard } from "../workspace/guard.ts";
+import { takeChatTurn, type Turn, type TurnRequest, type TurnSetting } from "./chat/take_turn.ts";
+import { catchUp, emptyWindow, rewind, shownMessages } from "./chat/window.ts";
 import { gatherGuidance } from "./guidance/guidance.ts";
 import { loadProfile } from "./guidance/profiles.ts";
 import { findSkills, skillNamed } from "./guidance/skills.ts";
-import { answerOpenCalls, type ConversationState, countersAfter, stateFrom } from "./conversation_state.ts";
+import { type ConversationState, stateFrom } from "./conversation_state.ts";
 import { logged } from "./log.ts";
 import { Servers } from "./mcp_clients/servers.ts";
-import type { Run } from "../run/record/run.ts";
-import { TurnEdits } from "../run/apply/turn_edits.ts";
-import { WorkingTreeWorkplace } from "./workplaces/on_working_tree.ts";
 import type { ReplyTask } from "./loop.worker.ts";
-import { type Approve, type Permit, permitBy } from "./tools/approval.ts";
-import type { Tool } from "./tools/tool.ts";
-import { noEffort, outOfTime, runTurn, withDeadline } from "./turn.ts";
 
-export interface ConversationOptions {
+export interface ConversationOptions extends Pick<TurnSetting, "approve" | "tools"> {
   /** What is left out starts fresh. A tool call that has no result is answered as interrupted. */
   state?: Partial<ConversationState>;
-  /** Asked before each write, command, MCP call and changing extra tool. Unset, these are refused. */
-  approve?: Approve;
   /** Called, and awaited, after each new message and each switch. */
   onStep?(state: ConversationState): void | Promise<void>;
-  /** The front's own tools. One that changes something asks `permit` first, as `extra`. */
-  tools?(permit: Permit): Tool[];
-}
-
-export interface Turn {
-  /** `stuck`: the model kept repeating a call, or kept sending unusable replies. */
-  ending: "finished" | "cancelled" | "out_of_steps" | "out_of_time" | "stuck";
-  /** Why it did not finish, and what to do. The answer of one that did is the last message. */
-  message: string;
-  /** The turn's edits, when it made any: an applied run of kind `chat`, which `undoRun` takes back. */
-  run?: Run;
 }
 
 /**
@@ -72,79 +54,49 @@ export class Conversation implements AsyncDisposable {
   }
 
   /**
-   * One turn, whose commands end with it. `context` is shown to the model for this turn alone.
-   * An abort ends it as `cancelled`. A failing model server throws, with the messages and edits so far kept.
+   * One turn, whose commands end with it. The model is shown `context` before `text`, but it is no part of the
+   * messages. An abort ends it as `cancelled`. A failing model server throws, with the messages and edits so far kept.
    */
-  async send(
+  send(
     text: string,
-    { signal, context }: { signal?: AbortSignal; context?: string } = {},
+    { signal, context = [] }: { signal?: AbortSignal; context?: string[] } = {},
   ): Promise<Turn> {
+    return this.#take({ text, context }, signal);
+  }
+
+  /** Replaces the prompt's messages with a digest, as happens by itself when the context is full. */
+  compact(focus: string, signal: AbortSignal): Promise<Turn> {
+    return this.#take({ compact: focus }, signal);
+  }
+
+  /** Makes the model forget its latest turn on `text`. The messages keep it. */
+  forget(text: string): void {
     this.#refuseIfBusy();
-    const signals = [this.job.signal, this.#closing.signal, ...signal ? [signal] : []];
+    const window = this.#state.window ??= emptyWindow();
+    catchUp(window, this.#state.messages);
+    rewind(window, text);
+  }
+
+  /** Whether `text` is in the model's prompt already. */
+  shows(text: string): boolean {
+    const { window = emptyWindow(), messages } = this.#state;
+    return shownMessages(window, messages).some(({ content }) => content.includes(text));
+  }
+
+  async #take(request: TurnRequest, cancel: AbortSignal | undefined): Promise<Turn> {
+    this.#refuseIfBusy();
+    const signal = AbortSignal.any([this.job.signal, this.#closing.signal, ...cancel ? [cancel] : []]);
+    const setting = {
+      ...this.options,
+      state: this.#state,
+      servers: this.mcp,
+      onStep: () => this.#change({}),
+    };
     try {
-      return await (this.#turn = this.#take(text, context, AbortSignal.any(signals)));
+      return await (this.#turn = takeChatTurn({ ...this.job, signal }, setting, request));
     } finally {
       this.#turn = undefined;
     }
-  }
-
-  async #take(text: string, context: string | undefined, cancel: AbortSignal): Promise<Turn> {
-    const state = this.#state;
-    const job = withDeadline({
-      ...this.job,
-      signal: cancel,
-      emit: (event) => {
-        if (event.type === "context_used") state.context = { tokens: event.tokens, of: event.of };
-        this.job.emit(event);
-      },
-    });
-    const { counters, model: previous, mode, messages, runs } = state;
-    const [effort, firstNew] = [noEffort(), messages.length];
-    using edits = new TurnEdits(job, text);
-    const save = (): Promise<void> =>
-      this.#change({
-        counters: countersAfter(counters, effort, messages.slice(firstNew)),
-        model: effort.model || previous,
-        runs: edits.run?.record.applied ? [...runs, edits.run.id] : runs,
-      });
-    let outcome: { ending: Turn["ending"]; text: string };
-    try {
-      messages.push({ role: "user", content: text });
-      await save();
-      const guidance = await gatherGuidance(job, state);
-      const permit = permitBy(this.options.approve, [], job.signal);
-      await using workplace = new WorkingTreeWorkplace(job, await PathGuard.open(job.root), permit, edits);
-      const need = { mode, task: text, pinned: state.pinnedModel ?? guidance.profile?.model, previous };
-      this.mcp.allow(guidance.profile?.mcp_servers);
-      outcome = await runTurn(job, {
-        need,
-        choice: await chooseModel(job, need),
-        messages,
-        onMessage: save,
-        guidance,
-        notes: context ? [context] : [],
-        limits: {},
-        workplace,
-        servers: this.mcp,
-        permit,
-        tools: this.options.tools?.(permit) ?? [],
-        effort,
-      });
-    } catch (error) {
-      if (!job.signal.aborted) throw error;
-      outcome = cancel.aborted
-        ? { ending: "cancelled", text: "Cancelled" }
-        : { ending: "out_of_time", text: outOfTime(job) };
-    } finally {
-      answerOpenCalls(messages);
-      await edits.end(effort);
-      await save();
-    }
-    const { ending } = outcome;
-    const run = edits.run?.record.applied ? edits.run : undefined;
-    if (ending === "finished") return { ending, message: "", run };
-    const advice = ending === "cancelled" ? "" : " Say how to go on.";
-    return { ending, message: `${outcome.text.replace(/\.$/, "")}.${advice}`, run };
   }
 
   /** One reply to `text` from the conversation's model, with no tools, history or events. */
@@ -165,15 +117,21 @@ export class Conversation implements AsyncDisposable {
     return this.#change({ mode });
   }
 
-  /** Undefined goes back to routing. */
+  setTests(test: string[]): Promise<void> {
+    return this.#change({ test });
+  }
+
+  /** Undefined has routing choose afresh. */
   async setModel(tag: string | undefined): Promise<void> {
-    await this.#change({ pinnedModel: tag === undefined ? undefined : (await this.#modelFor(tag)).name });
+    if (tag === undefined) await this.#change({ pinnedModel: undefined, model: undefined });
+    else await this.#change({ pinnedModel: (await this.#modelFor(tag)).name });
   }
 
   async setProfile(name: string | undefined): Promise<void> {
     const { profile } = await gatherGuidance(this.job, { profile: name });
     this.mcp.allow(profile?.mcp_servers);
-    await this.#change({ profile: name });
+    // The model so far may be the choice of the profile that is left.
+    await this.#change({ profile: name, ...this.#state.profile ? { model: undefined } : {} });
   }
 
   async loadSkill(name: string): Promise<void> {

@@ -1,6 +1,7 @@
 import type { Mode } from "../core/config/agent_settings.ts";
 import type { Job } from "../core/job.ts";
 import type { Message, Usage } from "../model/model.ts";
+import type { PromptWindow } from "./chat/window.ts";
 import { INTERRUPTED } from "./tools/tool.ts";
 import type { Effort } from "./turn.ts";
 
@@ -16,8 +17,12 @@ interface Counters {
 export interface ConversationState {
   /** Without the system prompt, and never shortened. Within a conversation they are only appended to. */
   messages: Message[];
+  /** What the model is shown of them. Unset, the next turn starts from all the messages. */
+  window?: PromptWindow;
+  /** The commands that judge each turn's edits. */
+  test?: string[];
   mode: Mode;
-  /** Unset, routing chooses for each turn. */
+  /** Unset, routing chooses. */
   pinnedModel?: string;
   /** The model that answered last. */
   model?: string;
@@ -55,7 +60,7 @@ export function stateFrom(job: Job, given: Partial<ConversationState> = {}): Con
 }
 
 export const countersAfter = (before: Counters, effort: Effort, added: readonly Message[]): Counters => ({
-  turns: before.turns + 1,
+  turns: before.turns + (added.length > 0 ? 1 : 0),
   steps: before.steps + effort.steps,
   toolCalls: before.toolCalls + added.filter(({ role }) => role === "tool").length,
   tokens: {

@@ -119,7 +119,6 @@ async function work(
       choice,
       messages,
       guidance,
-      notes: [],
       limits,
       workplace,
       servers,

@@ -10,7 +10,8 @@ import { takeTurn } from "../model/turn.ts";
 import { CommandTools } from "./shell/shell.ts";
 import type { Workplace } from "./workplaces/workplace.ts";
 import { type Guidance, guidanceWithin, skillTools } from "./guidance/guidance.ts";
-import type { LoopHost, LoopOutcome } from "./loop/host.ts";
+import { type PromptWindow, shownMessages } from "./chat/window.ts";
+import type { ChatInput, LoopHost, LoopOutcome } from "./loop/host.ts";
 import type { Servers } from "./mcp_clients/servers.ts";
 import { readGrammar } from "../core/runtime.ts";
 import { grantedReads } from "../workspace/snapshot.ts";
@@ -34,8 +35,8 @@ export interface TurnPlan {
   messages: Message[];
   onMessage?(): Promise<void>;
   guidance: Guidance;
-  /** More paragraphs for the system prompt. */
-  notes: string[];
+  /** Of a conversation, whose window is kept up to date. */
+  chat?: Omit<ChatInput, "system"> & { window: PromptWindow };
   limits: WriteLimits;
   workplace: Workplace;
   servers: Servers;
@@ -95,6 +96,9 @@ function lend(job: Job, plan: TurnPlan, shell: CommandTools, model: Model): Loop
       plan.messages.push(message);
       await plan.onMessage?.();
     },
+    noteShown(system, messages) {
+      if (plan.chat) Object.assign(plan.chat.window, { system, messages, covers: plan.messages.length });
+    },
     async takeServer() {
       server = await takeTurn(job, model.endpoint);
       if (!madeRoom) await makeRoom(job, model, plan.need.previous);
@@ -123,10 +127,10 @@ function lend(job: Job, plan: TurnPlan, shell: CommandTools, model: Model): Loop
 }
 
 async function runWith(job: Job, plan: TurnPlan, shell: CommandTools, model: Model): Promise<LoopOutcome> {
-  const { need: { mode, task }, messages, limits, workplace, effort } = plan;
+  const { need: { mode, task }, messages, chat, limits, workplace, effort } = plan;
   const onShortened = (title: string): void =>
     job.emit({ type: "warning", message: `${title}: shortened to fit the context of ${model.name}.` });
-  const guidance = [...guidanceWithin(plan.guidance, model.contextTokens, onShortened), ...plan.notes];
+  const guidance = guidanceWithin(plan.guidance, model.contextTokens, onShortened);
   const maxSteps = job.config.settings.max_steps - effort.steps;
   using confined = new Confined(job.root, model.endpoint.url);
   using host = lend(job, plan, shell, model);
@@ -135,7 +139,9 @@ async function runWith(job: Job, plan: TurnPlan, shell: CommandTools, model: Mod
     model,
     mode,
     task,
-    messages,
+    messages: chat ? shownMessages(chat.window, messages) : messages,
+    chat: chat &&
+      { turnStart: chat.turnStart, sayings: chat.sayings, compact: chat.compact, system: chat.window.system },
     guidance,
     limits,
     granted: grantedReads(job),

@@ -66,7 +66,7 @@ export class Chats {
     this.database.transaction(() => {
       this.database.run(
         `INSERT INTO chats VALUES (?, ?, ?, ?, ?)
-         ON CONFLICT DO UPDATE SET state = excluded.state, updated_at = excluded.updated_at`,
+         ON CONFLICT DO UPDATE SET title = excluded.title, state = excluded.state, updated_at = excluded.updated_at`,
         id,
         this.root,
         title,

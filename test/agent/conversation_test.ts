@@ -136,7 +136,7 @@ Deno.test("a state saved at any step restores, with an unanswered call closed", 
   ]);
   const saved: ConversationState[] = [];
   await using first = await talk(scene, undefined, { onStep: (state) => void saved.push(state) });
-  await first.send("What is in it?", { context: "A recalled fact." });
+  await first.send("What is in it?", { context: ["A recalled fact."] });
   assert.deepEqual(saved.map(({ messages }) => messages.length), [1, 2, 3, 4, 4]);
   const { turns, steps, toolCalls } = first.state.counters;
   assert.deepEqual([turns, steps, toolCalls], [1, 2, 1]);
@@ -148,15 +148,14 @@ Deno.test("a state saved at any step restores, with an unanswered call closed", 
   assert.deepEqual(scene.server.chats[2]!.messages.map(({ role }) => role), [
     "system",
     "user",
+    "user",
     "assistant",
     "tool",
     "user",
   ]);
   assert.match(scene.server.prompt(2), /interrupted/);
-  assert.deepEqual([1, 2].map((index) => scene.server.prompt(index).includes("A recalled fact.")), [
-    true,
-    false,
-  ]);
+  assert.match(scene.server.prompt(2), /A recalled fact.\nWhat is in it/);
+  assert.doesNotMatch(JSON.stringify(second.state.messages), /A recalled fact/);
 });
 
 Deno.test("cancelling ends a stream or a question, and the conversation goes on", async () => {

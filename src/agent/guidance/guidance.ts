@@ -14,6 +14,7 @@ const MAX_LISTED_SKILLS = 12;
 export interface Guidance {
   profile?: Profile;
   sections: { title: string; text: string }[];
+  skills: Skill[];
   /** The skills that are not loaded, which the model may ask for. */
   onDemand: Skill[];
 }
@@ -42,12 +43,12 @@ export async function gatherGuidance(
     { title: "Your role", text: profile?.prompt },
     ...loaded.map(({ name, body }) => ({ title: `Skill ${name}`, text: body })),
   ].flatMap(({ title, text }) => text?.trim() ? [{ title, text: text.trim() }] : []);
-  return { profile, sections, onDemand: skills.filter((skill) => !loaded.includes(skill)) };
+  return { profile, sections, skills, onDemand: skills.filter((skill) => !loaded.includes(skill)) };
 }
 
 /** Paragraphs for the system prompt. The short sections stay whole, and the long ones share what is left. */
 export function guidanceWithin(
-  { sections, onDemand }: Guidance,
+  { sections, onDemand }: Pick<Guidance, "sections" | "onDemand">,
   contextTokens: number,
   onShortened: (title: string) => void,
 ): string[] {
@@ -69,13 +70,14 @@ export function guidanceWithin(
   return all.map((section) => `${section.title}:\n${kept.get(section)}`);
 }
 
-export function skillTools({ onDemand }: Guidance): Tool[] {
-  if (onDemand.length === 0) return [];
+export function skillTools({ skills, onDemand }: Guidance): Tool[] {
+  if (skills.length === 0) return [];
   return [defineTool<{ name: string }>({
     name: "read_skill",
     description: "Read a skill that fits the task.",
     effect: "reads",
+    dormant: onDemand.length === 0,
     required: { name: TEXT },
-    run: ({ name }) => skillNamed(onDemand, name).body,
+    run: ({ name }) => skillNamed(skills, name).body,
   })];
 }

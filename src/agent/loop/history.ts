@@ -2,6 +2,7 @@ import { invalid } from "../../core/errors.ts";
 import { isRecord } from "../../core/json.ts";
 import { clip, estimateTokens } from "../../core/text.ts";
 import type { Message } from "../../model/model.ts";
+import { isDigest } from "./digest.ts";
 
 const TOKENS_PER_MESSAGE = 8;
 const MAX_OLD_ARGUMENT_CHARS = 200;
@@ -9,12 +10,15 @@ const MAX_OLD_ARGUMENT_CHARS = 200;
 const REFILL_SHARE = 0.7;
 export const DROPPED = "[Dropped to save room.]";
 
-export function messageTokens(message: Message): number {
+function messageTokens(message: Message): number {
   const extra = message.role === "assistant"
     ? `${message.thinking ?? ""} ${JSON.stringify(message.toolCalls ?? "")}`
     : "";
   return TOKENS_PER_MESSAGE + estimateTokens(message.content) + estimateTokens(extra);
 }
+
+export const tokensOf = (messages: readonly Message[]): number =>
+  messages.reduce((sum, message) => sum + messageTokens(message), 0);
 
 function shortened(message: Message): Message {
   if (message.role === "tool") {
@@ -32,7 +36,7 @@ function shortened(message: Message): Message {
   return { role: "assistant", content: message.content, toolCalls };
 }
 
-/** The messages that the model sees. The task stays whole, however much else has to go. */
+/** The messages that the model sees. The task and a digest stay whole, however much else has to go. */
 export class History {
   readonly #messages: Message[];
   readonly #task: Message | undefined;
@@ -47,10 +51,18 @@ export class History {
     this.#messages.push(...messages);
   }
 
+  get messages(): readonly Message[] {
+    return this.#messages;
+  }
+
+  replaceFirst(count: number, messages: readonly Message[]): void {
+    this.#messages.splice(0, count, ...messages);
+  }
+
   /** Gives up old results first, then the oldest exchanges, and only then the latest results. */
   within(maxTokens: number): Message[] {
     const messages = this.#messages;
-    let tokens = messages.reduce((sum, message) => sum + messageTokens(message), 0);
+    let tokens = tokensOf(messages);
     if (tokens <= maxTokens) return [...messages];
     const latest = (): number => messages.findLastIndex(({ role }) => role === "assistant");
     const shorten = (end: number, target: number): void => {
@@ -61,7 +73,7 @@ export class History {
     };
     const dropOldest = (end: () => number, target: number): void => {
       for (let at = 0; at < end() && tokens > target;) {
-        if (messages[at] === this.#task) at++;
+        if (messages[at] === this.#task || isDigest(messages[at])) at++;
         // A result cannot stay without its call.
         else do tokens -= messageTokens(messages.splice(at, 1)[0]!); while (messages[at]?.role === "tool");
       }

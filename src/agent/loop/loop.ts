@@ -5,12 +5,13 @@ import { PathGuard } from "../../workspace/guard.ts";
 import { Snapshot } from "../../workspace/snapshot.ts";
 import { Files } from "../tools/files.ts";
 import { summarize } from "../tools/tool.ts";
+import { Compactor } from "./compactor.ts";
 import { FINISH, reminderOf } from "./described_tools.ts";
 import { History } from "./history.ts";
 import type { LoopHost, LoopInput, LoopOutcome } from "./host.ts";
 import { openingReads } from "./opening.ts";
 import { Repeats } from "./repeats.ts";
-import { type Move, Speaker } from "./speaker.ts";
+import { type Move, type Offer, Speaker } from "./speaker.ts";
 import { systemPrompt } from "./system_prompt.ts";
 import { Toolbox } from "./toolbox.ts";
 
@@ -46,15 +47,21 @@ export class Loop {
     const disk = new Snapshot(await PathGuard.open(input.root), [], input.granted);
     const files = new Files(disk, host, input.limits);
     const paths = [...(await files.under(".")).keys()];
+    const system = systemPrompt(input, paths);
     const speaker = new Speaker(
       input.model,
-      systemPrompt(input, paths),
+      input.chat?.system ?? system,
       reminderOf(input.task),
       host,
       signal,
     );
     const toolbox = new Toolbox(input, files, host);
     const loop = new Loop(input, toolbox, host, signal);
+    const compactor = input.chat && new Compactor(input, input.chat, system, loop.#history, speaker, host);
+    if (compactor && input.chat?.compact !== undefined) {
+      await compactor.compact(await loop.#offer(false));
+      return { ending: "finished", text: "" };
+    }
     const latest = input.messages.at(-1)!;
     const needsHelp = !input.model.capabilities.includes("tools");
     if (latest.role === "user" && needsHelp) {
@@ -65,15 +72,26 @@ export class Loop {
     for (let step = 1; step <= input.maxSteps; step++) {
       signal.throwIfAborted();
       await host.emit({ type: "step_started", step });
-      await toolbox.refresh();
       // A weak model cannot stop: it edits on after its fix, and reads on after it has seen the answer.
       const mustFinish = needsHelp && (loop.#hasRunDry || (input.mode === "build" && await host.isSolved()));
-      const offer = { tools: toolbox.offered, known: toolbox.names, futile: loop.#futile, mustFinish };
-      const outcome = await loop.#make(await speaker.next(loop.#history, offer));
+      const offer = await loop.#offer(mustFinish);
+      let move: Move | undefined;
+      while (!move) {
+        await compactor?.compactIfFull(offer);
+        move = await speaker.next(loop.#history, offer);
+      }
+      const outcome = await loop.#make(move);
       if (outcome) return outcome;
     }
     signal.throwIfAborted();
     return { ending: "out_of_steps", text: `The task was not finished in ${plural(input.maxSteps, "step")}` };
+  }
+
+  async #offer(mustFinish: boolean): Promise<Offer> {
+    const { toolbox } = this;
+    await toolbox.refresh();
+    const { described, offered: tools, names: known } = toolbox;
+    return { described, tools, known, futile: this.#futile, mustFinish };
   }
 
   async #make(move: Move): Promise<LoopOutcome | undefined> {

@@ -15,6 +15,8 @@ export async function openingReads(
 ): Promise<Message[]> {
   const lastAt = (path: string): number => task.lastIndexOf(path);
   const named = paths.filter((path) => path.includes(".") && task.includes(path) && mentions(task, path))
+    // A chat has attached these already.
+    .filter((path) => !task.includes(`@${path}`))
     .sort((a, b) => lastAt(b) - lastAt(a));
   const messages: Message[] = [];
   for (const [index, path] of named.slice(0, MAX_FILES).entries()) {

@@ -3,10 +3,10 @@ import { isRecord, parseJson } from "../../core/json.ts";
 import { clip, estimateTokens } from "../../core/text.ts";
 import { chat } from "../../model/chat.ts";
 import { hasCode } from "../../model/errors.ts";
-import type { ChatRequest, Model, Reply, ToolCall, ToolSpec } from "../../model/model.ts";
+import type { ChatRequest, Message, Model, Reply, ToolCall, ToolSpec } from "../../model/model.ts";
 import { unloadModel } from "../../model/servers/registry.ts";
 import { answerSoFar, asPlainMessages, describeTools, FINISH, replySchema } from "./described_tools.ts";
-import { type History, messageTokens } from "./history.ts";
+import { type History, tokensOf } from "./history.ts";
 import type { LoopHost } from "./host.ts";
 import { looksLikeCall, recoverCalls } from "./recover_calls.ts";
 
@@ -24,6 +24,9 @@ export type Move =
   | { kind: "unusable"; problem: string };
 
 export interface Offer {
+  /** What the prompt describes. */
+  described: ToolSpec[];
+  /** Those of them that a schema allows. */
   tools: ToolSpec[];
   /** Every name that counts as a tool when it is printed as text. */
   known: string[];
@@ -75,7 +78,7 @@ export class Speaker {
 
   constructor(
     private readonly model: Model,
-    private readonly system: string,
+    public system: string,
     private readonly reminder: string,
     private readonly host: Remote<LoopHost>,
     private readonly signal: AbortSignal,
@@ -85,16 +88,31 @@ export class Speaker {
     return this.model.capabilities.includes("tools") && this.#parseErrors < MAX_PARSE_ERRORS;
   }
 
-  async next(history: History, offer: Offer): Promise<Move> {
-    const { request, estimate } = this.#request(history, offer);
+  /** How many tokens of messages a prompt has room for. */
+  room(offer: Offer, outputTokens = this.#maxOutputTokens): number {
+    return Math.floor((this.model.contextTokens - outputTokens) * this.#trust) - this.fixedTokens(offer);
+  }
+
+  /** What the system prompt and the tools cost. */
+  fixedTokens(offer: Offer): number {
+    return estimateTokens(this.#systemFor(offer)) +
+      estimateTokens(this.#native ? JSON.stringify(offer.described) : this.reminder);
+  }
+
+  /** Undefined when the server found the prompt too long. There is less room from then on. */
+  async next(history: History, offer: Offer): Promise<Move | undefined> {
+    const messages = history.within(this.room(offer));
+    await this.host.noteShown(this.system, messages);
+    const request = { ...this.#request(messages, offer, this.#maxOutputTokens), onDelta: this.#streamer() };
     let reply: Reply;
     try {
       reply = await this.#ask(request);
     } catch (error) {
       if (!hasCode(error, "context_overflow", "tool_parse", "stream_cut")) throw error;
       if (error.code === "context_overflow") {
-        this.#trust = SHRINK_ON_OVERFLOW * estimate / this.#promptRoom;
-        return await this.next(history, offer);
+        this.#trust = SHRINK_ON_OVERFLOW * (this.fixedTokens(offer) + tokensOf(messages)) /
+          (this.model.contextTokens - this.#maxOutputTokens);
+        return undefined;
       }
       // A second cut in a row is the server's fault, not the reply's.
       if (error.code === "stream_cut" && this.#cuts++ > 0) throw error;
@@ -107,6 +125,21 @@ export class Speaker {
     await this.host.countReply(reply.tokens, reply.seconds);
     await this.host.emit({ type: "context_used", tokens: prompt + output, of: this.model.contextTokens });
     return interpret(reply, offer.known);
+  }
+
+  /** An answer in words that is no step of the task, and is not streamed. Empty when the model gives none. */
+  async aside(history: History, offer: Offer, outputTokens: number): Promise<string> {
+    const messages = history.within(this.room(offer, outputTokens));
+    try {
+      const reply = await this.#ask(this.#request(messages, { ...offer, mustFinish: true }, outputTokens));
+      await this.host.countReply(reply.tokens, reply.seconds);
+      // Unlike a call, an answer that was cut off is of use.
+      const move = interpret({ ...reply, stopReason: "stop" }, offer.known);
+      return (move.kind === "move" && move.answer) || answerSoFar(reply.content);
+    } catch (error) {
+      if (!hasCode(error, "context_overflow", "tool_parse", "stream_cut")) throw error;
+      return "";
+    }
   }
 
   async #ask(request: ChatRequest): Promise<Reply> {
@@ -130,39 +163,30 @@ export class Speaker {
     return Math.min(MAX_OUTPUT_TOKENS, Math.floor(this.model.contextTokens * OUTPUT_SHARE));
   }
 
-  get #promptRoom(): number {
-    return this.model.contextTokens - this.#maxOutputTokens;
+  #systemFor({ described }: Offer): string {
+    return this.#native ? this.system : `${this.system}\n\n${describeTools(described)}`;
   }
 
-  #request(
-    history: History,
-    { tools, futile, mustFinish }: Offer,
-  ): { request: ChatRequest; estimate: number } {
+  #request(messages: Message[], offer: Offer, maxOutputTokens: number): ChatRequest {
+    const { described, tools, futile, mustFinish } = offer;
     const native = this.#native;
-    const system = native ? this.system : `${this.system}\n\n${describeTools(tools)}`;
-    const fixedTokens = estimateTokens(system) +
-      estimateTokens(native ? JSON.stringify(tools) : this.reminder);
-    const messages = history.within(Math.floor(this.#promptRoom * this.#trust) - fixedTokens);
     return {
-      estimate: messages.reduce((sum, message) => sum + messageTokens(message), fixedTokens),
-      request: {
-        messages: [
-          { role: "system", content: system },
-          ...native ? messages : asPlainMessages(messages, this.reminder),
-        ],
-        maxOutputTokens: this.#maxOutputTokens,
-        temperature: (native ? futile !== undefined : futile === "")
-          ? Math.max(this.model.temperature, UNSTICKING_TEMPERATURE)
-          : undefined,
-        ...native
-          ? { tools }
-          : { format: replySchema(mustFinish ? [FINISH] : tools.filter(({ name }) => name !== futile)) },
-        onDelta: this.#streamer(native),
-      },
+      messages: [
+        { role: "system", content: this.#systemFor(offer) },
+        ...native ? messages : asPlainMessages(messages, this.reminder),
+      ],
+      maxOutputTokens,
+      temperature: (native ? futile !== undefined : futile === "")
+        ? Math.max(this.model.temperature, UNSTICKING_TEMPERATURE)
+        : undefined,
+      ...native
+        ? { tools: described }
+        : { format: replySchema(mustFinish ? [FINISH] : tools.filter(({ name }) => name !== futile)) },
     };
   }
 
-  #streamer(native: boolean): ChatRequest["onDelta"] {
+  #streamer(): ChatRequest["onDelta"] {
+    const native = this.#native;
     let [whole, shown] = ["", 0];
     return ({ content, thinking }) => {
       if (thinking) this.host.emit({ type: "reasoning_delta", text: thinking });

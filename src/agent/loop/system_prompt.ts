@@ -5,7 +5,7 @@ import type { LoopInput } from "./host.ts";
 const MAX_LISTING_TOKENS = 600;
 const LISTING_SHARE = 0.08;
 
-const DUTIES: Record<Mode, string> = {
+export const DUTIES: Record<Mode, string> = {
   ask: "Read the files that matter, then answer. You cannot change anything.",
   plan: "Read the files that matter, then answer with a short numbered plan. You cannot change anything.",
   build: "Read a file before you edit it. Make the smallest change that does the task, then finish.",

@@ -15,6 +15,9 @@ import type { LoopHost, LoopInput } from "./host.ts";
 const MAX_RESULT_TOKENS = 4000;
 const RESULTS_PER_CONTEXT = 5;
 
+const specsOf = (tools: readonly Tool[]): ToolSpec[] =>
+  [...tools, FINISH].map(({ name, description, parameters }) => ({ name, description, parameters }));
+
 /** The tools of one task: which the model is shown, which the mode allows, and how much they may say. */
 export class Toolbox {
   readonly #maxTokens: number;
@@ -50,9 +53,14 @@ export class Toolbox {
     return [...this.#tools, FINISH].map(({ name }) => name);
   }
 
+  /** Those that are of use now. */
   get offered(): ToolSpec[] {
-    return [...this.#tools.filter((tool) => this.#allows(tool) && !tool.dormant), FINISH]
-      .map(({ name, description, parameters }) => ({ name, description, parameters }));
+    return specsOf(this.#tools.filter((tool) => this.#allows(tool) && !tool.dormant));
+  }
+
+  /** The tools stand at the start of a prompt, so a chat describes them all, whatever the mode. */
+  get described(): ToolSpec[] {
+    return this.input.chat ? specsOf(this.#tools) : this.offered;
   }
 
   effectOf(name: string): Tool["effect"] | undefined {

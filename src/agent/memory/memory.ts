@@ -28,7 +28,7 @@ export class Memory {
   constructor(
     private readonly job: Job,
     private readonly store: Store,
-    private readonly conversation: Pick<Conversation, "complete">,
+    private readonly conversation: Pick<Conversation, "complete" | "shows">,
     private readonly onLearned: (fact: Fact) => void,
   ) {
     this.#model = job.config.settings.recall_model;
@@ -38,7 +38,14 @@ export class Memory {
     const model = this.#model;
     const vectors = model ? await this.#embed(model, [text], signal).catch((e) => this.#warn(e, signal)) : [];
     const embedding = model && vectors?.[0] ? { model, vector: vectors[0] } : undefined;
-    return recall(this.store, { text, chat, embedding, maxTokens: this.job.config.settings.recall_tokens });
+    const maxTokens = this.job.config.settings.recall_tokens;
+    return recall(this.store, {
+      text,
+      chat,
+      embedding,
+      maxTokens,
+      isShown: (line) => this.conversation.shows(line),
+    });
   }
 
   /** In the background: embeds what is not yet embedded, then draws facts out of `said`. */

@@ -14,6 +14,8 @@ export interface RecallQuery {
   chat: string;
   embedding?: { model: string; vector: readonly number[] };
   maxTokens: number;
+  /** Whether a line is in the prompt already, from an earlier turn. */
+  isShown?(line: string): boolean;
 }
 
 export interface Recalled {
@@ -24,7 +26,7 @@ export interface Recalled {
 }
 
 /** The facts that share words with the query and the earlier messages closest in meaning, within the budget. */
-export function recall(store: Store, { text, chat, embedding, maxTokens }: RecallQuery): Recalled {
+export function recall(store: Store, { text, chat, embedding, maxTokens, isShown }: RecallQuery): Recalled {
   const facts = store.facts.search(text, MAX_FACTS).map((fact) => `Fact ${factLine(fact)}`);
   const passages = (embedding ? store.embeddings.nearest(embedding.model, embedding.vector, chat) : [])
     .filter((passage) => passage.similarity >= MIN_SIMILARITY && passage.text !== text)
@@ -36,7 +38,7 @@ export function recall(store: Store, { text, chat, embedding, maxTokens }: Recal
   const within = (lines: readonly string[], reserved: number): string[] =>
     lines.filter((line) => {
       const tokens = estimateTokens(`\n${line}`);
-      if (tokens > left - reserved) return false;
+      if (tokens > left - reserved || isShown?.(line)) return false;
       left -= tokens;
       return true;
     });

@@ -34,7 +34,7 @@ export function listing(paths: readonly string[], maxTokens: number): string {
   );
 }
 
-function page(text: string, fromLine: number, maxTokens: number): string {
+export function page(text: string, fromLine: number, maxTokens: number): string {
   if (text === "") return "[The file is empty.]";
   const all = text.replace(/\n$/, "").split("\n");
   if (fromLine > all.length) {

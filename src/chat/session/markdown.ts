@@ -16,7 +16,8 @@ const count = z.number().nonnegative();
 const header = z.object({
   version: z.literal(VERSION),
   title: z.string(),
-  // Runs are left out: they name edits to the files of the repository where the chat took place.
+  // Left out are the runs, which name edits in one repository; the test commands, which an import must not
+  // bring in; and the prompt, which the messages make again.
   state: z.object({
     mode: z.enum(MODES),
     pinnedModel: z.string(),
@@ -86,7 +87,7 @@ function writeEntry({ message, card, aside }: ChatEntry): string {
 }
 
 export function toMarkdown({ title, state, entries }: ChatContent): string {
-  const start = `${marker({ version: VERSION, title, state: { ...state, runs: undefined } })}\n# ${
+  const start = `${marker({ version: VERSION, title, state: header.shape.state.parse(state) })}\n# ${
     oneLine(title)
   }\n`;
   return [start, ...entries.map(writeEntry)].join("\n");

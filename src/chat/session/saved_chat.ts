@@ -91,7 +91,7 @@ export class SavedChat implements Disposable {
       const card = message.role === "tool" ? this.#cards.get(message.toolCallId) : undefined;
       return card ? { message, card } : { message };
     });
-    const title = this.content.title || titleOf(messages[0]?.content ?? "");
+    const title = this.content.title || titleOf(entries.find(({ aside }) => !aside)?.message.content ?? "");
     if (messages.length > 0) this.store.chats.append(this.id, { title, state, entries });
     Object.assign(this.content, { title, state, entries: [...this.content.entries, ...entries] });
   }

@@ -1,3 +1,4 @@
+import { attach, mentionsIn } from "../../agent/chat/attachments.ts";
 import { type Conversation, openConversation } from "../../agent/conversation.ts";
 import type { ConversationState } from "../../agent/conversation_state.ts";
 import { factLine, factTools } from "../../agent/memory/fact_tools.ts";
@@ -6,6 +7,7 @@ import type { Mode } from "../../core/config/agent_settings.ts";
 import { invalid, LexError } from "../../core/errors.ts";
 import type { LexEvent } from "../../core/events/event.ts";
 import type { Job } from "../../core/job.ts";
+import type { RunRecord } from "../../run/record/record.ts";
 import type { Fact } from "../../store/facts.ts";
 import { Store } from "../../store/store.ts";
 import { Consents } from "./approval.ts";
@@ -19,12 +21,20 @@ export interface ChatSessionOptions {
   model?: string;
   profile?: string;
   yolo?: boolean;
+  /** The commands that judge each turn's edits. */
+  test?: string[];
 }
 
 function latestChat(store: Store): string {
   const latest = store.chats.list()[0];
   if (!latest) throw invalid("This repository has no saved chat to continue", "Start one with `lex chat`.");
   return latest.id;
+}
+
+function changeNotice({ files, status, message }: RunRecord): string {
+  const changed = files.map(({ path, added, removed }) => `${path} +${added} -${removed}`).join(", ");
+  const verdict = status === "verified" || status === "unproven" ? `\n${status}: ${message}` : "";
+  return `Changed ${changed} · /undo takes it back${verdict}`;
 }
 
 /** A conversation that is saved at every step, with the repository's memory: what the commands work on. */
@@ -57,7 +67,8 @@ export class ChatSession implements AsyncDisposable {
     }
   }
 
-  async #start({ resume, mode, model, profile }: ChatSessionOptions): Promise<void> {
+  async #start({ resume, mode, model, profile, test }: ChatSessionOptions): Promise<void> {
+    if (test?.some((command) => !command.trim())) throw invalid("A test command is empty", "Give a command.");
     const { job, store } = this;
     this.saved = resume === undefined
       ? await SavedChat.create(job, store, { title: "", state: {}, entries: [] })
@@ -79,12 +90,17 @@ export class ChatSession implements AsyncDisposable {
     });
     this.#adopt();
     if (mode) await this.conversation.setMode(mode);
+    if (test) await this.conversation.setTests(test);
     if (profile) await this.conversation.setProfile(profile);
     if (model) await this.conversation.setModel(model);
   }
 
   get modelName(): string | undefined {
     return this.state.pinnedModel ?? this.state.model ?? this.#expectedModel;
+  }
+
+  get contextTokens(): number {
+    return this.state.context.of || this.job.config.settings.num_ctx;
   }
 
   get lastAnswer(): string | undefined {
@@ -131,18 +147,27 @@ export class ChatSession implements AsyncDisposable {
   async say(text: string, signal: AbortSignal): Promise<void> {
     this.memory.interrupt();
     await this.memory.settled();
-    const { text: context, facts, passages } = await this.memory.recall(text, this.saved.id, signal);
-    if (context) this.front.show({ type: "recalled", facts, passages });
+    const { text: recalled, facts, passages } = await this.memory.recall(text, this.saved.id, signal);
+    if (recalled) this.front.show({ type: "recalled", facts, passages });
+    const attached = await attach(this.job, mentionsIn(text), this.contextTokens);
+    if (attached.length > 0) this.notice(`Attached ${attached.map(({ name }) => name).join(", ")}`);
+    const context = [recalled, ...attached.map(({ text }) => text)].filter((text) =>
+      !this.conversation.shows(text)
+    );
     this.saved.expectUser(text);
-    const turn = await this.conversation.send(text, { signal, context: context || undefined })
+    const turn = await this.conversation.send(text, { signal, context })
       .finally(() => this.#save(this.conversation.state));
-    if (turn.run) {
-      const files = turn.run.record.files.map(({ path, added, removed }) => `${path} +${added} -${removed}`);
-      this.notice(`Changed ${files.join(", ")} · /undo takes it back`);
-    }
+    const record = turn.run?.record;
+    if (record) this.notice(changeNotice(record));
     if (turn.ending === "cancelled") throw new DOMException("The turn was cancelled", "AbortError");
     if (turn.ending !== "finished") throw new LexError("failed", "The model did not finish", turn.message);
+    if (record?.status === "failed") throw new LexError("failed", "The edits fail the tests", record.message);
     this.memory.learn(this.state.mode === "build" ? text : undefined);
+  }
+
+  /** Adds a note in the user's voice, which the model reads with their next message. */
+  tellModel(note: string): void {
+    this.noteEdits(this.state.runs, note);
   }
 
   /** Records a change to the files that the model did not make, and tells the model of it. */
