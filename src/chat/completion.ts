@@ -1,3 +1,5 @@
+import { fuzzyFilter } from "@earendil-works/pi-tui";
+import { symbolsIn } from "../agent/chat/attachments.ts";
 import { PathGuard } from "../workspace/guard.ts";
 import { listFiles } from "../workspace/list.ts";
 import { findCommand, SLASH_COMMANDS } from "./commands/table.ts";
@@ -13,7 +15,7 @@ export interface Completions {
   choices: MenuChoice[];
 }
 
-/** What comes next under `part` as a path, else the files whose path holds it anywhere. */
+/** What comes next under `part` as a path, else the files whose path holds its letters in order. */
 async function fileChoices(root: string, part: string, signal: AbortSignal): Promise<MenuChoice[]> {
   const next = new Set<string>();
   const elsewhere: string[] = [];
@@ -21,11 +23,26 @@ async function fileChoices(root: string, part: string, signal: AbortSignal): Pro
   for await (const path of listFiles(await PathGuard.open(root))) {
     if (signal.aborted || ++scanned > MAX_SCANNED) break;
     if (path.startsWith(part)) next.add(path.slice(0, path.indexOf("/", part.length) + 1 || undefined));
-    else if (path.toLowerCase().includes(part.toLowerCase())) elsewhere.push(path);
+    else elsewhere.push(path);
   }
-  return (next.size > 0 ? [...next] : elsewhere).slice(0, MAX_FILES).map((path) => ({
-    value: path,
-    label: path,
+  const paths = next.size > 0 ? [...next] : fuzzyFilter(elsewhere, part, (path) => path);
+  return paths.slice(0, MAX_FILES).map((path) => ({ value: path, label: path }));
+}
+
+/** What may follow an `@`: a file, or after its `#` a definition in it. */
+async function mentionChoices(
+  { job }: ChatSession,
+  typed: string,
+  signal: AbortSignal,
+): Promise<MenuChoice[]> {
+  const [, path, part = ""] = /^(.+)#([^/#]*)$/.exec(typed) ?? [];
+  const choices = path === undefined
+    ? await fileChoices(job.root, typed, signal)
+    : fuzzyFilter(await symbolsIn(job, path), part, (symbol) => symbol)
+      .map((symbol) => ({ value: `${path}#${symbol}`, label: symbol }));
+  return choices.map(({ value, label }) => ({
+    value: /\s/.test(value) ? `@"${value}"` : `@${value}`,
+    label,
   }));
 }
 
@@ -43,9 +60,10 @@ export async function complete(
       return match ? [{ value: `/${match}`, label: `/${match}`, detail: summary }] : [];
     }));
   }
-  if (word.startsWith("@")) return offer(await fileChoices(session.job.root, word.slice(1), signal));
+  if (word.startsWith("@")) return offer(await mentionChoices(session, word.slice(1), signal));
   if (!asked) return offer([]);
   const command = findCommand(/^\/([a-z]+) +\S*$/.exec(before)?.[1] ?? "");
-  if (!command?.arguments) return offer(await fileChoices(session.job.root, word, signal));
-  return offer((await command.arguments(session)).filter(({ value }) => value.startsWith(word)));
+  const named = (await command?.arguments?.(session) ?? []).filter(({ value }) => value.startsWith(word));
+  const takesFile = !command?.arguments || command.usage?.includes("FILE");
+  return offer([...named, ...takesFile ? await fileChoices(session.job.root, word, signal) : []]);
 }

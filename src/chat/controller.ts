@@ -1,8 +1,16 @@
 import { MODES } from "../core/config/agent_settings.ts";
 import { invalid, type LexError, toLexError } from "../core/errors.ts";
+import { trimLines } from "../text/spans.ts";
 import { type Command, firstWord } from "./commands/command.ts";
+import { isShellLine, runShellLine } from "./commands/shell_line.ts";
 import { findCommand, isCommand, unknownCommand } from "./commands/table.ts";
 import type { ChatSession } from "./session/session.ts";
+
+export interface FirstSteps {
+  message?: string;
+  /** Opens the picker of saved chats. */
+  pickChat?: boolean;
+}
 
 /** Takes what the user enters, one line at a time, whichever front it comes from. */
 export class Controller {
@@ -29,12 +37,16 @@ export class Controller {
     return this.#queue;
   }
 
-  /** What an interactive front does first: it finds the model, catches up on recall, and opens plan's form. */
-  start(): void {
+  /** What an interactive front does first: it finds the model, catches up on recall, and takes the first line. */
+  start({ message, pickChat }: FirstSteps): void {
     const { session } = this;
     // Not waited for: a server that hangs must not hold up the exit.
     void this.reporting(() => session.findModel());
-    if (session.state.mode === "plan" && session.state.messages.length === 0) this.enter("/mode plan");
+    if (pickChat) this.enter("/resume");
+    if (message) this.submit(message);
+    else if (!pickChat && session.state.mode === "plan" && session.state.messages.length === 0) {
+      this.enter("/mode plan");
+    }
     session.memory.learn();
   }
 
@@ -46,7 +58,8 @@ export class Controller {
 
   /** A message or a command. It never throws: a failure is shown as a `problem`. */
   enter(text: string): void {
-    const line = text.trim();
+    // Pasted code keeps the indentation of its first line.
+    const line = isCommand(text.trim()) ? text.trim() : trimLines(text);
     if (line === "" || this.exited.aborted) return;
     this.typing();
     if (this.#commandOf(line)?.anytime) return this.#track(this.#perform(line, this.exited));
@@ -101,9 +114,10 @@ export class Controller {
 
   #perform(line: string, signal: AbortSignal): Promise<void> {
     this.failure = undefined;
-    return this.reporting(() =>
-      isCommand(line) ? this.#runCommand(line, signal) : this.session.say(line, signal)
-    );
+    return this.reporting(() => {
+      if (isShellLine(this.session, line)) return runShellLine(this.session, line, signal);
+      return isCommand(line) ? this.#runCommand(line, signal) : this.session.say(line, signal);
+    });
   }
 
   /** Shows what `work` throws, and never throws itself. */

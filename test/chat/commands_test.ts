@@ -261,7 +261,13 @@ chatTest("/commit shows the model's message first, runs no hook, and hides ignor
 });
 
 chatTest("completion offers commands, their arguments, and the files that the model may see", {
-  files: { ...SKILL, "src/main.py": "", "src/deep/map.py": "", "secret.py": "", ".agentignore": "secret.py" },
+  files: {
+    ...SKILL,
+    "src/main.py": "def parse(): pass\n",
+    "src/deep/map.py": "",
+    "secret.py": "",
+    ".agentignore": "secret.py",
+  },
 }, async (chat) => {
   const cases: [before: string, asked: boolean, values: string[]][] = [
     ["/che", false, ["/checkpoint", "/checkpoints"]],
@@ -270,7 +276,9 @@ chatTest("completion offers commands, their arguments, and the files that the mo
     ["/model s", true, [SCRIPTED_MODEL]],
     ["/exec s", true, ["src/"]],
     ["look at src/", true, ["src/deep/", "src/main.py"]],
-    ["look at @map", false, ["src/deep/map.py"]],
+    ["look at @map", false, ["@src/deep/map.py", "@src/main.py"]],
+    ["look at @sdmp", false, ["@src/deep/map.py"]],
+    ["look at @src/main.py#pa", false, ["@src/main.py#parse"]],
     ["look at src", false, []],
     ["secret", true, []],
   ];

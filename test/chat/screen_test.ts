@@ -133,3 +133,52 @@ Deno.test("the end of a sentence that a question cut into is no answer by itself
   for (const key of "always\r") dialog.handleInput!(key);
   assert.deepEqual([await answer, sent], [{ reason: "do not do that always" }, true]);
 });
+
+function drawn(...events: Parameters<Transcript["show"]>[0][]): string {
+  const view = { compact: false, reasoning: false, reducedMotion: false };
+  const transcript = new Transcript({ theme, view, cardsOpen: false }, () => []);
+  for (const event of events) transcript.show(event);
+  return transcript.render(100).join("\n").trim();
+}
+const spoken = (text: string) => drawn({ type: "reply_finished", text, reasoning: "" });
+
+Deno.test("Markdown takes no character from a path, a name or a pattern", () => {
+  for (
+    const text of [
+      "Edit __init__.py and _private_ and src/**/*.py",
+      "Use **/*.ts, *.py and *.js, or *_test.go and test_*",
+      "f(*args, **kwargs) is 2*3*4 or 2 ** 8 ** 2",
+      String.raw`C:\dir\_a\*.txt matches \d+\.\*`,
+      "List<T> &amp; <!-- a comment --> stay",
+    ]
+  ) {
+    assert.equal(stripAnsi(spoken(text)), `● ${text}`);
+    assert.equal(stripAnsi(spoken(`\`${text}\``)), `● ${text}`);
+    assert.ok(stripAnsi(spoken(`\`\`\`python\n${text}\n\`\`\``)).includes(text));
+  }
+  assert.equal(stripAnsi(spoken("* See **__init__.py**, *now*.")), "● - See __init__.py, now.");
+  assert.ok(spoken("**Bold**").includes(theme.bold("Bold")));
+});
+
+Deno.test("code and diffs are highlighted by their language", () => {
+  const keyword = theme.syntax.get("keyword")!("return");
+  assert.ok(spoken("```py\nreturn 1\n```").includes(keyword));
+  assert.ok(!spoken("```unknown\nreturn 1\n```").includes(keyword));
+  const [, removed, added] = drawDiff(patch("a.py", "return 1\n", 'return "<a>" & b\n'), 80, theme);
+  assert.deepEqual([removed!.includes(keyword), added!.includes(keyword)], [false, true]);
+  assert.equal(stripAnsi(added!), '1 + return "<a>" & b');
+});
+
+Deno.test("a command's card shows its latest lines, while it runs and once it is folded", () => {
+  const call = { id: "1", tool: "run_shell" };
+  const started = { type: "tool_started", ...call, summary: "pytest", arguments: {} } as const;
+  const output = `Exit code 1\n${"noise\n".repeat(50)}10%\r100%\n2 failed, 7 passed`;
+  assert.match(
+    stripAnsi(drawn(started, { type: "tool_output", id: "1", tail: output })),
+    /│ 100%\n.*2 failed/,
+  );
+  for (const diff of [undefined, patch("a", "1\n", "2\n")]) {
+    const folded = stripAnsi(drawn(started, { type: "tool_finished", ...call, ok: true, output, diff }));
+    assert.match(folded, /Exit code 1\n.*48 more lines[^]*2 failed, 7 passed$/);
+  }
+});

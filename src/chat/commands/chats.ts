@@ -31,11 +31,16 @@ export const CHAT_COMMANDS: Command[] = [{
   alias: "clear",
   summary: "Start a new chat; this one stays saved",
   async run({ session }) {
-    const { mode, pinnedModel, model, profile, skills } = session.state;
-    await session.begin({ title: "", state: { mode, pinnedModel, model, profile, skills }, entries: [] });
+    const { mode, pinnedModel, model, profile, skills, test } = session.state;
+    await session.begin({
+      title: "",
+      state: { mode, pinnedModel, model, profile, skills, test },
+      entries: [],
+    });
   },
 }, {
   name: "sessions",
+  alias: "resume",
   usage: "[ID|delete ID]",
   summary: "Reopen or delete a saved chat",
   arguments: chatChoices,

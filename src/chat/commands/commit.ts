@@ -2,14 +2,18 @@ import { NO_HOOKS } from "../../agent/shell/real_git.ts";
 import { invalid, LexError } from "../../core/errors.ts";
 import { findProgram, runProcess } from "../../core/process.ts";
 import { clip, printable } from "../../core/text.ts";
+import { patchText } from "../../text/patch.ts";
 import { PathGuard } from "../../workspace/guard.ts";
+import { readFile } from "../../workspace/read.ts";
 import { grantedReads, Snapshot } from "../../workspace/snapshot.ts";
 import { type Command, confirm, type SlashCall } from "./command.ts";
+import { changesOfRuns } from "./edits.ts";
 
 const INSTRUCTIONS =
   "Write the git commit message for this diff: one line in the imperative, under 70 characters. " +
   "Reply with the message alone.";
-const STAGED = ["diff", "--cached", "--no-color", "--no-ext-diff", "--no-textconv", "--no-renames"];
+const DIFF = ["diff", "--no-color", "--no-ext-diff", "--no-textconv", "--no-renames"];
+const STAGED = [...DIFF, "--cached"];
 /** Few enough for any command line. */
 const MAX_FILES_SHOWN = 100;
 
@@ -48,12 +52,41 @@ async function reviewed(call: SlashCall, message: string, summary: string): Prom
   return (await front.ask.form("Commit", [{ label: "Message", value: message }], call.signal))?.[0];
 }
 
+/** Offers to stage the files that the chat changed and git does not have yet, and shows all that is in them. */
+async function offerToStage(call: SlashCall): Promise<void> {
+  const { session } = call;
+  // With nobody to ask, what is staged is committed as it is.
+  if (!session.front.ask) return;
+  const changed = await changesOfRuns(session, session.state.runs);
+  if (changed.length === 0) return;
+  const listed = (...which: string[]): Promise<string[]> =>
+    git(call, ["ls-files", "-z", "--exclude-standard", ...which]).then((names) =>
+      changed.map(({ path }) => path).filter((path) => `\0${names}`.includes(`\0${path}\0`))
+    );
+  const [modified, untracked] = [await listed("--modified"), await listed("--others")];
+  if (modified.length + untracked.length === 0) return;
+  const added = await Array.fromAsync(
+    untracked,
+    async (path) => ({ path, before: null, after: await readFile(session.job.root, path) }),
+  );
+  const diff = (modified.length > 0 ? await git(call, [...DIFF, "--", ...modified]) : "") + patchText(added);
+  if (await confirm(call, "Stage what this chat changed?", diff)) {
+    await git(
+      call,
+      ["add", "--pathspec-from-file=-", "--pathspec-file-nul"],
+      [...modified, ...untracked].join("\0"),
+    );
+  }
+  call.signal.throwIfAborted();
+}
+
 export const COMMIT_COMMAND: Command = {
   name: "commit",
   usage: "[MESSAGE]",
-  summary: "Commit what is staged, without hooks",
+  summary: "Stage this chat's edits, and commit without hooks",
   arguments: () => [],
   async run(call) {
+    await offerToStage(call);
     const tree = await git(call, ["write-tree"]);
     const paths = (await git(call, [...STAGED, "--name-only", "-z"])).split("\0").filter(Boolean);
     if (paths.length === 0) throw invalid("Nothing is staged", "Stage the change with `git add` first.");

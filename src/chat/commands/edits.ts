@@ -2,19 +2,22 @@ import { invalid } from "../../core/errors.ts";
 import { patchText } from "../../text/patch.ts";
 import { loadRun, withRun } from "../../run/record/store.ts";
 import { undoRun } from "../../run/apply/undo.ts";
-import { combine, type FileChange } from "../../workspace/change.ts";
+import { combine, type FileChange, isChange } from "../../workspace/change.ts";
 import type { ChatSession } from "../session/session.ts";
 import type { Command } from "./command.ts";
 
 /** The sum of the runs that are still applied. */
-export async function diffOfRuns({ job }: ChatSession, ids: readonly string[]): Promise<string> {
+export async function changesOfRuns({ job }: ChatSession, ids: readonly string[]): Promise<FileChange[]> {
   let changes: FileChange[] = [];
   for (const id of ids) {
     const run = await loadRun(job.root, id);
     if (run?.record.applied) changes = combine(changes, await run.changes());
   }
-  return patchText(changes);
+  return changes.filter(isChange);
 }
+
+export const diffOfRuns = async (session: ChatSession, ids: readonly string[]): Promise<string> =>
+  patchText(await changesOfRuns(session, ids));
 
 /** Takes back the chat's latest edits, unless `lex undo` has done so, and returns their paths. */
 export async function undoLatest(session: ChatSession): Promise<string> {
@@ -41,6 +44,7 @@ export async function undoLatest(session: ChatSession): Promise<string> {
 
 export const EDIT_COMMANDS: Command[] = [{
   name: "changes",
+  alias: "diff",
   summary: "Show this chat's edits",
   async run({ session }) {
     const diff = await diffOfRuns(session, session.state.runs);

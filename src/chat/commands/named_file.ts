@@ -15,5 +15,10 @@ export function namedPath({ root, env }: Job, typed: string): string {
 export async function readNamed(job: Job, typed: string, fix: string): Promise<string> {
   const path = namedPath(job, typed);
   if (!(await ifExists(Deno.stat(path)))?.isFile) throw invalid(`There is no file "${typed}"`, fix);
-  return decodeDocument(await Deno.readFile(path));
+  const bytes = await Deno.readFile(path);
+  try {
+    return decodeDocument(bytes, { fatal: true });
+  } catch {
+    throw invalid(`${typed} is not text that lex can read`, "Save it as UTF-8.");
+  }
 }

@@ -13,6 +13,7 @@ export const REPORT_COMMANDS: Command[] = [{
       ["Model", state.pinnedModel ?? `${state.model ?? "none yet"} (auto)`],
       ["Profile", state.profile ?? "none"],
       ["Skills", state.skills.join(", ") || "none"],
+      ["Tests", state.test?.join(" && ") || "none"],
       ["Work", [plural(turns, "turn"), plural(steps, "step"), plural(toolCalls, "tool call")].join(", ")],
       ["Tokens", `${tokens.prompt} read, ${tokens.output} written`],
       ["Model time", `${modelSeconds.toFixed(1)}s`],

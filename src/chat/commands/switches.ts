@@ -33,7 +33,11 @@ async function modelChoices({ conversation }: ChatSession): Promise<MenuChoice[]
       ...capabilities.filter((capability) => capability !== "completion"),
     ].join(", "),
   }));
-  return [{ value: "auto", label: "auto", detail: "chosen for each turn" }, ...models];
+  return [{ value: "auto", label: "auto", detail: "chosen by lex" }, ...models];
+}
+
+async function listModels(call: SlashCall): Promise<void> {
+  list(call, "Models", rowsOf(await modelChoices(call.session)).slice(1), "No model is installed.");
 }
 
 async function profileChoices({ job }: ChatSession): Promise<MenuChoice[]> {
@@ -65,22 +69,29 @@ export const SWITCH_COMMANDS: Command[] = [{
   arguments: modelChoices,
   async run(call) {
     const { session, argument } = call;
-    if (argument === "list") {
-      return list(call, "Models", rowsOf(await modelChoices(session)).slice(1), "No model is installed.");
-    }
+    if (argument === "list") return await listModels(call);
     const current = session.state.pinnedModel ?? "auto";
     const tag = argument || await pick(call, "Model", await modelChoices(session), { current });
     if (tag === undefined) return;
     await session.conversation.setModel(tag === "auto" ? undefined : tag);
-    session.notice(tag === "auto" ? "The model is chosen for each turn." : `The model is now ${tag}.`);
+    await session.findModel();
+    session.notice(tag === "auto" ? "lex chooses the model, and then keeps it." : `The model is now ${tag}.`);
   },
 }, {
+  name: "models",
+  summary: "List the installed models",
+  run: listModels,
+}, {
   name: "agent",
-  usage: "[NAME|none]",
+  usage: "[list|none|NAME]",
   summary: "Choose a profile",
   arguments: profileChoices,
   async run(call) {
     const { session } = call;
+    if (call.argument === "list") {
+      const whenNone = "There are no profiles. Put one in ~/.agents/agents/NAME/agent.yaml.";
+      return list(call, "Profiles", rowsOf(await profileChoices(session)).slice(1), whenNone);
+    }
     const current = session.state.profile ?? "none";
     const name = call.argument || await pick(call, "Profile", await profileChoices(session), { current });
     if (name === undefined) return;

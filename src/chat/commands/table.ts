@@ -5,21 +5,25 @@ import { CHECKPOINT_COMMANDS } from "./checkpoints.ts";
 import type { Command } from "./command.ts";
 import { COMMIT_COMMAND } from "./commit.ts";
 import { EDIT_COMMANDS } from "./edits.ts";
-import { EXEC_COMMAND } from "./exec.ts";
 import { INIT_COMMAND } from "./init.ts";
 import { MEMORY_COMMAND } from "./memory.ts";
 import { REPORT_COMMANDS } from "./reports.ts";
 import { SETTINGS_COMMANDS } from "./settings.ts";
 import { SKILL_COMMANDS } from "./skills.ts";
 import { SWITCH_COMMANDS } from "./switches.ts";
+import { TASK_COMMANDS } from "./tasks.ts";
+import { TURN_COMMANDS } from "./turns.ts";
 
 const KEYS = [
   ["Enter", "Send; during a turn, send next"],
   ["Alt+Enter", "New line; Ctrl+J too"],
+  ["@file", "Attach a file, or one @file#symbol"],
+  ["!command", "Run a command of your own"],
   ["Tab", "Complete a command, skill or file"],
   ["Shift+Tab", "Cycle ask, plan and build"],
   ["Esc", "Cancel the turn, or close what is open"],
   ["Ctrl+G", "Write the message in $EDITOR"],
+  ["Ctrl+R", "Search your earlier messages"],
   ["Ctrl+O", "Unfold or fold the tool cards"],
   ["Ctrl+T", "Unfold or fold the reasoning"],
   ["Ctrl+P", "Settings"],
@@ -43,6 +47,7 @@ export const SLASH_COMMANDS: Command[] = [
     },
   },
   ...CHAT_COMMANDS,
+  ...TURN_COMMANDS,
   ...SWITCH_COMMANDS,
   ...SKILL_COMMANDS,
   ...EDIT_COMMANDS,
@@ -50,7 +55,7 @@ export const SLASH_COMMANDS: Command[] = [
   ...CHECKPOINT_COMMANDS,
   MEMORY_COMMAND,
   INIT_COMMAND,
-  EXEC_COMMAND,
+  ...TASK_COMMANDS,
   ...REPORT_COMMANDS,
   ...SETTINGS_COMMANDS,
   {

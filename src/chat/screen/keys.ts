@@ -4,7 +4,6 @@ import type { Controller } from "../controller.ts";
 import { copyToClipboard, editOutside } from "./desktop.ts";
 import type { Dock } from "./dock.ts";
 import { Form } from "./form.ts";
-import { inert } from "./lines.ts";
 import type { Prompt } from "./prompt.ts";
 import { Question } from "./question.ts";
 import type { Transcript } from "./transcript.ts";
@@ -20,6 +19,7 @@ export class Keys {
     ["ctrl+d", () => !this.dock.dialog && this.prompt.getText() === "" && this.controller.exit()],
     ["shift+tab", () => this.#cycleMode()],
     ["ctrl+p", () => !this.dock.dialog && this.controller.enter("/settings")],
+    ["ctrl+r", () => !this.dock.dialog && this.controller.reporting(() => this.#searchHistory())],
     ["ctrl+t", () => this.#toggleReasoning()],
     ["ctrl+o", () => this.transcript.toggleCards()],
     ["ctrl+y", () => this.controller.reporting(() => this.#copyAnswer())],
@@ -52,7 +52,7 @@ export class Keys {
     else if (controller.busySince === undefined || (!dock.dialog && prompt.isShowingAutocomplete())) {
       return false;
     } else {
-      const waiting = controller.cancel().map(inert);
+      const waiting = controller.cancel();
       if (waiting.length > 0) prompt.setText([...waiting, prompt.getExpandedText()].join("\n").trimEnd());
     }
     return true;
@@ -73,6 +73,14 @@ export class Keys {
     if (!dock.dialog) controller.cycleMode();
   }
 
+  async #searchHistory(): Promise<void> {
+    const { controller: { session, exited }, dock, prompt, tui } = this;
+    const choices = session.store.prompts.list().reverse().map((text) => ({ value: text, label: text }));
+    if (choices.length === 0) return tui.flash("There are no earlier messages");
+    const text = await dock.ask.choose("Earlier messages", choices, undefined, exited);
+    if (text !== undefined) prompt.setText(text);
+  }
+
   #toggleReasoning(): void {
     const view = this.controller.session.front.view!;
     view.reasoning = !view.reasoning;
@@ -89,7 +97,7 @@ export class Keys {
     const { controller, prompt, tui } = this;
     tui.stop({ preserveScreen: true });
     try {
-      prompt.setText(inert(await editOutside(prompt.getExpandedText(), controller.session.job)));
+      prompt.setText(await editOutside(prompt.getExpandedText(), controller.session.job));
     } finally {
       if (!controller.exited.aborted) tui.start();
       tui.requestRender(true);

@@ -59,7 +59,8 @@ export class Picker extends Dialog<string> {
     const rows = this.#rows;
     const first = Math.max(0, Math.min(this.#index - Math.floor(rows / 2), this.#matches.length - rows));
     const longest = Math.max(...this.#choices.map(({ label }) => visibleWidth(label)));
-    const labelWidth = Math.min(longest, Math.max(width - 42, Math.min(26, width - 2)));
+    const detailWidth = this.#choices.some(({ detail }) => detail) ? 42 : 2;
+    const labelWidth = Math.min(longest, Math.max(width - detailWidth, Math.min(26, width - 2)));
     const lines = this.#matches.slice(first, first + rows).map(({ label, detail }, offset) => {
       const name = padded(fit(label, labelWidth), labelWidth);
       const row = first + offset === this.#index ? theme.bold(theme.accent(`→ ${name}`)) : `  ${name}`;

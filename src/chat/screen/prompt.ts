@@ -1,7 +1,8 @@
 import { type AutocompleteProvider, Editor, type TUI } from "@earendil-works/pi-tui";
+import { printable } from "../../core/text.ts";
 import { complete } from "../completion.ts";
 import type { ChatSession } from "../session/session.ts";
-import { fit, inert, oneLine } from "./lines.ts";
+import { fit, oneLine } from "./lines.ts";
 import type { Theme } from "./theme.ts";
 
 const PLACEHOLDERS = {
@@ -9,6 +10,13 @@ const PLACEHOLDERS = {
   plan: "Say what to plan",
   build: "Ask for a change, or / for commands",
 };
+
+/** The editor turns a tab into spaces, so it holds this noncharacter in place of one. */
+const HELD_TAB = "\ufdd9";
+const PASTE_START = "\x1b[200~";
+
+const held = (text: string): string => printable(text).replaceAll("\t", HELD_TAB);
+const withTabs = (text: string): string => text.replaceAll(HELD_TAB, "\t");
 
 function completer(session: ChatSession): AutocompleteProvider {
   return {
@@ -42,10 +50,32 @@ function completer(session: ChatSession): AutocompleteProvider {
 
 /** The editor, with the repository's history and a border in the colour of the mode. */
 export class Prompt extends Editor {
+  onSend?: (text: string) => void;
+
   constructor(tui: TUI, private readonly styles: Theme, private readonly session: ChatSession) {
     super(tui, { borderColor: styles.dim, selectList: styles.list }, { paddingX: 2 });
     this.setAutocompleteProvider(completer(session));
-    for (const text of session.store.prompts.list()) this.addToHistory(inert(text));
+    for (const text of session.store.prompts.list()) this.addToHistory(text);
+    this.onSubmit = (text) => {
+      this.addToHistory(text);
+      this.onSend?.(withTabs(text));
+    };
+  }
+
+  override handleInput(data: string): void {
+    super.handleInput(data.startsWith(PASTE_START) ? data.replaceAll("\t", HELD_TAB) : data);
+  }
+
+  override setText(text: string): void {
+    super.setText(held(text));
+  }
+
+  override addToHistory(text: string): void {
+    super.addToHistory(held(text));
+  }
+
+  override getExpandedText(): string {
+    return withTabs(super.getExpandedText());
   }
 
   /** Enter sends the message when the list has nothing to add to it. */
@@ -60,7 +90,7 @@ export class Prompt extends Editor {
     const colour = this.styles.mode[mode];
     this.borderColor = (border) => this.styles.dim(colour(border));
     this.setAutocompleteMaxVisible(Math.min(8, this.tui.terminal.rows - 9));
-    const lines = super.render(width);
+    const lines = super.render(width).map((line) => line.replaceAll(HELD_TAB, this.styles.dim("→")));
     const first = lines[1]!.slice(2);
     const text = this.getText() === "" ? first.trimEnd() + this.styles.dim(PLACEHOLDERS[mode]) : first;
     return lines.with(1, fit(`${colour("›")} ${text}`, width));

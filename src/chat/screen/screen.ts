@@ -4,7 +4,7 @@ import { ProcessTerminal, ScrollView, setCapabilityOverrides, Spacer, VStack } f
 import type { LexEvent } from "../../core/events/event.ts";
 import type { Job } from "../../core/job.ts";
 import { VERSION } from "../../core/runtime.ts";
-import { Controller } from "../controller.ts";
+import { Controller, type FirstSteps } from "../controller.ts";
 import type { ChatEvent, Front } from "../session/front.ts";
 import { ChatSession, type ChatSessionOptions } from "../session/session.ts";
 import type { Look } from "./block.ts";
@@ -19,7 +19,7 @@ import { Transcript } from "./transcript.ts";
 
 const ROOMY_ROWS = 20;
 const TIP =
-  "A local model works on your files here. @ completes a file, and /undo takes back a turn's edits.";
+  "A local model works on your files here. @ attaches a file, ! runs a command, and /undo takes back a turn's edits.";
 
 /** The chat in a terminal: it lays out the parts, passes events down to them, and passes lines up. */
 class Screen implements Front {
@@ -60,7 +60,7 @@ class Screen implements Front {
   }
 
   /** Holds the terminal until the user leaves, then prints the conversation on the ordinary screen. */
-  async run(controller: Controller): Promise<void> {
+  async run(controller: Controller, first: FirstSteps): Promise<void> {
     const [tui, { session }] = [this.#tui, controller];
     this.#layOut(controller);
     session.replay();
@@ -68,7 +68,7 @@ class Screen implements Front {
     const clock = this.#startClock(controller);
     tui.start();
     try {
-      controller.start();
+      controller.start(first);
       if (!controller.exited.aborted) await once(controller.exited, "abort");
       await controller.idle();
     } finally {
@@ -100,8 +100,7 @@ class Screen implements Front {
       dock.noteDraft(prompt.getExpandedText());
     };
     dock.onDraftSent = () => prompt.setText("");
-    prompt.onSubmit = (text) => {
-      prompt.addToHistory(text);
+    prompt.onSend = (text) => {
       tui.scrollToBottom();
       controller.submit(text);
     };
@@ -121,9 +120,9 @@ class Screen implements Front {
 }
 
 /** Runs a chat on the terminal, and returns the line to leave behind. */
-export async function runScreen(job: Job, options: ChatSessionOptions): Promise<string> {
+export async function runScreen(job: Job, options: ChatSessionOptions, first: FirstSteps): Promise<string> {
   const screen = new Screen(job);
   await using session = await ChatSession.open(job, screen, options);
-  await screen.run(new Controller(session));
+  await screen.run(new Controller(session), first);
   return session.state.messages.length === 0 ? "" : `\nTo go on: lex chat --resume ${session.saved.id}`;
 }

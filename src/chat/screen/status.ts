@@ -2,6 +2,7 @@ import { type Component, visibleWidth } from "@earendil-works/pi-tui";
 import { describe } from "../../core/events/describe.ts";
 import type { LexEvent } from "../../core/events/event.ts";
 import { formatDuration } from "../../core/units.ts";
+import { OWN_COMMAND } from "../commands/shell_line.ts";
 import type { Controller } from "../controller.ts";
 import type { ChatEvent } from "../session/front.ts";
 import type { ChatSession } from "../session/session.ts";
@@ -17,18 +18,24 @@ const CONTEXT_NEARLY_FULL = 80;
 /** Above the editor: what is going on, for how long, how to stop it, and what waits for it. */
 export class ActivityLine implements Component {
   #doing = "";
+  /** How far a fix or a sweep is. It stays while the steps under it change. */
+  #progress = "";
 
   constructor(private readonly look: Look, private readonly controller: Controller) {}
 
   show(event: ChatEvent | LexEvent): void {
     if (event.type === "user_said") this.#doing = "Working";
-    else if (event.type === "step_started") this.#doing = "Reading";
+    else if (event.type === "step_started" || event.type === "compacted") this.#doing = "Reading";
     else if (event.type === "reasoning_delta") this.#doing = "Reasoning";
     else if (event.type === "text_delta") this.#doing = "Writing";
-    else if (event.type === "tool_started") this.#doing = `Running ${event.tool}`;
-    else if (["testing", "generating", "waiting"].includes(event.type)) {
-      this.#doing = describe(event as LexEvent)!.text;
+    else if (event.type === "tool_started") {
+      this.#doing = `Running ${event.tool === OWN_COMMAND ? event.summary : event.tool}`;
+    } else if (["testing", "generating", "waiting", "compacting", "sites"].includes(event.type)) {
+      const { text } = describe(event as LexEvent)!;
+      if (event.type === "sites") this.#progress = text;
+      else this.#doing = text;
     }
+    if (event.type === "user_said") this.#progress = "";
   }
 
   render(width: number): string[] {
@@ -41,6 +48,7 @@ export class ActivityLine implements Component {
     const waiting = queued.length > QUEUED_SHOWN ? [`${queued.length} messages`] : queued;
     return [
       `${theme.accent(mark)} ${fit(oneLine(this.#doing), width - 2 - tail.length)}${theme.dim(tail)}`,
+      ...this.#progress ? [`  ${this.#progress}`] : [],
       ...waiting.map((line) => theme.dim(`  Next: ${oneLine(line)}`)),
     ].map((line) => fit(line, width));
   }

@@ -67,6 +67,8 @@ export class Transcript extends Container {
       case "tool_started":
         this.#cards.set(event.id, new ToolCard(this.look, event.tool, event.summary));
         return this.addChild(this.#cards.get(event.id)!);
+      case "tool_output":
+        return this.#cards.get(event.id)?.progress(event.tail);
       case "tool_finished":
         this.#cards.get(event.id)?.finish(event);
         return void this.#cards.delete(event.id);

@@ -1,0 +1,111 @@
+// What a chat runs: its tests, the user's own commands, and lex's tasks.
+import assert from "node:assert/strict";
+import { runProcess } from "../../src/core/process.ts";
+import { loadRun } from "../../src/run/record/store.ts";
+import { call } from "../support/agent.ts";
+import { TestChat } from "../support/chat.ts";
+import { eventually, needs } from "../support/needs.ts";
+import { Project } from "../support/project.ts";
+import { needsSandbox } from "../support/sandbox.ts";
+import { ScriptedServer } from "../support/scripted_server.ts";
+
+const write = (path: string, content: string) => call("write_file", { path, content });
+const latestRun = async ({ session }: TestChat) =>
+  (await loadRun(session.job.root, session.state.runs.at(-1)!))!.record;
+
+Deno.test(
+  "with tests, the model hears of a failure, and the turn ends verified or failed",
+  needsSandbox,
+  async () => {
+    await using server = new ScriptedServer([
+      ...[write("a.ini", "size = 3\n"), "Done.", write("a.ini", "size = 2\n"), "Done now."],
+      ...[write("a.ini", "size = 4\n"), "Done.", "I give up."],
+    ]);
+    await using project = await Project.create({ "a.ini": "size = 1\n" }, server);
+    await using chat = await TestChat.open(project, { yolo: true });
+    assert.match(await chat.enter("/test"), /no test command/);
+    assert.match(await chat.enter("/test grep 2 a.ini"), /`grep 2 a.ini` fails now/);
+    assert.match(await chat.enter("Set it to 2"), /\nverified: /);
+    assert.match(server.prompt(2), /Not finished: the tests fail/);
+    assert.partialDeepStrictEqual(await latestRun(chat), {
+      status: "verified",
+      applied: true,
+      tests: { before: "failed", after: "passed" },
+      packet: { checks: { test: ["grep 2 a.ini"] } },
+    });
+    assert.match(await chat.enter("Set it to 4"), /problem: The edits fail the tests/);
+    assert.equal((await latestRun(chat)).status, "failed");
+    await chat.enter("/undo");
+    assert.equal(await project.read("a.ini"), "size = 2\n");
+    await chat.enter("/undo");
+    assert.equal(await project.read("a.ini"), "size = 1\n");
+  },
+);
+
+Deno.test("a turn that rewrites a test to pass is not verified", needsSandbox, async () => {
+  await using server = new ScriptedServer([write("tests/check.sh", "grep 1 a.ini\n"), "Done."]);
+  await using project = await Project.create(
+    { "a.ini": "size = 1\n", "tests/check.sh": "grep 2 a.ini\n" },
+    server,
+  );
+  await using chat = await TestChat.open(project, { yolo: true, test: ["sh tests/check.sh"] });
+  assert.match(await chat.enter("Make it pass"), /\nunproven: .*tests\/check.sh/);
+});
+
+Deno.test("!command shows its output as it comes, keeps to the time limit, and tells the model", {
+  ignore: Deno.build.os === "windows",
+}, async () => {
+  await using server = new ScriptedServer(["Seen.", "An image."]);
+  await using project = await Project.create({}, server);
+  await using chat = await TestChat.open(project);
+  chat.controller.enter("!echo early; until [ -e go ]; do sleep 0.05; done; echo late; exit 3");
+  await eventually(() =>
+    chat.events.some((event) => event.type === "tool_output" && event.tail === "early\n")
+  );
+  await project.write({ go: "" });
+  await chat.controller.idle();
+  chat.session.job.config.settings.command_timeout_seconds = 0.1;
+  await chat.enter("!sleep 600");
+  await chat.enter("What happened?");
+  assert.match(server.prompt(), /Exit code 3\nearly\nlate[^]*Stopped after 0.1 seconds/);
+  assert.equal(chat.session.store.chats.list()[0]!.title, "What happened?");
+  assert.equal(await chat.enter("![logo](a.png)"), "An image.");
+});
+
+Deno.test("/commit offers to stage the chat's files, and no others", await needs("git"), async () => {
+  await using server = new ScriptedServer([write("a.txt", "2\n"), write("new.txt", "new\n"), "Done."]);
+  await using project = await Project.create({
+    "a.txt": "1\n",
+    "mine.txt": "1\n",
+    "../home/.gitconfig": "[user]\nname = Test\nemail = test@example.com\n",
+  }, server);
+  const git = async (...args: string[]) =>
+    (await runProcess(["git", ...args], { cwd: project.root, env: project.env })).stdout;
+  for (const line of ["init", "add .", "commit -m Start"]) await git(...line.split(" "));
+  await project.write({ "mine.txt": "2\n" });
+  await using chat = await TestChat.open(project);
+  await chat.enter("Edit", "chat");
+  assert.match(await chat.enter("/commit Edit", false), /Nothing is staged/);
+  await chat.enter("/commit Edit", true);
+  assert.match(chat.questions[1]!, /^Stage[^]*^\+2$[^]*^\+new$/m);
+  assert.equal(await git("status", "--short"), " M mine.txt\n");
+});
+
+Deno.test("/sweep reports its progress, offers its change, and /undo takes it back", async () => {
+  await using server = new ScriptedServer();
+  const files = { "a.py": "old_1 = 1\n", "b.py": "old_2 = 2\n" };
+  await using project = await Project.create(files, server);
+  await using chat = await TestChat.open(project);
+  for (const line of ["/sweep", "/sweep --find x --colour red", "/fix", "/cover"]) {
+    assert.match(await chat.enter(line), /^problem: (?!Unexpected).*(Write|Give one)/, line);
+  }
+  assert.match(
+    await chat.enter(String.raw`/sweep --find 'old_\d' --replace=new --in "a.py"`, true),
+    /Applied to a.py/,
+  );
+  assert.ok(chat.events.some(({ type }) => type === "sites"));
+  assert.deepEqual(await project.snapshot(), { ...files, "a.py": "new = 1\n" });
+  assert.match(await chat.enter("/sweep --find absent Remove it"), /^clean/);
+  await chat.enter("/undo");
+  assert.deepEqual(await project.snapshot(), files);
+});
