@@ -1,6 +1,6 @@
 // What the model is shown over a whole chat: a start that stays the same, compaction, and attachments.
 import assert from "node:assert/strict";
-import { digestOf, sayingsOf } from "../../src/agent/loop/digest.ts";
+import { digestMessages, sayingsOf } from "../../src/agent/loop/digest.ts";
 import { estimateTokens } from "../../src/core/text.ts";
 import { call } from "../support/agent.ts";
 import { TestChat } from "../support/chat.ts";
@@ -110,7 +110,7 @@ Deno.test("a digest keeps a rule from the middle of 400 turns, within its room",
       },
       { role: "assistant", content: "Ok.", toolCalls: turn % 2 ? toolCalls : undefined },
     ] as const).flat();
-  const [digest] = digestOf(messages, sayingsOf(messages), "", 2000);
+  const [digest] = digestMessages(messages, sayingsOf(messages), "", 2000);
   assert.match(digest!.content, /- Why 0\?[^]*never use floats[^]*- Fix f399$/);
   assert.ok(estimateTokens(digest!.content) < 500);
 });

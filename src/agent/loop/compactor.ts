@@ -1,5 +1,5 @@
 import type { Remote } from "../../core/confined.ts";
-import { digestOf, isDigest, summaryRequest, summaryTokens } from "./digest.ts";
+import { digestMessages, isDigest, summaryRequest, summaryTokens } from "./digest.ts";
 import { History, tokensOf } from "./history.ts";
 import type { ChatInput, LoopHost, LoopInput } from "./host.ts";
 import type { Offer, Speaker } from "./speaker.ts";
@@ -34,7 +34,7 @@ export class Compactor {
     // Asked at the end of the prompt that the server has read already.
     const asked = new History([...earlier, summaryRequest(focus)]);
     const summary = await speaker.aside(asked, offer, summaryTokens(room));
-    history.replaceFirst(turnStart, digestOf(earlier, sayings, summary, room));
+    history.replaceFirst(turnStart, digestMessages(earlier, sayings, summary, room));
     speaker.system = this.system;
     this.#hasNothingToGain = true;
     await host.noteShown(this.system, [...history.messages]);

@@ -59,7 +59,7 @@ function linesWithin(sayings: readonly Saying[], maxTokens: number): string[] {
 }
 
 /** The messages that replace `earlier`: the digest, and the latest answer, which may be a plan to carry out. */
-export function digestOf(
+export function digestMessages(
   earlier: readonly Message[],
   sayings: readonly Saying[],
   summary: string,
