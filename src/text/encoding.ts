@@ -1,14 +1,19 @@
 import { Buffer, isUtf8 } from "node:buffer";
 import { invalid } from "../core/errors.ts";
+import { declaredEncoding, toBytes } from "./declared_encoding.ts";
 import { diffLines } from "./line_diff.ts";
 
-/** `legacy` is Windows-1252, which gives every byte a character and so also carries Latin-1, Shift JIS and the like. */
-type Encoding = "utf-8" | "utf-16le" | "utf-16be" | "legacy";
+/** A label of the Encoding Standard, or `ascii` for a declared encoding that it lacks. */
+type Encoding = string;
+
+/** It gives every byte a character, and so carries an undeclared Latin-1, Shift JIS and the like unharmed. */
+const LEGACY = "windows-1252";
 
 /** A file cut into lines. `raw` and `ends` hold code units: bytes, or pairs of them for UTF-16. */
 interface Layout {
   mark: Uint8Array;
   encoding: Encoding;
+  isDeclared?: boolean;
   raw: string[];
   ends: string[];
   lines: string[];
@@ -20,9 +25,7 @@ const MARKS: [number[], Encoding][] = [
   [[0xfe, 0xff], "utf-16be"],
 ];
 
-const LEGACY = new TextDecoder("windows-1252").decode(Uint8Array.from({ length: 256 }, (_, byte) => byte));
 const NOT_ASCII = /[^\0-\x7f]/;
-const DECLARES_LATIN_1 = /^(?:.*\n)?[ \t]*#.*coding[:=][ \t]*(?:latin[-_]?1|iso[-_]?8859[-_]15?|cp1252)\b/i;
 
 const markOf = (bytes: Uint8Array): [number[], Encoding] | undefined =>
   MARKS.find(([mark]) => mark.every((byte, index) => bytes[index] === byte));
@@ -39,14 +42,21 @@ export const decodeSource = (bytes: Uint8Array, path: string): string => layOut(
 
 /** The bytes for `text`. Lines that `original` already has keep their bytes; the others follow their neighbours. */
 export function encodeSource(text: string, original: Uint8Array | null, path: string): Uint8Array {
-  if (!original) return new TextEncoder().encode(text);
-  const old = layOut(original, path);
+  const old = layOut(original ?? new Uint8Array(), path);
+  const declared = old.mark.length > 0 ? undefined : declaredEncoding(text);
+  // A text that declares another encoding than before is saved in that one, all of it.
+  const wanted = old.isDeclared || (declared && old.encoding === "utf-8")
+    ? declared ?? "utf-8"
+    : old.encoding;
+  const isRecoded = wanted !== old.encoding;
   const lines = text.split("\n");
   const endNear = (index: number): string => old.ends[index] ?? old.ends.at(-1) ?? "\n";
   const parts: string[] = [];
   let at = 0;
   const keepUpTo = (index: number): void => {
-    for (; at < index; at++) parts.push(old.raw[at]!, endNear(at));
+    for (; at < index; at++) {
+      parts.push(isRecoded ? encodeLine(old.lines[at]!, wanted, false, path) : old.raw[at]!, endNear(at));
+    }
   };
   for (const { from, to, newFrom, newTo } of diffLines(old.lines, lines)) {
     keepUpTo(from);
@@ -54,8 +64,8 @@ export function encodeSource(text: string, original: Uint8Array | null, path: st
       const near = Math.max(0, Math.min(from + index - newFrom, to - 1));
       const end = endNear(near);
       const line = end === "\r\n" ? lines[index]!.replace(/\r$/, "") : lines[index]!;
-      const replacesLegacy = to > from && !isWide(old.encoding) && isLegacy(old.raw[near]!);
-      parts.push(encodeLine(line, old.encoding, replacesLegacy, path), end);
+      const replacesLegacy = to > from && !isRecoded && !isWide(old.encoding) && isLegacy(old.raw[near]!);
+      parts.push(encodeLine(line, wanted, replacesLegacy, path), end);
     }
     at = to;
   }
@@ -79,29 +89,33 @@ function layOut(bytes: Uint8Array, path: string): Layout {
   const [raw, ends] = [units.split(lineEnd), units.match(lineEnd) ?? []];
   if (marked && isWide(marked)) return { mark, encoding: marked, raw, ends, lines: raw };
 
-  const declared = !marked && DECLARES_LATIN_1.test(units.slice(0, 400));
+  const declared = marked ? undefined : declaredEncoding(units);
+  const decoder = new TextDecoder(declared === "utf-8" ? LEGACY : declared ?? LEGACY);
+  const isDeclared = !!declared && declared !== "utf-8";
   let [utf8Lines, legacyLines] = [0, 0];
   const lines = raw.map((line) => {
     if (!NOT_ASCII.test(line)) return line;
-    if (declared || isLegacy(line)) {
+    if (isDeclared || isLegacy(line)) {
       legacyLines++;
-      return line.replace(/[\x80-\x9f]/g, (byte) => LEGACY[byte.charCodeAt(0)]!);
+      return decoder.decode(Buffer.from(line, "latin1"));
     }
     utf8Lines++;
     return Buffer.from(line, "latin1").toString("utf8");
   });
-  const encoding = marked ?? (declared || legacyLines > utf8Lines ? "legacy" : "utf-8");
-  return { mark, encoding, raw, ends, lines };
+  const encoding = marked ?? declared ?? (legacyLines > utf8Lines ? LEGACY : "utf-8");
+  return { mark, encoding, isDeclared, raw, ends, lines };
 }
 
 function encodeLine(line: string, encoding: Encoding, replacesLegacy: boolean, path: string): string {
   if (isWide(encoding) || !NOT_ASCII.test(line)) return line;
-  if (encoding === "legacy" || replacesLegacy) {
-    const foreign = [...line].find((character) => !LEGACY.includes(character));
-    if (!foreign) return line.replace(/[^\0-\x7f]/g, (c) => String.fromCharCode(LEGACY.indexOf(c)));
-    if (encoding === "legacy") {
+  if (encoding !== "utf-8" || replacesLegacy) {
+    const bytes = [...line].map((character) => toBytes(character, encoding === "utf-8" ? LEGACY : encoding));
+    if (!bytes.includes(undefined)) return bytes.join("");
+    if (encoding !== "utf-8") {
       throw invalid(
-        `${path} is not saved as UTF-8, and its encoding cannot hold "${foreign}"`,
+        `${path} is not saved as UTF-8, and its encoding cannot hold "${
+          [...line][bytes.indexOf(undefined)]
+        }"`,
         "Write that character as an escape sequence, or convert the file to UTF-8.",
       );
     }

@@ -75,6 +75,9 @@ export const trimLines = (text: string): string => text.slice(lineStart(text, sk
 
 export const withoutSpace = (text: string): string => text.replace(/\s+/g, "");
 
+/** Spaces in the place of `text`, which keep its length and its line breaks. */
+export const blanked = (text: string): string => text.replace(/[^\n]/g, " ");
+
 export const wordsOf = (text: string): Set<string> => new Set(text.match(/[\p{L}_][\p{L}\p{N}_]*/gu));
 
 /** The lines of a text, trimmed, to tell whether another text repeats one. */
