@@ -2,13 +2,14 @@ import type { ChatRequest, Message, Model } from "../model/model.ts";
 import type { FileChange } from "../workspace/change.ts";
 import { fits, outputCap } from "../context/budget.ts";
 import type { Brief } from "../context/gather.worker.ts";
+import { withoutReasoning } from "../edit/reply/reasoning.ts";
 import { replyInstructions } from "../context/prompt.ts";
 
 const FRESH_TEMPERATURE = 0.7;
 
 /** A reply without the reasoning before it and the prose after it, which the model need not read again. */
 function codeOf(reply: string): string {
-  const answer = reply.replace(/^[^]*?^<\/think>\s*/m, "");
+  const answer = withoutReasoning(reply).trimStart();
   return /^ *```[^]*^ *```+/m.exec(answer)?.[0] ?? answer;
 }
 

@@ -2,6 +2,7 @@ import { explain, LexError } from "../core/errors.ts";
 import type { Emit } from "../core/events/event.ts";
 import type { Task } from "../core/confined.ts";
 import { answerIsComplete } from "../edit/reply/answer_end.ts";
+import { replyText } from "../edit/reply/reasoning.ts";
 import { applyReply } from "../edit/apply_reply.ts";
 import { decodeSource, encodeSource } from "../text/encoding.ts";
 import type { Syntax } from "../syntax/parsers.ts";
@@ -89,11 +90,12 @@ const draft: Task<DraftInput, Draft, DraftHost> = async (input, host, signal) =>
       () => {},
     );
   }, PROGRESS_INTERVAL_MS);
-  const reply = await chat(model, {
+  const heard = await chat(model, {
     ...request,
     onDelta: () => outputTokens++,
     isComplete: (content) => answerIsComplete(content, brief.originals, names),
   }, signal).finally(() => clearInterval(progress));
+  const reply = { ...heard, content: replyText(heard) };
 
   // A reply that was cut off can still parse, and the tests may not reach the missing part.
   if (reply.stopReason !== "stop") {

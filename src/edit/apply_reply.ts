@@ -56,9 +56,11 @@ export async function applyReply(
         `Its new lines have no place in ${stray.file.path}: write them inside the code to change.`,
       );
     }
-    const isEcho = reading.pieces.length > 0 && !reading.ambiguous;
+    const isEcho = (reading.pieces.length > 0 || reading.leavesFile) && !reading.ambiguous;
     return declined(reading) ??
-      (isEcho ? { kind: "unchanged", warnings } : { kind: "no_code", problem: whyEmpty(reading, files) });
+      (isEcho
+        ? { kind: "unchanged", warnings }
+        : { kind: "no_code", problem: whyEmpty(reply, reading, files) });
   }
   for (const name of reading.unlisted.slice(0, 3)) {
     warnings.push(`Ignored ${clip(name, 100)}, which \`files\` does not list`);
@@ -72,12 +74,14 @@ function declined(reading: Reading | undefined): ReplyOutcome | undefined {
   return { kind: "cannot", reason: clip(reading.cannot || "No reason was given.", MAX_REASON_CHARS) };
 }
 
-function whyEmpty({ unlisted, ambiguous }: Reading, files: SourceFile[]): string {
+function whyEmpty(reply: string, { unlisted, ambiguous, lines }: Reading, files: SourceFile[]): string {
   const fences = files.map(({ path }) => `\`\`\`${fenceLanguage(path)} path=${path}`).join(" or ");
   const cause = unlisted[0] !== undefined
     ? `${clip(unlisted[0], 100)} may not be changed`
     : ambiguous
     ? "The reply does not say which file its code is for"
+    : reply.trim() !== "" && lines.join("").trim() === ""
+    ? "The reply holds only reasoning, and no answer after it"
     : "The reply holds no code";
   return `${cause}. Answer with a fenced block that opens with ${fences}`;
 }

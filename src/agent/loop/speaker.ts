@@ -8,7 +8,7 @@ import { unloadModel } from "../../model/servers/registry.ts";
 import { answerSoFar, asPlainMessages, describeTools, FINISH, replySchema } from "./described_tools.ts";
 import { type History, tokensOf } from "./history.ts";
 import type { LoopHost } from "./host.ts";
-import { looksLikeCall, recoverCalls } from "./recover_calls.ts";
+import { looksLikeCall, recoverCalls } from "../../edit/reply/recover_calls.ts";
 
 const MAX_OUTPUT_TOKENS = 8192;
 const OUTPUT_SHARE = 0.3;

@@ -45,6 +45,14 @@ export function findElision(code: string, original: string): string | undefined 
   return elisions.find((line) => !known.has(line));
 }
 
+const SAYS_UNCHANGED =
+  /^\W*(\S+ |th(e|is) file )?((is|remains?|stays) (unchanged|the same|as (it )?is)|(needs|requires) no (change|edit|modification)|(does not|doesn't) (need|require|change)|unchanged\b|no (further |code )?(change|edit|modification|update)s?\b|nothing to (change|do))/i;
+
+/** Whether a block only says that its file stays as it is. */
+export const saysUnchanged = (code: string): boolean =>
+  code.trim() !== "" && code.length < 200 &&
+  code.trim().split("\n").every((line) => SAYS_UNCHANGED.test(line));
+
 export const elided = (line: string): Unusable =>
   new Unusable(`The reply leaves code out ("${line}"). Write the changed code in full.`);
 

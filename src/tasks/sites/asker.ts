@@ -1,6 +1,7 @@
 import { transcriptOf } from "../../context/prompt.ts";
 import type { Remote } from "../../core/confined.ts";
-import { readBlocks, withoutReasoning } from "../../edit/reply/blocks.ts";
+import { readBlocks } from "../../edit/reply/blocks.ts";
+import { withoutReasoning } from "../../edit/reply/reasoning.ts";
 import { chat } from "../../model/chat.ts";
 import { hasCode } from "../../model/errors.ts";
 import { hashOf } from "../../workspace/change.ts";

@@ -1,5 +1,6 @@
 import { fenced, withinTokens } from "../../core/text.ts";
-import { readBlocks, withoutReasoning } from "../../edit/reply/blocks.ts";
+import { readBlocks } from "../../edit/reply/blocks.ts";
+import { withoutReasoning } from "../../edit/reply/reasoning.ts";
 import type { Message } from "../../model/model.ts";
 import { flushLeft } from "../../syntax/excerpt.ts";
 import { type Item, type Outline, ownerOf, stubOf } from "../../syntax/outline.ts";

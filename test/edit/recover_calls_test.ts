@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { answerSoFar } from "../../../src/agent/loop/described_tools.ts";
-import { recoverCalls } from "../../../src/agent/loop/recover_calls.ts";
+import { answerSoFar } from "../../src/agent/loop/described_tools.ts";
+import { recoverCalls } from "../../src/edit/reply/recover_calls.ts";
 
 const read = { name: "read_file", arguments: { path: "a.py" } };
 const json = JSON.stringify(read);
