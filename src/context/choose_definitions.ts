@@ -9,13 +9,18 @@ export function chooseDefinitions(
   outline: Outline,
   all: Item[],
   goal: string,
-  { words, codeWords, reachesCallers, outgoing }: Intent,
+  { words, codeWords, reachesCallers, outgoing, spells }: Intent,
   guess: boolean,
   maxTokens: number,
 ): Item[] {
+  // In `Rack.load` or "load in Rack", `Rack` is the class and not its constructor.
+  const isOwnerNamed = ({ name, path }: Item): boolean =>
+    name === path.at(-2) && !spells(`${name}.${name}`) &&
+    all.some((other) => other.name !== name && other.path.at(-2) === name && words.has(other.name)) &&
+    !words.has("constructor");
   const named = all.filter((item) =>
     // A field called `type` or `name` is not what a goal means by that word.
-    words.has(item.name) &&
+    words.has(item.name) && !isOwnerNamed(item) &&
     (item.kind !== "value" || !ownerOf(item) || codeWords.has(item.name) || words.has(item.path.at(-2) ?? ""))
   );
   const plain = named.filter((item) => codeWords.has(item.name));

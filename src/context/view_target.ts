@@ -20,7 +20,8 @@ import {
   throughNamespaces,
 } from "../syntax/outline.ts";
 import { embeddedTests } from "../syntax/inline_tests.ts";
-import { rangesOf, type Scope, scopeOf, type SourceFile } from "../syntax/scope.ts";
+import { isPlainText, rangesOf, type Scope, scopeOf, type SourceFile } from "../syntax/scope.ts";
+import { readSymbol } from "../syntax/symbol.ts";
 import { applyEdits, encloses, removal } from "../text/spans.ts";
 import { type Hidden, Mentions } from "./mentions.ts";
 import { surroundings } from "./surroundings.ts";
@@ -61,14 +62,18 @@ export async function viewFile(
   if (file.text === null || file.text.trim() === "") {
     return { context: "", editable: "", form: "new", names: scope.symbols };
   }
-  const outline = await syntax.outline(file);
+  const parsed = await syntax.outline(file);
+  const outline = isPlainText(scope, parsed) ? undefined : parsed;
   if (scope.ranges.length > 0) return viewRanges(file.path, file.text, scope, outline, maxTokens);
   const retypeTokens = Math.min(maxTokens, RETYPE_LIMIT_TOKENS);
   const whole = (editable: string): View => ({ context: "", editable, form: "whole", names: [] });
   if (intent.rewrites && (scope.whole || !outline)) return whole(file.text);
   if (outline && !scope.whole) {
     const targets = scope.symbols.flatMap((symbol) => findOne(outline, file.path, symbol));
-    return viewDefinitions(outline, targets, scope.symbols, goal, maxTokens);
+    const names = scope.symbols.map((symbol) =>
+      /[@(<]/.test(symbol) ? splitSymbol(symbol).join(".") : symbol
+    );
+    return viewDefinitions(outline, targets, names, goal, maxTokens);
   }
 
   const tests = outline ? embeddedTests(outline, file.path) : [];
@@ -107,6 +112,14 @@ export async function viewFile(
 
 function findOne(outline: Outline, path: string, symbol: string): Item[] {
   const found = findSymbol(outline, symbol);
+  const { parts, label } = readSymbol(symbol);
+  const twins = findSymbol(outline, parts.join("."));
+  if (label && found.length === 0 && twins.length > 0) {
+    throw invalid(
+      `${path} has no "${symbol}"`,
+      `Name a trait or a word of a condition after the @, or a number from 1 to ${twins.length}.`,
+    );
+  }
   const choices = [...new Set(found.map((item) => fullPathOf(item).join(".")))];
   if (new Set(found.map(({ path }) => `${path.slice(0, -1)}`)).size > 1) {
     throw invalid(

@@ -1,12 +1,23 @@
+import { clip } from "../core/text.ts";
 import type { Intent } from "../packet/intent.ts";
 import { newFault } from "../syntax/faults.ts";
 import { languageOf } from "../syntax/languages/registry.ts";
-import { ancestorsOf, definitionsOf, namesOf, type Parse, scriptVariables } from "../syntax/outline.ts";
+import {
+  ancestorsOf,
+  definitionsOf,
+  type Item,
+  namesOf,
+  type Parse,
+  scriptVariables,
+  symbolOf,
+} from "../syntax/outline.ts";
 import { scopeOf, type SourceFile } from "../syntax/scope.ts";
 import { diffLines } from "../text/line_diff.ts";
 import { countNewlines, slice, wordsOf } from "../text/spans.ts";
 import { syntaxError } from "./code/read_code.ts";
-import { isPart, landmarks, linesOf, SHORT_TEXT_LINES } from "./lines/edit_text.ts";
+import { isPart, isUnrelated, landmarks, linesOf, SHORT_TEXT_LINES } from "./lines/edit_text.ts";
+import { leftoverIn, unlikeItself } from "./lines/recognise.ts";
+import { mayGo } from "./code/removals.ts";
 import { elided, findElision } from "./reply/elision.ts";
 import { Unusable } from "./reply/unusable.ts";
 
@@ -25,24 +36,33 @@ export function checkEdit(
   }
   const elision = findElision(after, dotsAreContent(path, old, lines) ? `${before}\n...` : before);
   if (elision) return elided(elision);
-  const { fence, isValid } = languageOf(path);
-  if (isValid?.(before) && !isValid(after)) {
-    return new Unusable(`The new ${path} is not valid ${fence.toUpperCase()}. Send it again, corrected.`);
+  const language = languageOf(path, before || after);
+  const leftover = leftoverIn(before, after, language, intent);
+  if (leftover) {
+    return new Unusable(
+      `The new ${path} has the line "${clip(leftover, 80)}" in it. Send only the file's content.`,
+    );
   }
-  const fault = parse && newFault(parse(before), parse(after));
+  const isText = !parse || !language.isCode || !!language.isMarkup;
+  const flaw = (isText ? unlikeItself(before, after, language) : undefined) ??
+    language.flaw?.(intent.rewrites && language.isMarkup ? "" : before, after);
+  if (flaw) return new Unusable(`The new ${path} ${flaw}. Send it again, corrected.`);
+  // One fault in data, such as a template's tag, hides what follows it.
+  const fault = parse && (language.isCode || parse(before).faults.length === 0) &&
+    newFault(parse(before), parse(after));
   if (fault) return syntaxError(path, fault);
   if (intent.rewrites && after.trim() !== "") return undefined;
 
   const { whole, ranges } = scopeOf(file.targets);
   const missing = lostNames(file, after, intent, parse);
-  const lost = missing.find((name) => !intent.releases(name) && !intent.sweeps);
+  const lost = missing.find(({ isReleased }) => !isReleased && !intent.sweeps)?.name;
   if (lost) return new Unusable(`The new ${path} drops ${lost}. Keep it.`, `remove: ${path}#${lost}`);
   if (ranges.length > 0 || (parse && !whole)) return undefined;
   if (after.trim() === "" && before.trim() !== "" && missing.length === 0) {
     return new Unusable(`The new ${path} is empty. Put the file's content in it.`);
   }
   // Its definitions guard a file of code, unless it is a script.
-  const script = parse?.(before).items.filter(({ kind }) => kind === "statement")
+  const script = (isText ? undefined : parse)?.(before).items.filter(({ kind }) => kind === "statement")
     .reduce((count, item) => count + countNewlines(slice(before, item)) + 1, 0);
   const losesMuch = script === undefined
     ? isPart(old, lines, intent)
@@ -53,6 +73,12 @@ export function checkEdit(
       `rewrite: ${path}`,
     );
   }
+  if (isText && !intent.shortens && isUnrelated(old, lines)) {
+    return new Unusable(
+      `The new text keeps next to nothing of ${path}. Send the file's content.`,
+      `rewrite: ${path}`,
+    );
+  }
 }
 
 function lostNames(
@@ -60,22 +86,50 @@ function lostNames(
   after: string,
   intent: Intent,
   parse?: Parse,
-): string[] {
+): { name: string; isReleased: boolean }[] {
   const hasRanges = scopeOf(targets).ranges.length > 0;
-  if (!parse) {
+  const { isCode, keys } = languageOf(path, text);
+  if (!parse || keys) {
     const kept = wordsOf(after).union(new Set(landmarks(path, after)));
-    return hasRanges ? [] : landmarks(path, text ?? "").filter((name) => !kept.has(name));
+    return (hasRanges ? [] : landmarks(path, text ?? "")).filter((name) => !kept.has(name))
+      .map((name) => ({ name, isReleased: intent.releases(name) }));
   }
   const outline = parse(text ?? "");
   const variables = scriptVariables(outline);
-  const kept = new Set(definitionsOf(parse(after).items).flatMap(namesOf));
-  return definitionsOf(outline.items)
+  const [olds, items] = [definitionsOf(outline.items), definitionsOf(parse(after).items)];
+  // A rule of a style sheet may get another selector, and a hunk quotes the one that it takes out.
+  if (!isCode && (items.length >= olds.length || intent.shortens)) return [];
+  const byName = (all: Item[]): Map<string, Set<string>> => {
+    const twins = new Map<string, Set<string>>();
+    for (const item of all) {
+      for (const name of namesOf(item)) twins.getOrInsert(name, new Set()).add(identityOf(item));
+    }
+    return twins;
+  };
+  const [had, has] = [byName(olds), byName(items)];
+  const isLost = (item: Item, name: string): boolean =>
+    !has.has(name) ||
+    (identityOf(item) !== "" && has.get(name)!.size < had.get(name)!.size &&
+      !has.get(name)!.has(identityOf(item)) &&
+      !intent.takesOut("overload overloads constructor duplicate"));
+  return olds
     .filter((item) =>
       !ancestorsOf(item).some(({ kind, name }) => kind === "statement" || intent.releases(name))
     )
     .filter((item) => item.kind !== "value" || (!hasRanges && !variables.has(item)))
-    .flatMap(namesOf).filter((name) => !kept.has(name));
+    .flatMap((item) =>
+      namesOf(item).filter((name) => isLost(item, name)).map((name) => ({
+        name: has.has(name) ? symbolOf(item) : name,
+        isReleased: isCode ? intent.releases(name) && mayGo(outline, item, intent) : intent.takesOut(name),
+      }))
+    );
 }
+
+/** What tells a function from its namesakes. Other definitions count once for each name. */
+const identityOf = (item: Item): string =>
+  item.kind === "function" && item.body
+    ? [symbolOf(item), item.parent?.variant, item.variant, item.guard, item.parameters].join(" ")
+    : "";
 
 /** Whether a new line is really several, escaped once too often: it is all of the text, or it holds old lines. */
 function spellsOutBreaks(old: string[], lines: string[]): boolean {

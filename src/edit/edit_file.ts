@@ -1,6 +1,6 @@
 import { clip } from "../core/text.ts";
 import { editDefinitions, editWholeFile } from "./code/edit_code.ts";
-import { editLines, editText, linesOf, withinRanges } from "./lines/edit_text.ts";
+import { editLines, editText, linesOf, stopsShort, withinRanges } from "./lines/edit_text.ts";
 import { isProse } from "./reply/elision.ts";
 import { newFault } from "../syntax/faults.ts";
 import { checkEdit } from "./check.ts";
@@ -11,7 +11,10 @@ import { definitionsOf, findSymbol, type Outline, type Parse, splitSymbol } from
 import { restoreTests } from "../syntax/inline_tests.ts";
 import type { ReplyPiece } from "./reply/read_reply.ts";
 import { definedNames } from "./reply/paths.ts";
-import { rangesOf, type Scope, scopeOf, type SourceFile } from "../syntax/scope.ts";
+import type { Parsed } from "../syntax/item.ts";
+import type { Language } from "../syntax/language.ts";
+import { languageOf } from "../syntax/languages/registry.ts";
+import { isPlainText, rangesOf, type Scope, scopeOf, type SourceFile } from "../syntax/scope.ts";
 import { countNewlines, skipSpaceBack, wordsOf } from "../text/spans.ts";
 import { allowedBy, Unusable } from "./reply/unusable.ts";
 
@@ -20,6 +23,7 @@ export class FileEdit {
   readonly warnings: string[] = [];
   readonly #original: string;
   readonly #scope: Scope;
+  readonly #language: Language;
   readonly #unanswered: Set<string>;
   #text: string;
   /** The answer is in: from here on, a block without a name is an example of its use. */
@@ -28,8 +32,9 @@ export class FileEdit {
   constructor(readonly file: SourceFile, readonly intent: Intent, readonly parse: Parse | undefined) {
     this.#text = this.#original = file.text ?? "";
     const scope = scopeOf(file.targets);
-    const isWhole = this.#original.trim() === "" || (!parse && scope.ranges.length === 0);
+    const isWhole = this.#original.trim() === "" || isPlainText(scope, parse?.(this.#original));
     this.#scope = isWhole ? scopeOf([]) : scope;
+    this.#language = languageOf(file.path, file.text);
     this.#unanswered = new Set(this.#scope.symbols);
   }
 
@@ -66,7 +71,7 @@ export class FileEdit {
     const reply = pieces.map(({ code }) => code).join("\n");
     const showsFile = this.#text === this.#original ||
       countNewlines(reply) > countNewlines(this.#original) / 2;
-    if (!this.parse || !showsFile || pieces.some(({ hunks }) => hunks)) return;
+    if (!this.parse || !this.#language.isCode || !showsFile || pieces.some(({ hunks }) => hunks)) return;
     const omitted = this.intent.words.difference(wordsOf(reply));
     const kept = definitionsOf(this.parse(this.#text).items).find(({ name }) => omitted.has(name))?.name;
     if (kept && this.#scope.whole) {
@@ -108,18 +113,20 @@ export class FileEdit {
     const { whole, symbols, ranges } = this.#scope;
     const edit = parse && { parse, path, file: parse(this.#text), intent: this.intent };
     let { code } = piece;
+    const isText = !edit || (whole && (!this.#language.isCode || !!this.#language.isMarkup?.(code)));
+    this.#refuseIfCut(piece, isText || !this.#language.isCode);
     if (piece.hunks) {
       const lines = rangesOf(this.#scope, edit?.file);
       code = applyHunks(this.#text, piece.hunks, lines);
       if (whole) return code;
       if (ranges.length > 0) return this.#withImports(withinRanges(this.#text, code, lines), code);
     } else if (
-      !piece.block && !piece.deliberate && !parse &&
+      !piece.block && !piece.deliberate && isText &&
       code.trimStart().split("\n", 1)[0] !== this.#text.split("\n", 1)[0]
     ) {
       throw new Unusable(`Put the content of ${path} in a fenced block.`);
     }
-    if (whole && !edit) {
+    if (whole && isText) {
       const text = editText(path, this.#original, code, this.intent);
       this.#isSettled = text.trimEnd() !== this.#original.trimEnd();
       return text;
@@ -141,10 +148,26 @@ export class FileEdit {
     return text;
   }
 
+  #refuseIfCut({ block, code, hunks }: ReplyPiece, isText: boolean): void {
+    if (!block?.isCut || (hunks && /(REPLACE|End Patch)\s*$/.test(code))) return;
+    const lines = linesOf(this.#original.trimEnd()).slice(0, this.#scope.ranges.at(-1)?.[1]);
+    if (
+      stopsShort(
+        code.replace(hunks ? /^[ +]/gm : /^$/, ""),
+        this.#original,
+        isText ? lines.at(-1) : undefined,
+      )
+    ) {
+      throw new Unusable(
+        `The block for ${this.file.path} stops before its end. Send all of it, and close it.`,
+      );
+    }
+  }
+
   #applyToLines(code: string, current: Outline | undefined): string {
     const { path } = this.file;
     const ranges = rangesOf(this.#scope, this.parse?.(this.#original));
-    if (current && isProse(code)) throw new Unusable(`The block for ${path} holds no code.`);
+    if (current?.language.isCode && isProse(code)) throw new Unusable(`The block for ${path} holds no code.`);
     const [first, last] = ranges[0]!;
     const mayGo = this.intent.removesLines(first, last) ||
       this.intent.takesOut(
@@ -189,7 +212,10 @@ export class FileEdit {
   #checked(edited: string, isQuoted: boolean): string {
     const text = this.#withOwnEnding(edited);
     if (text === this.#text) return text;
-    const repaired = this.parse ? this.#withOwnEnding(this.#repaired(text, this.parse)) : text;
+    const asLines = (text: string): Parsed => ({ text, items: [] });
+    const repaired = this.parse
+      ? this.#withOwnEnding(this.#repaired(text, this.parse))
+      : this.#language.tidy?.(asLines(this.#original), asLines(text)) ?? text;
     const intent = { ...this.intent, shortens: isQuoted || this.intent.shortens };
     const problem = checkEdit(this.file, repaired, intent, this.parse);
     if (problem) throw problem;

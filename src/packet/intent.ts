@@ -24,7 +24,10 @@ const ASKS = {
   adds: /\b(add|append|define)\b/i,
   addsDefinition:
     /\b(add|create|write|implement)\b.{0,200}(?<!\b(?:every|each|all|all the|public) )\b(function|method|class|helper|type(?!s\b|.(?:hint|annot))|struct|\w+\()/i,
-  addsOverload: /\boverload/i,
+  addsOverload:
+    /\b(?<!\b(the|this|that|each)( \S+)? )overload|\b(add|create|write) (an?|another) (\w+ )?(constructor|version|variant)\b|\bkeep the (others|\w+ ones?)\b/i,
+  altersSignature:
+    /\b(change|convert|switch|replace|widen|instead|in place of)\b|\b(parameter|argument)s?\b[^.]* (to|from)\b/i,
   writesTests: /\b(add|write|with|include|create)\b[^.]{0,30}\btests?\b/i,
   writesProgram:
     /\b(main|__main__|script|cli|command.line|entry.?point|example|usage|demo|prints?|logs?|outputs?)\b/i,
@@ -41,7 +44,7 @@ const ASKS = {
 };
 const AS_CODE = /`[^`\n]+`|\b\w+(?=\()|\b\w+(?:\.\w+)+|\b\w*(_|[a-z][A-Z])\w*/g;
 const SHORTENS =
-  /^(?:rewrite|shorten|summari[sz]e|condense) (?:th(?:e|is) )?(?:whole |entire )?`?([^\s`,]+)/i;
+  /^(?:rewrite|translate|shorten|summari[sz]e|condense) (?:th(?:e|is) )?(?:whole |entire )?`?([^\s`,]+)/i;
 
 /** What a task permits in one file beyond new code. In doubt it permits nothing, and so nothing is lost. */
 export interface Intent extends Record<keyof typeof ASKS, boolean> {
@@ -52,6 +55,12 @@ export interface Intent extends Record<keyof typeof ASKS, boolean> {
   mentions: ReadonlySet<string>;
   /** The names that are to go wherever they stand, if the goal asks for nothing else. */
   outgoing: ReadonlySet<string>;
+  /** Whether the goal has `Owner.name`, with a dot or with colons. */
+  spells(symbol: string): boolean;
+  /** Whether it asks for one more function of this name: "add a `show` that takes a unit". */
+  addsAnother(name: string): boolean;
+  /** How the task spells what is to go. That chooses among the definitions of one name. */
+  removalSymbols: string[];
   /** Whether `name` itself is to go, is to give way to something else, or either. */
   removes(name: string): boolean;
   replaces(name: string): boolean;
@@ -70,7 +79,8 @@ export interface Intent extends Record<keyof typeof ASKS, boolean> {
 
 export type Wishes = Pick<Packet, "goal" | "remove" | "rewrite">;
 
-const lastName = (symbol: string | undefined): string[] => symbol?.split(/\.|::|#/).slice(-1) ?? [];
+const lastName = (symbol: string | undefined): string[] =>
+  symbol?.replace(/(?<=\w)(\(.+\))?(@\w+)?$/, "").split(/\.|::|#/).slice(-1) ?? [];
 
 /** The only reader of a goal's wording. With `remove`, that key alone says what may go. */
 export function intentOf(
@@ -92,12 +102,20 @@ export function intentOf(
   const isThisFile = (name?: string): boolean => name === "file" || `/${path}`.endsWith(`/${name}`);
   const withoutPath = path ? goal.replaceAll(path, "the file") : goal;
   const asks = Object.entries(ASKS).map(([name, wording]) => [name, wording.test(goal)]);
+  const qualified = goal.match(/\b\w+(?:(?:\.|::)\w+)+/g)?.map((symbol) => symbol.replaceAll("::", ".")) ??
+    [];
+  const another = [
+    ...goal.matchAll(/\b(?:add|create|write) (?:an?|another|one more) (?:new |second )?`?([\w.:]+)/gi),
+  ];
   return {
     ...Object.fromEntries(asks) as Record<keyof typeof ASKS, boolean>,
     words: wordsOf(goal),
     codeWords: wordsOf(goal.match(AS_CODE)?.join(" ") ?? ""),
     mentions: mentionsIn(withoutPath),
     outgoing: ASKS.adds.test(goal) ? new Set() : readOutgoing(withoutPath),
+    spells: (symbol) => qualified.some((spelled) => `.${spelled}`.endsWith(`.${symbol}`)),
+    addsAnother: (name) => another.some(([, symbol]) => lastName(symbol)[0] === name),
+    removalSymbols: isKeyed ? listed.flatMap(({ symbol }) => symbol ?? []) : qualified,
     removes: (name) => removed.has(name),
     replaces: (name) => replaced.has(name),
     releases: (name) => removed.has(name) || replaced.has(name),

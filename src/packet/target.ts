@@ -16,13 +16,14 @@ export function parseTarget(written: string, where = "files"): Target {
     return { path: range[1]!, lines: [first, last] };
   }
   // A `#` before the last slash belongs to a folder, as in `C#/Main.cs`. The second `#` of `a.js#A.#b` is a name's.
-  const nameStart = Math.max(text.lastIndexOf("/"), text.lastIndexOf("\\")) + 1;
+  const nameStart = text.replace(/\boperator\/=?$/, "").search(/[^/\\]*$/);
   const mark = /#|::/.exec(text.slice(nameStart));
   const path = mark ? text.slice(0, nameStart + mark.index).trim() : text;
   if (path === "") throw bad("names no file");
   if (!mark) return { path };
   const symbol = text.slice(nameStart + mark.index + mark[0].length).trim().replace(/(?<!operator)\(\)$/, "");
-  if (symbol === "" || /[\s,]/.test(symbol)) throw bad("does not name one symbol");
+  const outsideBrackets = symbol.replace(/\boperator [^(,]+|<.*>|\(.*\)/g, "x");
+  if (symbol === "" || /[\s,]/.test(outsideBrackets)) throw bad("does not name one symbol");
   return { path, symbol };
 }
 

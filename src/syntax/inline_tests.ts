@@ -20,7 +20,7 @@ export function embeddedTests(outline: Outline, path: string): Item[] {
     throughNamespaces(items).flatMap((item) =>
       isInlineTest(outline, item) ? [item] : item.kind === "type" ? within(item.children) : []
     );
-  return isTestPath(path) ? [] : within(outline.items);
+  return isTestPath(path) || !outline.language.isCode ? [] : within(outline.items);
 }
 
 /** `text` with the file's own tests as they were, but for those inside the `targets`, which the packet names. */

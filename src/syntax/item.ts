@@ -41,6 +41,8 @@ export interface Item extends Span {
   docstring?: Span;
   /** Stands under `#if`. */
   conditional: boolean;
+  /** The condition that it stands under, as a directive, an attribute or an `if`; empty without one. */
+  guard: string;
   parent?: Item;
   children: Item[];
 }

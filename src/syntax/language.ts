@@ -10,20 +10,27 @@ import type { NodeTypes, Shape } from "./shape.ts";
 export interface Language extends Reading, Layout, Semantics, Imports {
   /** The word that opens its fenced blocks. */
   fence: string;
-  /** These three are lists of words. An interpreter is what a `#!` line names. */
+  /** These four are lists of words. A name is a file's whole name, and an interpreter what a `#!` line names. */
   endings: string;
+  names?: string;
   otherFences?: string;
   interpreters?: string;
   /** Languages of one family stand in for each other on a fence. */
   family: string;
+  alsoFencedAs?: string;
   /** Its key in `assets/conventions.json`. */
   conventions: string;
   /** Its text may look like this part of a reply. */
   resembles?: "fences" | "calls" | "hunks" | "elision";
-  /** For a format without a grammar: its top-level keys, and whether a text is well formed. */
+  /** For a format that is no code: its top-level keys. */
   keys?(text: string): string[];
-  isValid?(text: string): boolean;
-  /** It has functions and types, and is no markup or data. */
+  /** What is wrong with a new text, beyond what a grammar finds. It completes "The new file …". */
+  flaw?(before: string, after: string): string | undefined;
+  /** Sentences may stand at its margin. */
+  holdsProse?: boolean;
+  /** Whether a block holds more than the code that the grammar reads. */
+  isMarkup?(block: string): boolean;
+  /** It has functions and types, and is no markup or data. Data is edited as lines, unless a symbol is named. */
   isCode: boolean;
   /** The endings of the files that can run or hold tests, which a header cannot. */
   sourceEndings: string;
@@ -44,6 +51,8 @@ interface Reading {
   /** Hides what the grammar copes badly with, and keeps every offset. */
   ease?(text: string): string;
   nodes: NodeTypes;
+  /** The types of node whose children count as their parent's. */
+  lists?: string;
   /** What a node is, where its type does not tell. */
   classify?(node: Node): Shape | undefined;
   /** What a body holds, where no braces enclose it. */
@@ -103,6 +112,8 @@ interface Semantics {
   typeSlots?(definition: Node): TypeSlot[];
   /** How the file `text` must write a type that names something defined further down. */
   forwardType?(type: string, text: string): string;
+  /** Opens a decorator that tells twins apart. */
+  guardSign?: RegExp;
   /** Opens a test, or the decorator of one. */
   testSign?: RegExp;
   /** The examples in documentation comments run as tests. */
@@ -145,7 +156,7 @@ export const defineLanguage = (own: Pick<Language, "fence" | "endings"> & Partia
   family: own.fence,
   conventions: own.fence,
   isCode: !!own.grammar,
-  sourceEndings: own.grammar || own.isCode ? own.endings : "",
+  sourceEndings: own.isCode ?? own.grammar ? own.endings : "",
   cleanExit: /\b_?[Ee]xit\(\s*0?\s*\)/,
   nodes: {},
   strings: ["string_literal", "raw_string_literal"],

@@ -1,6 +1,7 @@
 import type { Item, Parsed } from "./item.ts";
 import type { Language } from "./language.ts";
-import { indentBefore, slice, type Span } from "../text/spans.ts";
+import { readSymbol, spelledAmong } from "./symbol.ts";
+import { indentBefore, slice, type Span, withoutSpace, wordsOf } from "../text/spans.ts";
 
 export type { Item, Lead } from "./item.ts";
 
@@ -69,8 +70,7 @@ export const indentOfItem = (outline: Outline, item: Item): string =>
   indentBefore(outline.text, item.start) ?? "";
 
 /** `A.b`, `A::b`, `A#b` and `(*A).b` all give `A` and `b`. */
-export const splitSymbol = (symbol: string): string[] =>
-  symbol.replace(/^\(\*?(\w+)\)/, "$1").replace(/\(\)$/, "").split(/::|->|[.\\]|(?<=\w)#/).filter(Boolean);
+export const splitSymbol = (symbol: string): string[] => readSymbol(symbol).parts;
 
 export const endsWith = (path: readonly string[], tail: readonly string[]): boolean =>
   tail.length <= path.length && tail.every((part, index) => part === path[path.length - tail.length + index]);
@@ -83,18 +83,31 @@ export function fullPathOf(item: Item): string[] {
 
 /** The definitions that a symbol stands for: overloads, a getter with its setter, a prototype with its body. */
 export function findSymbol(outline: Outline, symbol: string): Item[] {
-  const parts = splitSymbol(symbol);
-  const found = allItems(outline.items).filter((item) =>
-    isDefinition(item) &&
-    [item.name, ...item.aliases].some((name) =>
-      name === parts.at(-1) && endsWith(fullPathOf(item).slice(0, -1), parts.slice(0, -1))
-    )
+  const spelling = readSymbol(symbol);
+  const owners = spelling.parts.slice(0, -1);
+  const named = allItems(outline.items).filter((item) =>
+    isDefinition(item) && namesOf(item).includes(spelling.parts.at(-1)!)
   );
+  const owned = named.filter((item) => endsWith(fullPathOf(item).slice(0, -1), owners));
+  // `Display::fmt` names the trait in the place of the type, and `Jar.empty` passes over a companion object.
+  const found = owned.length > 0
+    ? owned
+    : named.filter(({ parent, variant }) =>
+      wordsOf(`${parent?.variant} ${variant}`).has(owners.at(-1)!) ||
+      (parent?.variant === "companion" && endsWith(fullPathOf(parent).slice(0, -1), owners))
+    );
   const depth = found.reduce((least, item) => Math.min(least, item.path.length), Infinity);
   const nearest = found.filter((item) => item.path.length === depth);
   const functions = nearest.filter((item) => item.kind === "function");
-  return functions.length > 0 ? functions : nearest;
+  return spelledAmong(functions.length > 0 ? functions : nearest, spelling, (item) => headsOf(outline, item));
 }
+
+/** What stands before the body of an item and of each of its owners, without white space. */
+export const headsOf = ({ text }: Outline, item: Item): string =>
+  [item, ...ancestorsOf(item)].map(({ code, body }) =>
+    withoutSpace(text.slice(code.start, body?.start ?? code.end))
+  )
+    .join(" ");
 
 /** A definition on one line, its body left out. */
 export function stubOf(outline: Outline, item: Item): string {

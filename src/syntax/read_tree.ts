@@ -1,14 +1,13 @@
 import type { Node } from "web-tree-sitter";
 import type { Language } from "./language.ts";
 import { byType, type Shape } from "./shape.ts";
+import { type Arm, armsIn } from "./conditions.ts";
 import { findFaults } from "./faults.ts";
 import type { Item, Lead, Outline } from "./outline.ts";
-import { indentBefore, skipSpaceBack, slice, type Span, withoutSpace } from "../text/spans.ts";
+import { encloses, indentBefore, skipSpaceBack, slice, type Span, withoutSpace } from "../text/spans.ts";
 
-const DECORATORS = /^(decorator|attribute_item|attribute_list|attribute_declaration|(marker_)?annotation)$/;
+const DECORATORS = /^(decorator|attribute(_item|_list|_declaration)?|(marker_)?annotation)$/;
 const CONDITIONALS = /^preproc_(if|ifdef|else|elif|elifdef)$/;
-/** Nodes whose children count as their parent's. */
-const LISTS = /^(body_statement|enum_body_declarations)$/;
 /** Nodes that may start with decorators of their own. */
 const DECORATED = /^(modifiers|decorated_definition|global_statement)$|_(declaration|definition|statement)$/;
 const HEADER_COMMENT =
@@ -38,7 +37,11 @@ function longStrings(root: Node, text: string, language: Language): Span[] {
 }
 
 class ItemReader {
-  constructor(readonly text: string, readonly language: Language) {}
+  readonly #arms: Arm[];
+
+  constructor(readonly text: string, readonly language: Language) {
+    this.#arms = language.comment === "//" ? armsIn(text) : [];
+  }
 
   read(list: Node, parent: Item | undefined, depth: number): Item[] {
     const items: Item[] = [];
@@ -87,8 +90,9 @@ class ItemReader {
       : parent?.body?.start ?? 0;
     for (const node of list.children) {
       if (node.endIndex <= skipped || node.endIndex === node.startIndex) continue;
-      if (LISTS.test(node.type)) yield* this.#entries(node, parent, conditional);
-      else if (CONDITIONALS.test(node.type)) {
+      if (this.language.lists?.split(" ").includes(node.type)) {
+        yield* this.#entries(node, parent, conditional);
+      } else if (CONDITIONALS.test(node.type)) {
         yield* this.#entries(node, parent, conditional || !this.#isIncludeGuard(node));
       } else yield { node, conditional };
     }
@@ -123,29 +127,39 @@ class ItemReader {
     const leads = [...above];
     const start = this.#ownLeads(node, leads) ?? span.start;
     const names = shape.names ?? [];
+    const arms = this.#arms.filter((arm) => encloses(arm, span) && arm.start >= (parent?.start ?? 0));
+    const signs = leads.map((lead) => slice(this.text, lead)).filter((lead) =>
+      this.language.guardSign?.test(lead)
+    );
     const item: Item = {
       kind: shape.kind,
       name: names.at(-1) ?? "",
       aliases: shape.aliases ?? [],
       path: [...parent?.path ?? [], ...shape.kind === "namespace" ? [] : names],
       variant: shape.variant ?? "",
-      parameters:
-        shape.parameters?.namedChildren.filter((p) => !isComment(p)).map((p) => this.#parameter(p)) ?? [],
+      parameters: this.#parameters(shape),
       leads,
       start: leads[0]?.start ?? start,
       end: span.end,
       code: { start, end: span.end },
       body: shape.body && shape.holder ? this.#bodyOf(shape.holder, shape.body) : undefined,
-      conditional,
+      conditional: conditional || arms.length > 0,
+      guard: [...arms.map(({ condition }) => condition), ...signs].join(" "),
       parent,
       children: [],
     };
     if (!shape.body || item.body?.isExpression || depth >= MAX_DEPTH) return item;
     if (item.kind === "function" && !this.language.nestsFunctions) return item;
-    const children = this.read(shape.body, item, depth + 1);
+    const children = [shape.body, ...shape.arms ?? []].flatMap((body, index) => {
+      const found = this.read(body, item, depth + 1);
+      if (shape.arms?.length) found.forEach((child) => child.guard = index === 0 ? "if" : "else");
+      return found;
+    });
     if (this.language.isDocstring) item.docstring = children.find(({ kind }) => kind === "header")?.code;
     const keepsAll = item.kind !== "function" && item.kind !== "value";
-    item.children = children.filter(({ kind }) => keepsAll || kind === "function" || kind === "type");
+    item.children = children.filter((child) =>
+      keepsAll || child.kind === "function" || child.kind === "type" || child.children.length > 0
+    );
     return item;
   }
 
@@ -160,6 +174,13 @@ class ItemReader {
         if (start !== undefined) return start;
       }
     }
+  }
+
+  #parameters({ parameters }: Shape): string[] {
+    if (Array.isArray(parameters)) return parameters;
+    return parameters?.namedChildren.filter((each) => !isComment(each)).map((each) =>
+      this.#parameter(each)
+    ) ?? [];
   }
 
   /** A parameter's type where overloads go by it, else its text. */
@@ -181,7 +202,7 @@ class ItemReader {
   #comment(span: Span, parent: Item | undefined, earlier: Item[]): Item {
     const isHeader = !parent && earlier.every(({ kind }) => kind === "header") &&
       HEADER_COMMENT.test(slice(this.text, span));
-    const blank = { name: "", aliases: [], variant: "", parameters: [], leads: [], children: [] };
+    const blank = { name: "", aliases: [], variant: "", guard: "", parameters: [], leads: [], children: [] };
     const place = { ...span, code: { ...span }, path: parent?.path ?? [], parent, conditional: false };
     return { ...blank, ...place, kind: isHeader ? "header" : "comment" };
   }

@@ -32,6 +32,12 @@ export function scopeOf(targets: readonly Target[]): Scope {
   return { whole: false, symbols: [...new Set(targets.flatMap((target) => target.symbol ?? []))], ranges };
 }
 
+/** Whether a file is edited as one text: it has no outline, or it is data and the scope names no part that it has. */
+export const isPlainText = ({ whole, symbols, ranges }: Scope, outline: Outline | undefined): boolean =>
+  ranges.length === 0 && (!outline ||
+    (!outline.language.isCode &&
+      (whole || symbols.some((symbol) => findSymbol(outline, symbol).length === 0))));
+
 /** The scope as line ranges alone: each symbol stands for the lines that it covers. */
 export function rangesOf(scope: Scope, outline: Outline | undefined): [number, number][] {
   const lineAt = (at: number): number => countNewlines(outline!.text.slice(0, at)) + 1;

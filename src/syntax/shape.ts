@@ -8,10 +8,13 @@ export interface Shape {
   names?: string[];
   aliases?: string[];
   variant?: string;
-  parameters?: Node | null;
+  /** Their list, or what tells each apart. */
+  parameters?: Node | string[] | null;
   /** The node that has the body, and the body itself. */
   holder?: Node;
   body?: Node | null;
+  /** The further arms of an `if`, which may define the same names as its body. */
+  arms?: Node[];
 }
 
 /** The types of node, apart by white space, whose kind, name and body need no more reading. */

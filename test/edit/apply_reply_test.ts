@@ -590,7 +590,7 @@ const cases: Record<string, Case[]> = {
       /does not define/,
     ],
     ["one key for a whole configuration", "a.yaml", "a: 1\nb: 2\n", "b: 5", /drops a/],
-    ["broken JSON", "a.json", '{"a": 1}\n', '{"a": 2', /not valid JSON/],
+    ["broken JSON", "a.json", '{"a": 1}\n', '{"a": 2 "b"}', /not valid JSON/],
     [
       "an error below a long run of comments",
       "a.py#a",
@@ -628,10 +628,10 @@ const cases: Record<string, Case[]> = {
     ["a fragment of a long text", "a.txt", LONG, "line 7 is new", /only a part/],
     ["a long text without its end", "a.txt", LONG, LONG.slice(0, 900), /only a part/],
     [
-      "a Kotlin file without one of its functions",
-      "a.kt",
-      "fun a() = 0\nfun b() = 0\n",
-      "fun a() = 1",
+      "a PowerShell file without one of its functions",
+      "a.ps1",
+      "function a { 0 }\nfunction b { 0 }\n",
+      "function a { 1 }",
       /drops b/,
     ],
     ["a chat about a text file", "a.txt", "x\n", "no fence: ```", /no_code/],

@@ -53,7 +53,8 @@ Deno.test("no reply, however jumbled, takes a line from around a symbol or leave
       assert.deepEqual(around.filter((line) => /\w/.test(line) && !result.split("\n").includes(line)), []);
       assert.deepEqual((await syntax.outline({ path, text: result }))!.faults, []);
     }),
-    SEEDED,
+    // Shrinking a chained choice may never end.
+    { ...SEEDED, endOnFailure: true },
   );
   assert.ok(edits > 20, `only ${edits} replies were usable`);
 });

@@ -112,6 +112,40 @@ export const SAMPLES: Sample[] = [
     shell: ["class Box\n{", "}"],
   },
   {
+    path: "Box.kt",
+    symbol: "Box.size",
+    text:
+      `package box\n\nimport shop.Base\n\nclass Box : Base() {\n    fun open() {\n        a()\n    }\n\n    /** How many. */\n    @Pure\n    override fun size(): Int {\n        return 0\n    }\n\n    fun shut() {\n        b()\n    }\n}\n`,
+    method: "override fun size(): Int {\n    return 42\n}",
+    line: ["return 0", "return 42"],
+    shell: ["class Box {", "}"],
+  },
+  {
+    path: "Box.swift",
+    symbol: "Box.size",
+    text:
+      `import Foundation\n\nclass Box: Base {\n    func open() {\n        a()\n    }\n\n    /// How many.\n    @objc\n    public func size() -> Int {\n        return 0\n    }\n\n    func shut() {\n        b()\n    }\n}\n`,
+    method: "func size() -> Int {\n    return 42\n}",
+    line: ["return 0", "return 42"],
+    shell: ["class Box {", "}"],
+  },
+  {
+    path: "Box.vue",
+    symbol: "size",
+    text:
+      `<template>\n  <p @click="open">Box</p>\n</template>\n\n<script setup lang="ts">\nimport { a } from "./a.js";\n\nfunction open() {\n  a();\n}\n\n/** How many. */\nfunction size() {\n  return 0;\n}\n\nfunction shut() {\n  a(1);\n}\n</script>\n`,
+    method: "function size() {\n  return 42;\n}",
+    line: ["return 0;", "return 42;"],
+  },
+  {
+    path: "Box.svelte",
+    symbol: "size",
+    text:
+      `<script>\n\tfunction open() {\n\t\ta();\n\t}\n\n\t/** How many. */\n\tfunction size() {\n\t\treturn 0;\n\t}\n\n\tfunction shut() {\n\t\ta(1);\n\t}\n</script>\n\n{#if a}\n\t<p on:click={() => open()}>Box</p>\n{/if}\n`,
+    method: "function size() {\n  return 42;\n}",
+    line: ["return 0;", "return 42;"],
+  },
+  {
     path: "box.sh",
     symbol: "size",
     text:

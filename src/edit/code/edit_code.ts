@@ -23,7 +23,7 @@ export function editWholeFile(edit: CodeEdit, block: string): { text: string; is
   const { parse, path, file, intent } = edit;
   const given = soundCode(edit, block);
   const answer = given.members.size > 0 ? given.outline.text : withoutSamples(edit, given);
-  const code = answer === given.outline.text ? given : soundCode(edit, answer);
+  const code = answer === given.outline.text ? given : { ...soundCode(edit, answer), named: given.named };
   const { outline } = code;
   const isNew = file.text.trim() === "";
   if (code.items.every(({ kind }) => kind === "comment") && !intent.changesDocs) throw noCode(path);
@@ -94,7 +94,9 @@ export function editDefinitions(edit: CodeEdit, block: string, symbols: string[]
     const result = editSymbols(edit, code, symbols);
     if (result.answered.length > 0) return result;
   }
-  const whole = symbols.length === 1 ? aroundBody(edit, block, symbols[0]!) : undefined;
+  const whole = symbols.length === 1 && file.language.isCode
+    ? aroundBody(edit, block, symbols[0]!)
+    : undefined;
   if (whole) return editSymbols(edit, whole, symbols);
   if ("line" in code) throw syntaxError(path, code);
   throw new Unusable(

@@ -19,6 +19,7 @@ import {
 } from "../../syntax/outline.ts";
 import { after, atEnd, before, EXPORT_LIST, likelyOwner, type Place } from "./placement.ts";
 import { type Code, type CodeEdit } from "./read_code.ts";
+import { mayGo } from "./removals.ts";
 import { encloses, wordsOf } from "../../text/spans.ts";
 
 export interface EditedSymbols {
@@ -100,8 +101,9 @@ class SymbolEdit {
     );
     if (olds[0] && successors[0] && this.intent.releases(name)) {
       this.#use({ item: successors[0], old: olds[0] });
-    } else if (olds[0] && this.intent.removes(name)) olds.forEach((old) => this.#merge.remove(old));
-    else return false;
+    } else if (olds[0] && this.intent.removes(name)) {
+      for (const old of olds) if (mayGo(this.file, old, this.intent)) this.#merge.remove(old);
+    } else return false;
     return true;
   }
 

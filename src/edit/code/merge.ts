@@ -16,7 +16,8 @@ import {
 import { Pairing } from "./pairing.ts";
 import { after, atEnd, before, likelyOwner, type Place } from "./placement.ts";
 import type { Code } from "./read_code.ts";
-import { applyEdits, type Edit, removal, skipSpace, slice, wordsOf } from "../../text/spans.ts";
+import { mayGo } from "./removals.ts";
+import { applyEdits, type Edit, indentBefore, removal, skipSpace, slice, wordsOf } from "../../text/spans.ts";
 import { Unusable } from "../reply/unusable.ts";
 
 /** Moves the items of a reply into a file, one by one, so that whatever the reply leaves out stays. */
@@ -61,6 +62,7 @@ export class Merge {
       const old = this.pairs.oldOf(item);
       if (old) this.update(anchor = old, item);
       else if (item.kind !== "comment" && !/^(pass|\.{3})$/.test(codeOf(this.#reply, item))) {
+        this.#refuseIfDoubtful(item);
         const renamed = gone.findIndex(({ kind, name }) => kind === item.kind && this.intent.replaces(name));
         if (renamed >= 0) this.update(anchor = gone.splice(renamed, 1)[0]!, item);
         else this.insert(item, this.#placeFor(item, owner, anchor, firstKnown));
@@ -82,6 +84,7 @@ export class Merge {
   }
 
   insert(item: Item, place: Place): void {
+    this.#refuseIfDoubtful(item);
     const text = this.#render(item, place.parent, place.indent, []);
     const elision = findElision(text, "...");
     if (elision) throw elided(elision);
@@ -141,6 +144,14 @@ export class Merge {
     return [...own, ...inner];
   }
 
+  #refuseIfDoubtful(item: Item): void {
+    if (!this.pairs.doubtful.has(item)) return;
+    throw new Unusable(
+      `Several definitions are named ${item.name}, and it is not clear which this is. ` +
+        "Send it inside its class, or with the attribute or #if line above it.",
+    );
+  }
+
   /** The definitions that the reply omits and that the goal asks to be rid of. */
   #leaving(olds: Item[], items: Item[]): Item[] {
     const omitted = olds.filter((old) => isDefinition(old) && !this.pairs.newOf(old));
@@ -150,9 +161,9 @@ export class Merge {
       const old = this.pairs.oldOf(item);
       return old && isDefinition(old) && (old.kind === "type" || this.pairs.isSame(old, item));
     });
-    return omitted.filter(({ name }) =>
-      this.intent.removes(name) || (this.intent.replaces(name) && hasSuccessor) ||
-      (showsTheRest && !stillNamed.has(name))
+    return omitted.filter((old) =>
+      ((this.intent.removes(old.name) || (this.intent.replaces(old.name) && hasSuccessor)) &&
+        mayGo(this.file, old, this.intent)) || (showsTheRest && !stillNamed.has(old.name))
     );
   }
 
@@ -220,6 +231,8 @@ export class Merge {
       if (!isElision(slice(this.#reply.text, lead))) continue;
       edits.push({ start: lead.start, end: skipSpace(this.#reply.text, lead.end), text: "" });
     }
-    return shifted(this.#reply, item, indentOfItem(this.#reply, item), indent, edits);
+    // A model may indent the comment above a definition otherwise than the definition.
+    const own = indentBefore(this.#reply.text, item.code.start) ?? indentOfItem(this.#reply, item);
+    return shifted(this.#reply, item, own, indent, edits);
   }
 }

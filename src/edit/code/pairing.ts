@@ -4,7 +4,6 @@ import {
   codeOf,
   definitionsOf,
   endsWith,
-  fullPathOf,
   indentOfItem,
   isDefinition,
   type Item,
@@ -13,6 +12,7 @@ import {
   throughNamespaces,
 } from "../../syntax/outline.ts";
 import type { Code } from "./read_code.ts";
+import { guardsOf, Twins } from "./twins.ts";
 import { slice, withoutSpace, wordsOf } from "../../text/spans.ts";
 
 /** Comparing statements by their words is quadratic, so it is only done for this many pairs. */
@@ -24,6 +24,10 @@ export class Pairing {
   readonly #new = new Map<Item, Item>();
   /** Items that the reply has twice; the first one counts. */
   readonly repeats = new Set<Item>();
+  /** Items that could be the new version of any of several. */
+  readonly doubtful = new Set<Item>();
+  readonly #aimed: Set<Item>;
+  readonly #twins: Twins;
 
   constructor(
     readonly file: Outline,
@@ -31,6 +35,9 @@ export class Pairing {
     readonly intent: Intent,
     targets: readonly Item[],
   ) {
+    targets = [...targets, ...code.named ?? []];
+    this.#aimed = new Set(allItems(targets));
+    this.#twins = new Twins(file, code.outline, intent, this.#aimed);
     const top = throughNamespaces(code.items);
     const members = top.filter((item) => this.isLooseMember(item));
     const isMember = new Set(members);
@@ -68,6 +75,7 @@ export class Pairing {
   #pair(old: Item, item: Item): void {
     const previous = this.#old.get(item);
     if (previous) this.#new.delete(previous);
+    this.doubtful.delete(item);
     this.#old.set(item, old);
     this.#new.set(old, item);
   }
@@ -99,27 +107,6 @@ export class Pairing {
 
   #pairNamesakes(olds: Item[], items: Item[]): void {
     const signature = (item: Item): string => `${item.variant}(${item.parameters})`;
-    const overloads = (item: Item): boolean =>
-      item.kind === "function" &&
-      (this.file.language.signature === "overloads" || item.variant === "overload" ||
-        item.variant === "declaration");
-    /** Whether `old` is the only overload, or the only one with as many parameters as `item`. */
-    const isOnlyFit = (old: Item, item: Item): boolean => {
-      if (this.intent.addsOverload || olds.length >= 100) return false;
-      const rivals = olds.filter(({ variant }) => variant === old.variant);
-      const sameSize = rivals.filter(({ parameters }) => parameters.length === item.parameters.length);
-      return rivals.length === 1 || (sameSize.length === 1 && sameSize[0] === old);
-    };
-    const passes: ((old: Item, item: Item) => boolean)[] = [
-      (old, item) => signature(old) === signature(item) && olds.length > 1 && this.isSame(old, item),
-      (old, item) => signature(old) === signature(item) && `${fullPathOf(old)}` === `${fullPathOf(item)}`,
-      (old, item) => signature(old) === signature(item),
-      // A setter whose decorator the reply left out.
-      (old, item) =>
-        this.file.language.signature === "names" && item.variant === "" &&
-        `${old.parameters}` === `${item.parameters}`,
-      (old, item) => old.variant === item.variant && (!overloads(item) || isOnlyFit(old, item)),
-    ];
     if (olds.length * items.length > MAX_COMPARISONS) {
       return items.forEach((item, index) => olds[index] && this.#pair(olds[index], item));
     }
@@ -127,18 +114,78 @@ export class Pairing {
     const isEcho = (item: Item): number =>
       Number(olds.length === 1 && items.length > 1 && this.isSame(olds[0]!, item));
     items = items.toSorted((a, b) => isEcho(a) - isEcho(b));
+    const isWhole = items.length >= olds.length && !this.intent.adds;
+    const passes: ((old: Item, item: Item) => boolean)[] = [
+      (old, item) => signature(old) === signature(item) && olds.length > 1 && this.isSame(old, item),
+      (old, item) => signature(old) === signature(item),
+      // A setter whose decorator the reply left out.
+      (old, item) =>
+        this.file.language.signature === "names" && item.variant === "" &&
+        `${old.parameters}` === `${item.parameters}`,
+      (old, item) =>
+        old.variant === item.variant && (!this.#overloads(item) || this.#givesWay(old, item, olds)),
+    ];
+    // Under another condition, a definition is another twin. Only a reply that has them all may change conditions.
+    const agrees = (old: Item, item: Item): boolean =>
+      !item.guard || !old.guard || withoutSpace(old.guard) === withoutSpace(item.guard);
     for (const fits of passes) {
-      for (const item of items.filter((item) => !this.oldOf(item))) {
-        const old = olds.find((old) => !this.newOf(old) && fits(old, item));
-        if (old) this.#pair(old, item);
-      }
+      this.#pairFitting(olds, items, (old, item) => agrees(old, item) && fits(old, item));
+    }
+    if (isWhole) this.#pairFitting(olds, items, (old, item) => signature(old) === signature(item));
+    for (const item of items) {
+      // Code is moved without its `#if`, so a new twin under one has no place.
+      if (!this.oldOf(item) && item.conditional && olds.some(({ guard }) => guard)) this.doubtful.add(item);
     }
     const seen = new Set<string>();
     for (const item of items) {
       if (item.kind !== "function" || item.name === "_" || item.name === "init") continue;
-      if (seen.has(signature(item)) && !this.oldOf(item) && !item.conditional) this.repeats.add(item);
-      seen.add(signature(item));
+      const key = signature(item) + guardsOf(item);
+      if (seen.has(key) && !this.oldOf(item) && !this.doubtful.has(item)) this.repeats.add(item);
+      seen.add(key);
     }
+  }
+
+  /** Pairs each free item with the one free old that it fits, or that the clues leave. */
+  #pairFitting(olds: Item[], items: Item[], fits: (old: Item, item: Item) => boolean): void {
+    const choicesFor = (item: Item): Item[] =>
+      this.#twins.narrow(olds.filter((old) => !this.newOf(old) && fits(old, item)), item);
+    const free = (): Item[] => items.filter((item) => !this.oldOf(item) && !this.doubtful.has(item));
+    for (const item of free()) {
+      const [old, other] = choicesFor(item);
+      if (old && !other) this.#pair(old, item);
+    }
+    for (const item of free()) {
+      const choices = choicesFor(item);
+      // A reply that has all the twins has them in order. A class may be opened again, and a variable set again.
+      const isInOrder = free().filter((each) => fits(choices[0] ?? item, each)).length >= choices.length;
+      const isRepeatable = item.kind !== "function" &&
+        choices.every((old) => !guardsOf(old) && symbolOf(old) === symbolOf(choices[0]!)) &&
+        (item.kind === "type" || this.file.language.isCode);
+      if (choices[0] && (isInOrder || isRepeatable)) this.#pair(choices[0], item);
+      else if (choices[0]) this.doubtful.add(item);
+    }
+  }
+
+  #overloads(item: Item): boolean {
+    return item.kind === "function" &&
+      (this.file.language.signature === "overloads" || item.variant === "overload" ||
+        item.variant === "declaration" || (item.name === "_" && !!item.guard));
+  }
+
+  /** Whether `item`, which has other parameters than `old`, takes its place rather than standing beside it. */
+  #givesWay(old: Item, item: Item, olds: Item[]): boolean {
+    if (this.intent.addsOverload || this.intent.addsAnother(item.name) || item.name === "_") return false;
+    const all = olds.filter(({ variant }) => variant === old.variant);
+    const aimed = all.filter((each) => this.#aimed.has(each));
+    const rivals = aimed.length > 0 ? aimed : all;
+    if (!rivals.includes(old) || rivals.every(({ parameters }) => `${parameters}` === `${old.parameters}`)) {
+      return rivals.includes(old);
+    }
+    // The reply shows the other overloads as they are, or the goal asks for a change to the one that it resembles.
+    const showsOthers = rivals.every((rival) => rival === old || this.newOf(rival));
+    return showsOthers
+      ? !this.intent.adds || this.intent.altersSignature
+      : this.intent.altersSignature && this.#twins.mostAlike(rivals, item) === old;
   }
 
   /** Pairs statements that were changed: those that open alike, or share most of their words. */
@@ -170,25 +217,27 @@ export class Pairing {
   #pairNested(top: Item[], targets: readonly Item[]): void {
     const nested = definitionsOf(this.file.items).filter((old) => old.parent);
     const byName = Map.groupBy([...new Set([...targets, ...nested])], ({ name }) => name);
-    const targetItems = new Set(allItems(targets));
     const loose = top.filter((item) => isDefinition(item) && byName.has(item.name));
     for (const [name, group] of Map.groupBy(loose, (item) => item.name)) {
       const free = byName.get(name)!.filter((old) =>
         !this.newOf(old) && old.parent && endsWith(old.path, group[0]!.path)
       );
-      const aimed = free.filter((old) => targetItems.has(old));
+      const aimed = free.filter((old) => this.#aimed.has(old));
       const items = group.filter((item) => {
         const old = this.oldOf(item);
-        return !old || (aimed.length > 0 && !targetItems.has(old) && !this.isSame(old, item));
+        // A class is not its constructor.
+        if (item.kind === "type" && free.every(({ kind }) => kind === "function")) return false;
+        return !old || (aimed.length > 0 && !this.#aimed.has(old) && !this.isSame(old, item));
       });
-      const owners = (olds: Item[]): number => new Set(olds.map(symbolOf)).size;
       const plausible = free.filter((old) =>
         old.kind === "type" || old.path.length === group[0]!.path.length || this.file.language.implicitSelf ||
         this.intent.words.has(name) || items.some((item) => this.isLooseMember(item))
       );
-      const named = plausible.filter((old) => this.intent.words.has(old.path.at(-2) ?? ""));
-      const olds = [aimed, plausible, named].find((found) => owners(found) === 1);
-      if (!olds) continue;
+      // Twins of a target stay in, so that a reply which is plainly one of them does not replace the target.
+      const olds = aimed.length > 0
+        ? free.filter((old) => aimed.some((one) => symbolOf(one) === symbolOf(old)))
+        : plausible;
+      if (olds.length === 0) continue;
       for (const item of items) {
         const old = this.oldOf(item);
         if (old) this.#new.delete(old);

@@ -12,6 +12,7 @@ import {
 } from "../../syntax/outline.ts";
 import { SHELL } from "../../syntax/shell.ts";
 import { indentOf, knownLines, trimLines } from "../../text/spans.ts";
+import { withoutOwners } from "./qualified.ts";
 import { Unusable } from "../reply/unusable.ts";
 
 /** What is known while one block is applied to one parsed file. */
@@ -31,6 +32,8 @@ export interface Code {
   members: ReadonlySet<Item>;
   /** It has a stand-in for code that it leaves out. */
   isPartial: boolean;
+  /** The file's methods that it spells with their owner. */
+  named?: Item[];
 }
 
 export const syntaxError = (path: string, fault: Fault): Unusable =>
@@ -39,10 +42,20 @@ export const syntaxError = (path: string, fault: Fault): Unusable =>
   );
 
 /** Parses a block for the file `before`, in that file's indentation. Gives the fault when no reading of it is sound. */
-export function readCode(
+export function readCode(edit: CodeEdit, block: string, targets: readonly Item[] = []): Code | Fault {
+  const read = (alsoNew: boolean): Code | Fault => {
+    const { block: plain, named } = withoutOwners(edit.file, block, alsoNew);
+    const code = readPlain(edit, plain, targets);
+    return "line" in code ? code : { ...code, named };
+  };
+  const code = read(false);
+  return "line" in code ? read(true) : code;
+}
+
+function readPlain(
   { parse, file: before, intent }: CodeEdit,
   block: string,
-  targets: readonly Item[] = [],
+  targets: readonly Item[],
 ): Code | Fault {
   const { language } = before;
   const stubs = new Set(definitionsOf(before.items).map((item) => stubOf(before, item)));

@@ -5,7 +5,7 @@ import { languageOf, PLAIN_TEXT } from "../../syntax/languages/registry.ts";
 import { diffLines } from "../../text/line_diff.ts";
 import type { Parse } from "../../syntax/outline.ts";
 import { definedNames } from "../reply/paths.ts";
-import { indentOf, trimLines, wordsOf } from "../../text/spans.ts";
+import { indentOf, knownLines, trimLines, wordsOf } from "../../text/spans.ts";
 import { Unusable } from "../reply/unusable.ts";
 
 /** A text up to this long has too few lines to show where an excerpt goes. */
@@ -34,7 +34,7 @@ export function editText(path: string, original: string, block: string, intent: 
 /** What counts as a definition in a file that is not parsed: a function of code, a top-level key of a configuration. */
 export function landmarks(path: string, text: string): string[] {
   const { isCode, keys } = languageOf(path);
-  return isCode ? definedNames(text) : keys?.(text) ?? [];
+  return keys?.(text) ?? (isCode ? definedNames(text) : []);
 }
 
 /** Whether `lines` leave out much of the `old` text, or are only what is new for a short one, such as a `.gitignore`. */
@@ -47,6 +47,28 @@ export function isPart(old: string[], lines: string[], intent: Intent): boolean 
   const [had, has] = [wordsOf(staying.join("\n")), wordsOf(lines.join("\n"))];
   return had.intersection(has).size < had.size / 2 &&
     (intent.adds || lines.length <= filled(staying).length / 2);
+}
+
+/** Whether `lines` keep hardly a line and few words of an `old` text of some length. */
+export function isUnrelated(old: string[], lines: string[]): boolean {
+  const [had, has] = [old, lines].map((all) => wordsOf(all.join("\n").toLowerCase())) as [
+    Set<string>,
+    Set<string>,
+  ];
+  const worded = new Set(old.filter((line) => /\w/.test(line)));
+  return worded.size > 2 && worded.intersection(new Set(lines)).size < worded.size / 5 &&
+    had.intersection(has).size < had.size / 2;
+}
+
+/**
+ * Whether a block that the reply never closed stops too soon: inside a line of the `original`, or, where no grammar
+ * would notice, anywhere but at the last line that it may change.
+ */
+export function stopsShort(block: string, original: string, lastLine: string | undefined): boolean {
+  const last = block.trimEnd().split("\n").at(-1)!.trim();
+  if (lastLine !== undefined) return last !== lastLine.trim();
+  const known = knownLines(original);
+  return !known.has(last) && [...known].some((line) => line.startsWith(last));
 }
 
 function isFragment(old: string[], lines: string[], intent: Intent): boolean {

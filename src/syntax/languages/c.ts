@@ -2,6 +2,8 @@ import type { Node } from "web-tree-sitter";
 import { withoutSpace } from "../../text/spans.ts";
 import { defineLanguage, type Language, vscodeGrammar } from "../language.ts";
 import { byType, callable, childrenOfType, field, opening, type Shape, STATEMENT, values } from "../shape.ts";
+import { splitSymbol } from "../outline.ts";
+import { readSymbol } from "../symbol.ts";
 import { inShell } from "../shell.ts";
 
 const nodes = {
@@ -25,6 +27,12 @@ const shared: Partial<Language> = {
   classify,
   patternHosts: ["void f() {\n…;\n}", "…"],
   docComment: "/**",
+  // Outside its class, `Till() = default;` passes for an assignment.
+  missedFaults: (root) =>
+    childrenOfType(root, "expression_statement").filter(({ text }) =>
+      /\)\s*=\s*default;$/.test(text) && !text.includes("::")
+    )
+      .map(({ startIndex }) => startIndex),
   // Macros in the place of syntax.
   beyondGrammar: /\b[A-Z][A-Z\d]*_[A-Z\d_]+\b(?!\s*[,;)]|$)|\b__\w|for_?each|\b(va_arg|offsetof|typeof)\b/,
   readings: (lines) => [inShell(lines, "};")],
@@ -45,7 +53,13 @@ export default [
 function classify(node: Node): Shape | undefined {
   const { type } = node;
   if (type === "template_declaration") {
-    return classify(node.lastNamedChild!) ?? byType(node.lastNamedChild!, nodes);
+    const shape = classify(node.lastNamedChild!) ?? byType(node.lastNamedChild!, nodes);
+    if (shape.kind !== "function" || field(node, "parameters")?.namedChildCount) return shape;
+    const { name } = declared(node.lastNamedChild!.childForFieldName("declarator") ?? node);
+    return {
+      ...shape,
+      variant: `${shape.variant} ${readSymbol(name.text).typeArguments.join("") || "<>"}`.trim(),
+    };
   }
   if (type === "preproc_call" && opening(node).includes("once")) return { kind: "header" };
   if (type === "linkage_specification") {
@@ -61,8 +75,8 @@ function classify(node: Node): Shape | undefined {
     const kind = body && hasMethods ? "type" : "value";
     return {
       kind,
-      names: [name],
-      variant: body ? "tag" : "declaration",
+      names: splitSymbol(name),
+      variant: [body ? "tag" : "declaration", ...readSymbol(name).typeArguments].join(" "),
       ...hasMethods && { holder: node, body },
     };
   }
@@ -73,13 +87,19 @@ function classify(node: Node): Shape | undefined {
   if (!first.parameters || type === "type_definition") {
     return values(declarators.map(({ name }) => name), "value");
   }
-  const spelled = withoutSpace(first.name.text.replace(/(?<!operator\s?<?)<[^<>]*>/g, "")).split("::");
-  const shape = callable(node, spelled.filter(Boolean), first.parameters);
+  const spelled = first.name.text.replace(/\s+/g, " ").replace(/(?<=operator \w[^(]*)\(.*/, "");
+  const shape = callable(node, splitSymbol(spelled).map(withoutSpace), first.parameters);
   return first.isConst ? { ...shape, variant: `${shape.variant} const`.trim() } : shape;
 }
 
 /** Follows a C declarator such as `*(*name)(int)` to its name. */
 function declared(declarator: Node): { name: Node; parameters?: Node | null; isConst?: boolean } {
+  const [cast] = declarator.descendantsOfType("operator_cast");
+  if (cast) {
+    const [call] = cast.descendantsOfType("abstract_function_declarator");
+    const isConst = childrenOfType(call, "type_qualifier").length > 0;
+    return { name: declarator, parameters: field(call, "parameters"), isConst };
+  }
   if (!declarator.type.endsWith("_declarator")) return { name: declarator };
   const inner = field(declarator, "declarator") ?? declarator.lastNamedChild;
   const found = inner ? declared(inner) : { name: declarator };

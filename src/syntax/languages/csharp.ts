@@ -13,7 +13,7 @@ import {
 import { inShell } from "../shell.ts";
 
 const nodes = {
-  function: "method_declaration constructor_declaration destructor_declaration local_function_statement",
+  function: "method_declaration constructor_declaration local_function_statement",
   type: "class_declaration interface_declaration record_declaration struct_declaration",
   value: "enum_declaration delegate_declaration event_declaration",
   namespace: "namespace_declaration",
@@ -56,6 +56,14 @@ function classify(node: Node): Shape | undefined {
       return values(declaredBy(childrenOfType(node, "variable_declaration")[0]), "value");
     case "property_declaration":
       return values([field(node, "name")], "value");
+    case "destructor_declaration":
+      return callable(node, [`~${field(node, "name")?.text}`]);
+    case "method_declaration": {
+      // `IEnumerable.GetEnumerator` may stand beside the class's own.
+      const shape = byType(node, nodes);
+      const marks = childrenOfType(node, "explicit_interface_specifier").map(({ text }) => `for ${text}`);
+      return { ...shape, variant: [shape.variant, ...marks].join(" ").trim() };
+    }
     case "indexer_declaration":
       return { kind: "value", names: ["this"], parameters: field(node, "parameters") };
     case "operator_declaration":

@@ -15,6 +15,7 @@ export default defineLanguage({
     import: "import_declaration",
     header: "package_declaration",
   },
+  lists: "enum_body_declarations",
   classify: (node) =>
     /^(field|constant|local_variable)_declaration$/.test(node.type)
       ? values(declaredBy(node), "value")

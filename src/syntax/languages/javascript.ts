@@ -2,7 +2,16 @@ import type { Node } from "web-tree-sitter";
 import { insertion } from "../../text/spans.ts";
 import { type Binding, inList, lastWord, listEntries, rebased, wholeImport } from "../import_bindings.ts";
 import { defineLanguage, type Language, type TypeSlot, vscodeGrammar } from "../language.ts";
-import { byType, callable, declaredBy, field, opening, type Shape, STATEMENT } from "../shape.ts";
+import {
+  byType,
+  callable,
+  childrenOfType,
+  declaredBy,
+  field,
+  opening,
+  type Shape,
+  STATEMENT,
+} from "../shape.ts";
 import { inShell, SHELL } from "../shell.ts";
 import library from "./libraries/javascript.ts";
 import { javascriptProbing } from "./probes/javascript.ts";
@@ -22,7 +31,7 @@ const SUITE = /^(describe|suite|context)\(/;
 const METHOD_HEAD =
   /^((public|private|protected|static|override|async|get|set) )*(?!(if|for|while|switch|function)\b)[*#]?[\w$]+(<[^(]*>)?\((?!.*(=>|\bfunction\b.*) ?\{$).{0,300}\)[^)]{0,200}\{$/;
 
-const dialect = (fence: string, endings: string, own?: Partial<Language>): Language =>
+export const dialect = (fence: string, endings: string, own?: Partial<Language>): Language =>
   defineLanguage({
     fence,
     endings,
@@ -74,7 +83,9 @@ function classify(node: Node): Shape | undefined {
     case "export_statement": {
       const [declaration, value] = [field(node, "declaration"), field(node, "value")];
       if (declaration) return classify(declaration) ?? byType(declaration, nodes);
-      return value ? bound([field(value, "name")?.text ?? "default"], value) : STATEMENT;
+      // `export default defineComponent({ … })` has the methods of its object.
+      const options = childrenOfType(field(value, "arguments"), "object")[0];
+      return value ? bound([field(value, "name")?.text ?? "default"], options ?? value) : STATEMENT;
     }
     case "ambient_declaration":
       return inner ? classify(inner) ?? byType(inner, nodes) : STATEMENT;

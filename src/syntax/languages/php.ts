@@ -23,7 +23,7 @@ export default defineLanguage({
   docComment: "/**",
   openingTag: "<?php",
   statements: "anywhere",
-  isMember: ({ code }) => /^(public|private|protected) /.test(code),
+  isMember: ({ code }) => /^(public|private|protected) |^function [^]*\$this->/.test(code),
   failure: "lex_broken_target();",
   importsBeside: "below",
 });

@@ -52,6 +52,7 @@ export default defineLanguage({
   typeSlots,
   forwardType: (type, text) =>
     /^from __future__ import .*\bannotations\b/m.test(text) ? type : `"${type.replace(/["']/g, "")}"`,
+  guardSign: /^@\w+\.register\b/,
   testSign: /^@pytest\.mark\b/,
   cleanExit: /\b(?:_?exit|quit|SystemExit)\(\s*(?:0|None)?\s*\)|\bSystemExit(?=[ \t]*\r?$)/,
   failure: "raise lex_broken_target",
@@ -85,7 +86,8 @@ function classify(node: Node): Shape | undefined {
     return { ...byType(field(node, "definition") ?? node, nodes), variant };
   }
   if (node.type === "if_statement" || node.type === "try_statement") {
-    return { kind: "statement", holder: node, body: field(node, "consequence") ?? field(node, "body") };
+    const [body, ...arms] = [node, ...node.namedChildren].flatMap((part) => childrenOfType(part, "block"));
+    return { kind: "statement", holder: node, body, arms };
   }
   const inner = node.type === "expression_statement" ? node.firstNamedChild : null;
   const left = inner?.type === "assignment" ? field(inner, "left") : null;

@@ -2,18 +2,41 @@ import { posix } from "node:path";
 import { defineLanguage, type Language } from "../language.ts";
 import bash from "./bash.ts";
 import c from "./c.ts";
+import component from "./component.ts";
 import csharp from "./csharp.ts";
+import css from "./css.ts";
 import formats from "./formats.ts";
 import go from "./go.ts";
 import java from "./java.ts";
 import javascript from "./javascript.ts";
+import kotlin from "./kotlin.ts";
 import php from "./php.ts";
 import python from "./python.ts";
 import ruby from "./ruby.ts";
 import rust from "./rust.ts";
+import swift from "./swift.ts";
+import toml from "./toml.ts";
+import yaml from "./yaml.ts";
 
-export const LANGUAGES: Language[] = [python, javascript, go, rust, java, c, csharp, ruby, php, bash, formats]
-  .flat();
+export const LANGUAGES: Language[] = [
+  python,
+  javascript,
+  component,
+  go,
+  rust,
+  java,
+  kotlin,
+  swift,
+  c,
+  csharp,
+  ruby,
+  php,
+  bash,
+  css,
+  yaml,
+  toml,
+  formats,
+].flat();
 
 export const TREE_SITTER = "web-tree-sitter/web-tree-sitter.wasm";
 export const AST_GREP = "@ast-grep/wasm/wasm_bg.wasm";
@@ -28,6 +51,7 @@ const indexBy = (wordsOf: (language: Language) => string | undefined): Map<strin
     ),
   );
 const BY_ENDING = indexBy(({ endings }) => endings);
+const BY_NAME = indexBy(({ names }) => names);
 const BY_INTERPRETER = indexBy(({ interpreters }) => interpreters);
 const BY_FENCE = indexBy(({ fence, endings, otherFences = "" }) =>
   fence === "text" ? "" : `${fence} ${endings} ${otherFences}`
@@ -36,9 +60,10 @@ const SHEBANG = new RegExp(`^#!.*\\b(${[...BY_INTERPRETER.keys()].join("|")})[\\
 
 /** A file's language, by its name or else by the `#!` line of `text`. */
 export function languageOf(path: string, text?: string | null): Language {
-  const ending = posix.basename(path).toLowerCase().split(".").at(-1)!;
+  const name = posix.basename(path).toLowerCase();
   const interpreter = text?.slice(0, 200).match(SHEBANG)?.[1];
-  return BY_ENDING.get(ending) ?? BY_INTERPRETER.get(interpreter ?? "") ?? PLAIN_TEXT;
+  return BY_NAME.get(name) ?? BY_ENDING.get(posix.extname(name).slice(1)) ??
+    BY_INTERPRETER.get(interpreter ?? "") ?? PLAIN_TEXT;
 }
 
 export const languageOfFence = (word: string): Language | undefined => BY_FENCE.get(word.toLowerCase());
@@ -46,7 +71,8 @@ export const languageOfFence = (word: string): Language | undefined => BY_FENCE.
 /** Whether a block fenced as `word` can be meant for a file in `language`. A shell block is mostly a command to run. */
 export function fenceFits(word: string, language: Language): boolean {
   const fenced = languageOfFence(word);
-  return !fenced || fenced.family === language.family || (language.family === "text" && fenced !== bash);
+  return !fenced || fenced.family === language.family || fenced.family === language.alsoFencedAs ||
+    (language.family === "text" && fenced !== bash);
 }
 
 export const fenceLanguage = (path: string): string => languageOf(path).fence;

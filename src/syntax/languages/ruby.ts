@@ -6,12 +6,15 @@ import { callable, field, opening, type Shape, STATEMENT, values } from "../shap
 
 export default defineLanguage({
   fence: "ruby",
-  endings: "rb rake gemspec rakefile gemfile",
+  endings: "rb rake gemspec",
+  names: "rakefile gemfile",
   sourceEndings: "rb",
   interpreters: "ruby",
   grammar: vscodeGrammar("ruby"),
+  lists: "body_statement",
   classify,
   inside(holder, body) {
+    if (body.type === "then") return { start: body.startIndex, end: holder.lastChild!.startIndex };
     if (!body.equals(holder)) return undefined;
     const head = ["parameters", "superclass", "value", "name"].map((name) => field(body, name)).find(Boolean);
     return { start: head?.endIndex ?? body.startIndex, end: body.lastChild!.startIndex };
@@ -31,6 +34,11 @@ export default defineLanguage({
     body.isExpression ? { ...body, text: failure } : insertion(body.start, `; ${failure};`),
 });
 
+function armsOf(node: Node): Node[] {
+  const next = field(node, "alternative");
+  return next ? [field(next, "consequence") ?? next, ...armsOf(next)] : [];
+}
+
 function classify(node: Node): Shape | undefined {
   const name = field(node, "name")?.text ?? "";
   switch (node.type) {
@@ -44,6 +52,11 @@ function classify(node: Node): Shape | undefined {
       const body = node.lastChild?.type === "end" ? node : field(node, "body");
       return { ...callable(node, [name]), body, variant: node.type === "method" ? "" : "singleton" };
     }
+    case "if":
+    case "unless":
+      return node.descendantsOfType(["method", "singleton_method"]).length > 0
+        ? { kind: "statement", holder: node, body: field(node, "consequence"), arms: armsOf(node) }
+        : STATEMENT;
     case "assignment":
       return field(node, "left")?.type === "constant" ? values([field(node, "left")], "value") : STATEMENT;
     case "call": {

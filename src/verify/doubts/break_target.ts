@@ -35,8 +35,8 @@ export async function breakTarget(syntax: Syntax, file: SourceFile, original?: s
       return applyEdits(text, [...new Set(bodies.flat())].map((item) => breakBody(outline, item)));
     }
   }
-  const { openingTag, grammar } = languageOf(file.path, text);
-  return (openingTag ? `${openingTag} ` : "") + NONSENSE + (grammar ? text : "");
+  const { openingTag, grammar, isMarkup } = languageOf(file.path, text);
+  return (openingTag ? `${openingTag} ` : "") + NONSENSE + (grammar && !isMarkup ? text : "");
 }
 
 function breakBody({ text, language }: Outline, item: Item): Edit {

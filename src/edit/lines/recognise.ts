@@ -1,0 +1,67 @@
+import type { Intent } from "../../packet/intent.ts";
+import { bracketsBalance } from "../../syntax/faults.ts";
+import { type Language } from "../../syntax/language.ts";
+import { PLAIN_TEXT } from "../../syntax/languages/registry.ts";
+import { knownLines, wordsOf } from "../../text/spans.ts";
+import { FENCE } from "../reply/blocks.ts";
+import { isProse, isSentence } from "../reply/elision.ts";
+import { CONTROL_TOKEN } from "../reply/reasoning.ts";
+
+/** Lines that belong to a way of sending an edit, and not to a file. */
+const APPARATUS = [
+  /^(?:[<>+=-]{3,9} ?(?:SEARCH|REPLACE|ORIGINAL|UPDATED)\b|<{7}(?!<)|>{7}(?!>)|:(?:start|end)_line:)/,
+  /^\*{3} (?:(?:Begin|End) Patch|(?:Update|Add|Delete) File:|End of File)/,
+  /^(?:@@(?: |$)|diff --git |\+{3} \S+$)/,
+  /^(?:<\/?(?:tool_call|arg_key|arg_value|(?:seed:)?think)>|<(?:function|parameter)=|\[TOOL_CALLS\])/,
+  new RegExp(`^(?:${CONTROL_TOKEN.source})|(?:${CONTROL_TOKEN.source})$`),
+];
+const DIVIDER = /^={7}$/;
+
+/** Comments and strings that cover several lines, in which anything may stand. */
+const ASIDES = /\/\*[^]*?\*\/|<!--[^]*?-->|("""|''')[^]*?\1|<#[^]*?#>/g;
+const EXAMPLES = /^ *(`{3,}|~{3,})[^]*?^ *\1/gm;
+
+/** A new line of `after` that is left over from the reply's form. A kind that the file has, or the goal names, may stand. */
+export function leftoverIn(
+  before: string,
+  after: string,
+  language: Language,
+  intent: Intent,
+): string | undefined {
+  if (language.resembles === "hunks") return undefined;
+  const isMarkdown = language.resembles === "fences";
+  const kinds = [...APPARATUS, ...language.holdsProse || language.isCode ? [] : [DIVIDER, FENCE]];
+  const old = before.split("\n");
+  const lines = after.replace(isMarkdown ? EXAMPLES : ASIDES, "").split("\n");
+  const isAsked = (line: string): boolean => wordsOf(line).size > 0 && wordsOf(line).isSubsetOf(intent.words);
+  for (const kind of kinds) {
+    const line = lines.find((line) => kind.test(line) && !/^\s/.test(line) && !isAsked(line));
+    if (line !== undefined && !old.some((known) => kind.test(known))) return line;
+  }
+}
+
+const isRemark = (line: string): boolean => isSentence(line) && /[.:!]$/.test(line);
+
+/** Why `after` is not the same sort of text as `before`, where no grammar of code can tell. It completes "The new file …". */
+export function unlikeItself(before: string, after: string, language: Language): string | undefined {
+  const bare = (text: string): string => text.replace(ASIDES, "").replace(/(^|\s)(#|\/\/|--|;) .*/gm, "");
+  const [old, text] = [bare(before), bare(after)];
+  const isProseFile = language.holdsProse ||
+    (language.fence === PLAIN_TEXT.fence && (old.trim() === "" || old.split("\n").some(isSentence)));
+  const lines = text.trim().split("\n");
+  // In a page, sentences stand between its tags.
+  const atRisk = /^<[^]*>$/.test(old.trim()) || language.isMarkup
+    ? [lines[0]!, lines.at(-1)!]
+    : isProseFile
+    ? []
+    : lines;
+  const known = knownLines(before);
+  const remark = atRisk.find((line) =>
+    (isRemark(line) || (isSentence(line) && isProse(text))) && !known.has(line)
+  );
+  if (remark && !old.split("\n").some(isRemark)) return `has a remark in it ("${remark.slice(0, 80)}")`;
+  const hasBrackets = language.fence !== PLAIN_TEXT.fence || /[{}]\s*$/m.test(old);
+  if (!isProseFile && hasBrackets && !language.grammar && bracketsBalance(old) && !bracketsBalance(text)) {
+    return "has a bracket without its partner";
+  }
+}
