@@ -1,7 +1,6 @@
-import { posix } from "node:path";
 import { isProse, saysUnchanged } from "./elision.ts";
 import { ENVELOPE, type Hunk, readHunks } from "./hunks.ts";
-import { languageOf, languageOfFence } from "../../syntax/languages/registry.ts";
+import { isFenceOf, languageOf } from "../../syntax/languages/registry.ts";
 import { FENCE, type FencedBlock, readBlocks } from "./blocks.ts";
 import { readFileCalls } from "./file_calls.ts";
 import { withoutLineNumbers } from "./line_numbers.ts";
@@ -108,7 +107,7 @@ function withOwnTag(block: FencedBlock, files: readonly SourceFile[]): FencedBlo
   if (!line) return block;
   const word = tag!.toLowerCase();
   const isTagOf = ({ path, text }: SourceFile): boolean =>
-    languageOfFence(word)?.family === languageOf(path, text).family || `.${word}` === posix.extname(path) ||
+    isFenceOf(word, path, text) ||
     (block.info === "" && /^(diff|text|plaintext|txt)$/.test(word));
   const isTag = files.some(isTagOf) && !files.some(({ text }) => knownLines(text ?? "").has(line.trim()));
   return rest || isTag

@@ -75,6 +75,10 @@ export function fenceFits(word: string, language: Language): boolean {
     (language.family === "text" && fenced !== bash);
 }
 
+/** Whether `word` names the very language of a file, or its ending. */
+export const isFenceOf = (word: string, path: string, text: string | null): boolean =>
+  languageOfFence(word)?.family === languageOf(path, text).family || `.${word}` === posix.extname(path);
+
 export const fenceLanguage = (path: string): string => languageOf(path).fence;
 
 /** Whether a path is named like a test, by the habits of the common test runners. */
