@@ -1,5 +1,4 @@
 import type { Env } from "../core/platform.ts";
-import { formatMemory, GIB } from "../core/units.ts";
 import { diskAt, modelsFolder } from "./disk.ts";
 import type { Hardware } from "./hardware.ts";
 import { queryLinux } from "./linux.ts";
@@ -7,18 +6,13 @@ import { queryMacos } from "./macos.ts";
 import { nativeSystem, type System } from "./system.ts";
 import { queryWindows } from "./windows.ts";
 
-const GUESSED_MEMORY_BYTES = 8 * GIB;
-
 /** Never fails: what cannot be read is guessed, and listed in `guesses`. */
 export async function detectHardware(env: Env, system: System = nativeSystem(env)): Promise<Hardware> {
   const { os, arch, cores } = system;
   const query = os === "darwin" ? queryMacos : os === "windows" ? queryWindows : queryLinux;
   const [found, disk] = await Promise.all([query(system), modelsFolder(env).then(diskAt)]);
   const { cpu = `${arch} CPU`, gpus = [], wsl = false, jetpack, guesses = [] } = found;
-  const { memoryBytes = GUESSED_MEMORY_BYTES } = found;
-  if (!found.memoryBytes) {
-    guesses.push(`The RAM could not be read, so ${formatMemory(GUESSED_MEMORY_BYTES)} is assumed.`);
-  }
+  const { memoryBytes = system.usableBytes } = found;
   const usable = gpus.filter((gpu) => gpu.memoryBytes > 0 || gpu.kind === "integrated");
   for (const gpu of gpus.filter((gpu) => !usable.includes(gpu))) {
     guesses.push(`The memory of the ${gpu.name} could not be read, so it is not counted. Check its driver.`);

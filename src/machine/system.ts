@@ -9,6 +9,8 @@ export interface System {
   os: Os;
   arch: typeof Deno.build.arch;
   cores: number;
+  /** The RAM that the system has for programs, which is a little less than is installed. */
+  usableBytes: number;
   run(argv: string[]): Promise<string | undefined>;
   read(path: string): Promise<string | undefined>;
   list(folder: string): Promise<string[]>;
@@ -29,6 +31,7 @@ export const nativeSystem = (env: Env): System => ({
   os: Deno.build.os,
   arch: Deno.build.arch,
   cores: navigator.hardwareConcurrency,
+  usableBytes: Deno.systemMemoryInfo().total,
   async run([name = "", ...args]) {
     const program = isAbsolute(name) ? name : await findProgram(name, env);
     if (!program) return undefined;

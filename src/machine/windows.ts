@@ -57,7 +57,7 @@ function parseWindowsReport(output: string): Found {
 export async function queryWindows(system: System): Promise<Found> {
   const output = await system.run(["powershell", "-NoProfile", "-NonInteractive", "-Command", QUERY]);
   const found = parseWindowsReport(output ?? "");
-  const nvidia = await queryNvidia(system, found.memoryBytes ?? 0);
+  const nvidia = await queryNvidia(system, found.memoryBytes ?? system.usableBytes);
   if (nvidia.length > 0 && nvidia.every((gpu) => gpu.memoryBytes > 0)) {
     return { ...found, gpus: [...nvidia, ...found.gpus?.filter((gpu) => gpu.vendor !== "nvidia") ?? []] };
   }

@@ -14,6 +14,7 @@ function systemOf(os: System["os"], answers: Record<string, string>): System {
     os,
     arch: "x86_64",
     cores: 8,
+    usableBytes: 12 * 2 ** 30,
     run: (argv) =>
       Promise.resolve(Object.entries(answers).find(([key]) => argv.join(" ").includes(key))?.[1]),
     read: (path) => Promise.resolve(answers[path]),
@@ -169,7 +170,7 @@ const cases: [
     64,
     ["nvidia dedicated 16"],
   ],
-  ["a Linux that answers nothing", "linux", {}, 8, [], /8 GiB is assumed/],
+  ["a Linux that answers nothing", "linux", {}, 12, []],
   [
     "Apple silicon",
     "darwin",
@@ -184,6 +185,14 @@ const cases: [
     mac("Apple M4 Max", 128, { "iogpu.wired_limit_mb": "iogpu.wired_limit_mb: 122880\n" }),
     128,
     ["apple unified 120"],
+  ],
+  [
+    "Apple silicon before macOS 26",
+    "darwin",
+    mac("Apple M3", 24, { "kern.osproductversion": "kern.osproductversion: 15.6\n" }),
+    24,
+    ["apple unified 16"],
+    /Metal/,
   ],
   ["an Intel Mac", "darwin", mac("Intel(R) Core(TM) i9-9880H CPU @ 2.30GHz", 32), 32, []],
   [
@@ -224,7 +233,7 @@ const cases: [
     "a PowerShell that is locked down",
     "windows",
     { powershell: "Access is denied." },
-    8,
+    12,
     [],
     /graphics cards could not be read/,
   ],

@@ -7,6 +7,8 @@ import type { Gpu, Hardware } from "../../machine/hardware.ts";
 const BRISK_TOKENS_PER_SECOND = 8;
 const BUFFER_BYTES = 0.5 * GIB;
 const PER_GPU_BYTES = 0.5 * GIB;
+/** Of unified memory, the share that is left free: the screen draws on it, and a model that overruns it crashes. */
+const UNIFIED_SPARE = 0.1;
 /** For a model that is not catalogued. */
 const TYPICAL_KV_KIB_PER_TOKEN = 96;
 /** A mixture of experts reads more than its active share for each token: attention and shared layers. */
@@ -57,7 +59,10 @@ function gpusInUse({ gpus }: Hardware): Gpu[] {
 }
 
 const roomOn = (gpus: Gpu[]): number =>
-  gpus.reduce((sum, gpu) => sum + Math.max(0, gpu.memoryBytes - PER_GPU_BYTES), 0);
+  gpus.reduce((sum, { kind, memoryBytes }) => {
+    const spare = Math.max(PER_GPU_BYTES, kind === "unified" ? memoryBytes * UNIFIED_SPARE : 0);
+    return sum + Math.max(0, memoryBytes - spare);
+  }, 0);
 
 export const usesGpu = (hardware: Hardware): boolean => gpusInUse(hardware).length > 0;
 
@@ -82,7 +87,7 @@ export function place(shape: ModelSize, hardware: Hardware, numCtx: number): Pla
   const gbPerToken = shape.sizeGb * (experts ? EXPERT_OVERHEAD * shape.activeB / shape.totalB : 1);
   const cpuGbPerSecond = Math.min(40, 6 * hardware.cores);
   const secondsPerGb = (gpus[0] ? onGpu / gpuGbPerSecond(gpus[0]) : 0) + (1 - onGpu) / cpuGbPerSecond;
-  const shared = experts ? "split" : "spills";
+  const shared = experts && gpus[0]?.kind !== "unified" ? "split" : "spills";
   const fit = needBytes > room ? "too_big" : onGpu === 1 ? "gpu" : onGpu > 0 ? shared : "cpu";
   return { needBytes, fit, tokensPerSecond: 1 / (gbPerToken * secondsPerGb) };
 }

@@ -104,3 +104,15 @@ Deno.test("archivesFor() picks the release's files for the system and the GPU", 
     assert.deepEqual(archivesFor({ ...machine(16, 8), ...hardware }), want);
   }
 });
+
+Deno.test("rankModels() leaves a tenth of a Mac's GPU memory free", () => {
+  for (const ramGib of [8, 16, 24, 32, 48]) {
+    for (const limitGib of [ramGib * 2 / 3, ramGib * 0.74]) {
+      const { tag, needBytes } = rankModels(
+        machine(ramGib, 10, gpu(limitGib, "apple", "unified")),
+        16384,
+      )[0]!;
+      assert.ok(needBytes <= 0.9 * limitGib * GIB, `${tag} on ${ramGib} GB`);
+    }
+  }
+});
