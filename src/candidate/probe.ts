@@ -73,6 +73,10 @@ async function probeBubblewrap({ env, signal, config }: Machine): Promise<Sandbo
     (name) => readPlainText(`/proc/sys/${name}`).trim(),
     inspect(APPARMOR_SOURCE) !== null,
   );
+  // Ubuntu leaves this profile off because it keeps Flatpak's programs from saving files.
+  if (cure.flat().includes(APPARMOR_PROFILE) && await findProgram("flatpak", env)) {
+    return unavailable("AppArmor blocks bubblewrap, and the profile that would allow it can break Flatpak");
+  }
   return unavailable(`bubblewrap cannot start (${failure})`, cure);
 }
 

@@ -3,7 +3,7 @@ import type { Job } from "../core/job.ts";
 import { tryLock } from "../core/lock.ts";
 import { hashOf } from "../workspace/change.ts";
 import type { Candidate } from "./candidate.ts";
-import { emptyFolder, entriesOf, inspect, readPlainText, removeTree } from "./plain_files.ts";
+import { emptyFolder, entriesOf, inspect, orNull, readPlainText, removeTree } from "./plain_files.ts";
 
 const KEEP_UNUSED_MS = 30 * 24 * 3600 * 1000;
 /** The file that names a repository's root. Its time is that of the last use. */
@@ -17,10 +17,25 @@ export interface Slot extends Disposable {
   scratch: string;
   /** Build caches that all of the repository's candidates share. */
   cache: string;
+  /**
+   * A short path to a folder in `scratch`, which lasts as long as the slot. A socket's path may have only 104 bytes,
+   * and programs make their sockets in the temp folder.
+   */
+  shortWayTo(folder: string): string;
 }
 
 const lockPath = (slot: string): string => `${slot}.lock`;
 const scratchOf = (slot: string): string => join(slot, "scratch");
+
+/** A link to `folder` in /tmp, until `held` is disposed of. Where there can be none, the folder itself. */
+function shortLink(folder: string, held: DisposableStack): string {
+  if (Deno.build.os === "windows") return folder;
+  return orNull(() => {
+    const link = join(Deno.realPathSync("/tmp"), `lex-${crypto.randomUUID().slice(0, 8)}`);
+    Deno.symlinkSync(folder, link);
+    return held.adopt(link, removeTree);
+  }) ?? folder;
+}
 
 /** Removes the scratch of killed processes, and all that is kept for a repository that is gone or long unused. */
 async function sweep(repository: string): Promise<void> {
@@ -66,6 +81,8 @@ export async function takeSlot(job: Job, kind: Candidate["kind"]): Promise<Slot>
     emptyFolder(scratch);
     taken.defer(() => removeTree(scratch));
     const held = taken.move();
-    return { folder, scratch, cache, [Symbol.dispose]: () => held.dispose() };
+    const ways = new Map<string, string>();
+    const shortWayTo = (path: string): string => ways.getOrInsertComputed(path, () => shortLink(path, held));
+    return { folder, scratch, cache, shortWayTo, [Symbol.dispose]: () => held.dispose() };
   }
 }

@@ -1,7 +1,6 @@
 import { join } from "node:path";
 import type { Job } from "../../core/job.ts";
 import { type Env, homeFolder } from "../../core/platform.ts";
-import { runProcess } from "../../core/process.ts";
 import { commandEnvironment, GIT_CONFIG, OFFLINE } from "../environment.ts";
 import { grantsFor } from "../grants.ts";
 import { emptyFolder, realPath, writePlain } from "../plain_files.ts";
@@ -10,14 +9,18 @@ import type { Slot } from "../slot.ts";
 import type { Survey } from "../survey.ts";
 import type { Tree } from "../tree/tree.ts";
 import { bubblewrapArguments } from "./bubblewrap.ts";
+import { hostPorts } from "./host_ports.ts";
 import { hostRules, overlayProblem, socketRules } from "./host_rules.ts";
 import { INSIDE, type Rule } from "./rules.ts";
-import { listeningPorts, seatbeltProfile } from "./seatbelt.ts";
+import { type Loopback, seatbeltProfile, seatbeltVariables } from "./seatbelt.ts";
 import { userCaches } from "./toolchains.ts";
 
 /** Ends the process group within a second of lex's death, as bubblewrap does at once. */
 const WATCHDOG =
   '(while kill -0 $PPID; do sleep 1; done; kill -KILL 0) </dev/null >/dev/null 2>&1 & exec "$@"';
+
+const PORTS_UNKNOWN = "This Mac does not list the ports that are in use, so the sandbox closes them all. " +
+  "A test that starts a server needs `lex allow --port N`.";
 
 export interface Launch {
   argv: string[];
@@ -44,7 +47,9 @@ export class Launcher {
     const scratch = mounts ? { temp: "/tmp", cache: `${INSIDE}/cache` } : { temp, cache: slot.cache };
     const overlays = tree.kind === "overlay";
     const goCache = overlays ? warmGoCache(job, slot, survey) : undefined;
-    this.env = commandEnvironment(job, scratch, {
+    const seen = mounts ? scratch : { ...scratch, temp: slot.shortWayTo(temp) };
+    this.env = commandEnvironment(job, seen, {
+      ...probe.sandbox === "sandbox-exec" && seatbeltVariables(seen),
       ...probe.sandbox !== "none" && OFFLINE,
       ...goCache && { GOCACHE: goCache.path },
       ...tree.redirect(job.env),
@@ -54,6 +59,7 @@ export class Launcher {
     this.#rules = [
       ...host,
       { access: "write", path: scratch.temp, from: temp },
+      ...seen.temp === scratch.temp ? [] : [{ access: "link" as const, path: seen.temp, to: temp }],
       { access: "write", path: scratch.cache, from: slot.cache },
       ...goCache ? [goCache] : [],
       ...tree.rules(),
@@ -71,17 +77,17 @@ export class Launcher {
     if (Deno.build.os === "windows") return { argv: [...argv], cwd: folder };
     const confine = sandbox === "none"
       ? []
-      : [program!, "-p", seatbeltProfile(this.#rules, await this.#closedPorts())];
+      : [program!, "-p", seatbeltProfile(this.#rules, await (this.#loopback ??= this.#listPorts()))];
     return { argv: ["/bin/sh", "-c", WATCHDOG, "sh", ...confine, ...argv], cwd: folder };
   }
 
-  #hostPorts: Promise<number[]> | undefined;
-
   /** Listed once, before any command runs, so that the candidate's own servers are never among them. */
-  async #closedPorts(): Promise<number[]> {
-    this.#hostPorts ??= runProcess(["/usr/sbin/netstat", "-an", "-p", "tcp"], { env: {} })
-      .then(({ stdout }) => listeningPorts(stdout));
-    return (await this.#hostPorts).filter((port) => !grantsFor(this.job).ports.includes(port));
+  #loopback: Promise<Loopback> | undefined;
+
+  async #listPorts(): Promise<Loopback> {
+    const inUse = await hostPorts();
+    if (!inUse) this.job.emit({ type: "warning", message: PORTS_UNKNOWN });
+    return { inUse, granted: grantsFor(this.job).ports };
   }
 }
 

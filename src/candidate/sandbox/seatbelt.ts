@@ -1,3 +1,6 @@
+import { join } from "node:path";
+import type { Env } from "../../core/platform.ts";
+import type { Scratch } from "../environment.ts";
 import { arrange, type Rule } from "./rules.ts";
 
 export const SANDBOX_EXEC = "/usr/bin/sandbox-exec";
@@ -12,8 +15,20 @@ const SERVICES = [
   "com.apple.system.opendirectoryd.membership",
   "com.apple.FSEvents",
   "com.apple.PowerManagement.control",
+  // Older releases of uv read the proxy settings at their start, and crash if they cannot.
+  "com.apple.SystemConfiguration.configd",
 ];
 const DEVICES = ["/dev/null", "/dev/zero", "/dev/ptmx", "/dev/dtracehelper", "/dev/stdout", "/dev/stderr"];
+
+const MADE_BY_MKTEMP = `^/private/var/folders/[^/]+/[^/]+/T/tmp\\.${"[A-Za-z0-9]".repeat(8)}[^/]*`;
+const ABOVE_MKTEMP = "^/private/var/folders(/[^/]+(/[^/]+(/T)?)?)?$";
+
+/** macOS has one loopback for all, so a test's own server can be allowed only by allowing every free port. */
+export interface Loopback {
+  /** By the host's programs. Undefined when that is not known, and then no port counts as free. */
+  inUse: readonly number[] | undefined;
+  granted: readonly number[];
+}
 
 const quoted = (text: string): string => `"${text.replace(/["\\]/g, "\\$&")}"`;
 
@@ -30,14 +45,36 @@ function statements(rule: Rule): string[] {
       // Nothing can be put in a file's place here, so one that needs a stand-in cannot be read.
       if (!("from" in rule && rule.from)) return [`(allow file-read* ${filter})`];
   }
-  return [`(deny file-read* file-write* ${filter})`, `(deny ${sockets} ${filter})`];
+  // Hidden files seem absent, as on Linux: Yarn, for one, stops at a settings file that it is forbidden to read.
+  return [
+    `(deny file-read* ${filter} (with errno ENOENT))`,
+    `(deny file-write* ${filter})`,
+    `(deny ${sockets} ${filter})`,
+  ];
+}
+
+function loopbackStatements({ inUse, granted }: Loopback): string[] {
+  const statement = (verdict: string) => (port: number | "*"): string =>
+    `(${verdict} network-outbound (remote ip "localhost:${port}"))`;
+  if (!inUse) return granted.map(statement("allow"));
+  return [statement("allow")("*"), ...inUse.filter((port) => !granted.includes(port)).map(statement("deny"))];
 }
 
 /**
- * The profile for `sandbox-exec`, where the last matching statement wins. macOS has one loopback for all, so
- * a test's own server can be allowed only by allowing every port but `closedPorts`, those in use on the host.
+ * Apple's mktemp ignores TMPDIR. What other programs made with it cannot be listed, nor its name guessed; one that
+ * holds something with a rule of its own, such as the repository, keeps that rule.
  */
-export function seatbeltProfile(rules: readonly Rule[], closedPorts: readonly number[]): string {
+function mktempStatements(rules: readonly Rule[]): string[] {
+  const taken = new Set(rules.flatMap(({ path }) => path.match(MADE_BY_MKTEMP) ?? []));
+  const exceptions = [...taken].map((path) => ` (require-not (subpath ${quoted(path)}))`).join("");
+  return [
+    `(allow file-read* file-write* (require-all (regex #"${MADE_BY_MKTEMP}")${exceptions}))`,
+    `(allow file-read-metadata (regex #"${ABOVE_MKTEMP}"))`,
+  ];
+}
+
+/** The profile for `sandbox-exec`, where the last matching statement wins. */
+export function seatbeltProfile(rules: readonly Rule[], loopback: Loopback): string {
   const arranged = arrange(rules);
   const wayIn = arranged.filter(({ access }) => access !== "none" && access !== "scratch")
     .map(({ path, access }) =>
@@ -48,24 +85,36 @@ export function seatbeltProfile(rules: readonly Rule[], closedPorts: readonly nu
     "(deny default)",
     "(allow process-exec process-fork sysctl-read pseudo-tty ipc-posix-sem ipc-posix-shm user-preference-read)",
     '(deny sysctl-read (sysctl-name-prefix "kern.procargs"))',
+    // Java and V8 ask about the processor by writing to these.
+    '(allow sysctl-write (sysctl-name "kern.grade_cputype") (sysctl-name "kern.tcsm_enable"))',
+    '(allow iokit-open (iokit-registry-entry-class "RootDomainUserClient"))',
     "(allow signal process-info* (target same-sandbox))",
+    "(allow mach-priv-task-port (target same-sandbox))",
     `(allow mach-lookup ${SERVICES.map((name) => `(global-name ${quoted(name)})`).join(" ")})`,
     "(allow file-read*)",
     `(allow file-write-data file-ioctl (subpath "/dev/fd") ${
       DEVICES.map((path) => `(literal ${quoted(path)})`).join(" ")
     })`,
+    // Only the terminals that were opened inside the sandbox, and not the user's.
+    '(allow file-write* file-ioctl (require-all (regex #"^/dev/ttys[0-9]+") (extension "com.apple.sandbox.pty")))',
+    // F_MAKECOMPRESSED and F_TRANSFEREXTENTS change a file that is open only for reading.
+    "(deny system-fcntl (fcntl-command 80 110))",
     "(allow system-socket (socket-domain AF_UNIX))",
+    "(allow system-socket (require-all (socket-domain AF_SYSTEM) (socket-protocol 2)))",
     '(allow network-bind network-inbound (local ip "localhost:*"))',
-    '(allow network-outbound (remote ip "localhost:*"))',
-    ...closedPorts.map((port) => `(deny network-outbound (remote ip "localhost:${port}"))`),
+    ...loopbackStatements(loopback),
     ...arranged.flatMap(statements),
+    ...mktempStatements(rules),
     ...wayIn.map((filters) => `(allow file-read-metadata ${filters})`),
     "",
   ].join("\n");
 }
 
-/** The listening ports in the output of `netstat -an -p tcp`. */
-export function listeningPorts(netstat: string): number[] {
-  const ports = [...netstat.matchAll(/^tcp\S*\s+\d+\s+\d+\s+\S+\.(\d+)\s+\S+\s+LISTEN/gm)];
-  return [...new Set(ports.map(([, port]) => Number(port)))];
-}
+/** What makes Apple's tools and Java keep to the profile. */
+export const seatbeltVariables = ({ temp, cache }: Scratch): Env => ({
+  // Apple's python3, git, make and cc look themselves up in this file, and complain when they cannot write it.
+  xcrun_db: join(cache, "xcrun_db"),
+  // Java ignores TMPDIR, and reaches 127.0.0.1 by an IPv6 address that a profile does not count as localhost.
+  JAVA_TOOL_OPTIONS: `"-Djava.io.tmpdir=${temp}" -Djava.net.preferIPv4Stack=true`,
+  CLANG_MODULE_CACHE_PATH: join(cache, "clang"),
+});
