@@ -1,8 +1,9 @@
 import { handOver, isLexerCall, isReadingFile } from "./cli/lexer.ts";
 import { exemptLoopbackFromProxy } from "./core/config/address.ts";
+import { userEnvironment } from "./core/platform.ts";
 
 const [first, ...rest] = Deno.args;
-const env = Deno.env.toObject();
+const env = userEnvironment();
 exemptLoopbackFromProxy();
 
 // lex starts itself again under hidden names: inside the sandbox, for `exec --detach`, and for `bench`.
@@ -14,6 +15,9 @@ if (first === "__supervise") {
     await import("./cli/interruption.ts"),
   ];
   await runDetached(rest[0]!, env, interruption());
+  Deno.exit(0);
+} else if (first === "__hidden") {
+  await (await import("./core/process.ts")).runInHiddenConsole(rest);
   Deno.exit(0);
 } else if (first === "__try_answer") {
   Deno.exit(await (await import("./setup/bench/try_answer.ts")).tryAnswer(Deno.stdin.readable) ? 0 : 1);

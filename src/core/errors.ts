@@ -12,8 +12,15 @@ export const invalid = (message: string, fix: string): LexError => new LexError(
 
 export const messageOf = (error: unknown): string => error instanceof Error ? error.message : String(error);
 
+/** Windows words its errors in the user's language, so there only the number tells them apart. */
+export const isWindowsError = (error: unknown, ...numbers: number[]): boolean =>
+  Deno.build.os === "windows" && numbers.some((number) => messageOf(error).includes(`(os error ${number})`));
+
 export const isDiskFull = (error: unknown): boolean =>
-  /no space left|quota exceeded|not enough space/i.test(messageOf(error));
+  /no space left|quota exceeded/i.test(messageOf(error)) || isWindowsError(error, 39, 112);
+
+/** Windows refuses to replace or remove a file that another program has open, as it does one that is read-only. */
+export const isHeldOpen = (error: unknown): boolean => isWindowsError(error, 5, 32, 33, 1224);
 
 /** Gives any thrown value a status and a fix, so that no front ever shows a stack trace. */
 export function toLexError(error: unknown): LexError {
@@ -25,7 +32,13 @@ export function toLexError(error: unknown): LexError {
   if (isDiskFull(error)) {
     return invalid(message, "Free some disk space, then run it again.");
   }
-  if (/permission denied|access is denied|read-only file system/i.test(message)) {
+  if (isHeldOpen(error)) {
+    return invalid(
+      `A file is open in another program, or is read-only: ${message}`,
+      "Close the program that has it open, or make it writable, then try again.",
+    );
+  }
+  if (/permission denied|read-only file system/i.test(message)) {
     return invalid(message, "Check the owner and permissions of that path.");
   }
   return invalid(

@@ -1,4 +1,20 @@
 import { dirname, join } from "node:path";
+import { isHeldOpen } from "./errors.ts";
+
+const HELD_OPEN_WAITS_MS = [10, 30, 100, 300, 600, 1000];
+
+/** Waits a little for a file that is held open: on Windows, a virus scanner opens each file that was just written. */
+export async function onceReleased<T>(operation: () => Promise<T>): Promise<T> {
+  for (const waitMs of HELD_OPEN_WAITS_MS) {
+    try {
+      return await operation();
+    } catch (error) {
+      if (!isHeldOpen(error)) throw error;
+      await new Promise((resolve) => setTimeout(resolve, waitMs));
+    }
+  }
+  return await operation();
+}
 
 /** The result of a file operation, or null when the path does not exist. */
 export async function ifExists<T>(operation: Promise<T>): Promise<T | null> {
@@ -21,7 +37,7 @@ export async function writeAtomically(
   try {
     const bytes = typeof content === "string" ? new TextEncoder().encode(content) : content;
     await Deno.writeFile(staged, bytes, { createNew: true, mode });
-    await Deno.rename(staged, path);
+    await onceReleased(() => Deno.rename(staged, path));
   } catch (error) {
     await ifExists(Deno.remove(staged));
     throw error;

@@ -1,4 +1,6 @@
 import { posix, win32 } from "node:path";
+import { asOneCmdLine } from "./cmd_line.ts";
+import { outputDecoder } from "./decode_output.ts";
 import { memoryExceeded } from "./memory.ts";
 import type { Env, Os } from "./platform.ts";
 import { MIB } from "./units.ts";
@@ -113,7 +115,7 @@ export function startProcess(argv: readonly string[], options: ProcessOptions): 
   const abandon = new AbortController();
   const collect = (stream: ReadableStream<Uint8Array<ArrayBuffer>>, into: BoundedText): Promise<void> => {
     const write = (text: string): void => [into, output].forEach((sink) => sink.add(text));
-    return stream.pipeThrough(new TextDecoderStream()).pipeTo(new WritableStream({ write }), abandon)
+    return stream.pipeThrough(outputDecoder()).pipeTo(new WritableStream({ write }), abandon)
       .catch(() => {});
   };
   const drained = Promise.all([collect(child.stdout, stdout), collect(child.stderr, stderr)]);
@@ -189,6 +191,16 @@ export async function startDetached(
   }
 }
 
+/**
+ * Runs a program to its end in a console that has no window. On Windows a detached process has no console, so each
+ * program that it starts would open a window; all that this one starts shares the hidden console.
+ */
+export async function runInHiddenConsole(argv: readonly string[]): Promise<void> {
+  const { spawn } = await import("node:child_process");
+  const child = spawn(argv[0]!, argv.slice(1), { windowsHide: true, stdio: "ignore" });
+  await new Promise((resolve, reject) => child.once("exit", resolve).once("error", reject));
+}
+
 /** Hands the terminal to a program, such as an editor or sudo, and returns its exit code. */
 export async function runAttached(
   argv: readonly string[],
@@ -204,20 +216,22 @@ export async function runAttached(
   return (await command.spawn().status).code;
 }
 
-/** The arguments that run one command line in `sh`, or in `cmd` on Windows. */
+/** The arguments that run a command in `sh`, or in `cmd` on Windows. */
 export const shellArgv = (command: string, os: Os = Deno.build.os): string[] =>
-  os === "windows" ? ["cmd.exe", "/d", "/s", "/c", `"${command}"`] : ["/bin/sh", "-c", command];
+  os === "windows" ? ["cmd.exe", "/d", "/s", "/c", `"${asOneCmdLine(command)}"`] : ["/bin/sh", "-c", command];
 
 /** Every program of that name on PATH, in order. Relative entries are passed over: a repository could fill them. */
 export async function programsOnPath(name: string, env: Env, os: Os = Deno.build.os): Promise<string[]> {
   const path = os === "windows" ? win32 : posix;
-  const suffixes = os === "windows" ? (env.PATHEXT ?? ".EXE;.CMD;.BAT").toLowerCase().split(";") : [""];
+  const endings = os === "windows" ? (env.PATHEXT ?? ".EXE;.CMD;.BAT").toLowerCase().split(";") : [""];
+  const suffixes = endings.includes(path.extname(name).toLowerCase()) ? [""] : endings;
   const found: string[] = [];
-  for (const folder of new Set((env.PATH ?? env.Path ?? "").split(path.delimiter).filter(path.isAbsolute))) {
+  for (const folder of new Set((env.PATH ?? "").split(path.delimiter).filter(path.isAbsolute))) {
     for (const suffix of suffixes) {
       const file = path.join(folder, name + suffix);
-      const info = await Deno.stat(file).catch(() => null);
-      if (info?.isFile && (os === "windows" || (info.mode ?? 0) & 0o111)) found.push(file);
+      // Windows cannot follow the links by which it starts a program from the Store.
+      const info = await (os === "windows" ? Deno.lstat : Deno.stat)(file).catch(() => null);
+      if (info && !info.isDirectory && (os === "windows" || (info.mode ?? 0) & 0o111)) found.push(file);
     }
   }
   return found;

@@ -67,7 +67,7 @@ function pythonPrefixes(env: Env): string[] {
     .concat([".cache", "Library/Caches"].map((caches) => join(home, caches, "pypoetry/virtualenvs")));
   return [
     ...[env.VIRTUAL_ENV ?? "", env.CONDA_PREFIX ?? "", join(home, ".local")],
-    ...(env.PATH ?? env.Path ?? "").split(delimiter).map(dirname),
+    ...(env.PATH ?? "").split(delimiter).map(dirname),
     ...collections.flatMap((folder) => entriesOf(folder).map(({ name }) => join(folder, name))),
   ].filter((path) => isAbsolute(path) && inspect(path));
 }

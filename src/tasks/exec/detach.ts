@@ -33,7 +33,8 @@ export async function detachPackets(
   const { root, config, env, signal } = job;
   const path = join(config.folders.cache, "detached", crypto.randomUUID());
   await writeAtomically(path, JSON.stringify({ root, config, written, options } satisfies Request), 0o600);
-  await startDetached([...selfArgv(), "__detached", path], { env });
+  const hidden = Deno.build.os === "windows" ? [...selfArgv(), "__hidden"] : [];
+  await startDetached([...hidden, ...selfArgv(), "__detached", path], { env });
   for (const deadline = Date.now() + START_PATIENCE_MS; Date.now() < deadline;) {
     await sleep(POLL_MS, undefined, { signal });
     const text = await ifExists(Deno.readTextFile(`${path}.answer`));

@@ -1,4 +1,4 @@
-import { ifExists, writeAtomically } from "../../../core/files.ts";
+import { ifExists, onceReleased, writeAtomically } from "../../../core/files.ts";
 
 export interface Attributes {
   mode?: number;
@@ -28,7 +28,7 @@ export const REAL_DISK: Disk = {
     if (mode !== undefined) await Deno.chmod(path, mode).catch(() => {});
   },
   replace: writeAtomically,
-  rename: (from, to) => Deno.rename(from, to),
+  rename: (from, to) => onceReleased(() => Deno.rename(from, to)),
   makeFolder: (path) => Deno.mkdir(path, { recursive: true }),
-  remove: async (path) => void await ifExists(Deno.remove(path)),
+  remove: async (path) => void await ifExists(onceReleased(() => Deno.remove(path))),
 };
