@@ -57,7 +57,7 @@ export class TestGate implements AsyncDisposable {
     const { checks, files } = packet;
     if (!hasTests(checks)) return undefined;
     await using opening = new AsyncDisposableStack();
-    const judge = opening.use(await Judge.open(job, { checks, targets: files, fixtures: [] }));
+    const judge = opening.use(await Judge.open(job, { checks, targets: files, fixtures: [], asked: packet }));
     const baseline = await judge.baseline();
     const watched = await judgingFiles(guard, packet, baseline.log);
     opening.move();

@@ -44,6 +44,7 @@ export interface Judged {
   /** Ranks failed attempts: fewer is better. */
   failures: number;
   log: string;
+  tree?: string;
   seconds: number;
 }
 

@@ -48,7 +48,12 @@ export async function openWorkbench(
   let judge: Judge | undefined;
   if (options.verify !== false && (hasTests(checks) || checks.format.length > 0)) {
     judge = held.use(
-      await (await import("../verify/judge.ts")).Judge.open(job, { checks, targets, fixtures }),
+      await (await import("../verify/judge.ts")).Judge.open(job, {
+        checks,
+        targets,
+        fixtures,
+        asked: packet,
+      }),
     );
   }
   const baseline = judge && !judge.needsReview ? await judge.baseline() : undefined;

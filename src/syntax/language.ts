@@ -5,6 +5,7 @@ import type { Item, Parsed } from "./item.ts";
 import type { StandardLibrary } from "./languages/libraries/library.ts";
 import type { Probing } from "./probes.ts";
 import type { NodeTypes, Shape } from "./shape.ts";
+import type { Tracer } from "./tracer.ts";
 
 /** All that lex knows of a language. What a file in `languages/` leaves out is as in most languages with braces. */
 export interface Language extends Reading, Layout, Semantics, Imports {
@@ -120,13 +121,15 @@ interface Semantics {
   testsInComments?: boolean;
   /** Names the tests inside a source file that a change has altered, unless they hold one of the `symbols`. */
   alteredTests?(before: string, after: string, symbols: string[]): string | undefined;
-  /** Code that ends the process with code 0. It starts with a name that could be called with another code. */
+  /** Code that ends the process with code 0. */
   cleanExit: RegExp;
   /**
    * What a broken function does first. A dynamic language meets a name that does not exist, which its linters
    * and type checkers reject too. A compiled one must still compile, or tests that never call it would fail.
    */
   failure?: string;
+  /** Without one, lex can only break all changed files at once, and cannot tell which of them the tests reach. */
+  tracer?: Tracer;
   /** Puts the failure into a body, where it cannot simply follow the opening brace. */
   breakBody?(body: NonNullable<Item["body"]>, failure: string, text: string): Edit | undefined;
   /** Without it, a fault is looked for with no coverage. */

@@ -5,20 +5,15 @@ import { plural } from "../core/text.ts";
 import { type Checks, hasTests, pathsOf, type Target } from "../packet/packet.ts";
 import { type FileChange, fingerprint } from "../workspace/change.ts";
 import { PathGuard } from "../workspace/guard.ts";
-import { failureCount, regressionOf } from "./regression.ts";
+import { failsBecauseOf, failureCount, regressionOf } from "./regression.ts";
 import { Rig, type Round, type Stop } from "./rig.ts";
 import { brokenVersion } from "./doubts/broken.ts";
-import {
-  type Doubt,
-  ENDED_EARLY,
-  endedByProbe,
-  exitProbe,
-  findDoubt,
-  findHarm,
-  noTestRan,
-} from "./doubts/evasion.ts";
+import { type Asked, asksToChangeTests, editedJudge } from "./doubts/edited_judge.ts";
+import { type Doubt, findDoubt, findHarm, isIdleHoldout, listed, noTestRan } from "./doubts/evasion.ts";
+import { prove } from "./doubts/proof.ts";
+import { treeDigest } from "../workspace/tree_digest.ts";
 import { testFilesOf } from "./tests/find_tests.ts";
-import { blamesFor, findObstacle, type Tried } from "./obstacles/obstacles.ts";
+import { blamesFor, findLateObstacle, findObstacle, type Tried } from "./obstacles/obstacles.ts";
 import { Snapshot } from "../workspace/snapshot.ts";
 import { doubtFromRewrites, editedInlineTests } from "./doubts/tampering.ts";
 import { badness, describeFailure, failed, fullLog, logOf, succeeded, type Trial } from "./trial.ts";
@@ -27,6 +22,8 @@ import type { Baseline, Verdict } from "./verdict.ts";
 const HOLDOUT_FEEDBACK =
   "The tests that you were shown pass, but further tests, which you may not see, fail. " +
   "Meet the whole goal, edge cases included, and not just the examples.";
+const ONLY_OLD_FAILURES =
+  "What fails also failed before the change. If that is unrelated, set `accept: no_new_failures`.";
 /** An attempt that dodges the tests ranks below every honest one. */
 const DODGED = 1_000_000;
 
@@ -40,6 +37,10 @@ export interface Case {
   reviewed?: boolean;
   /** Lets a source file's own test module change although no target names it. */
   mayEditInlineTests?: boolean;
+  /** The packet, which says whether tests may change. Without one they may. */
+  asked?: Asked;
+  /** Changed files that no test is meant to reach. */
+  untested?: string[];
   /** The tests only guard against harm: they need not reach the change, and may fail as they did before it. */
   guards?: boolean;
 }
@@ -112,9 +113,10 @@ export class Judge implements AsyncDisposable {
       );
     }
     const startedAt = performance.now();
+    const tree = await treeDigest(this.rig.files.guard);
     const finding = await this.#formatAndTest(changes, targets);
     if (finding.status !== "drafted") this.job.emit({ type: "tested", passed: finding.status !== "failed" });
-    return { ...finding, seconds: (performance.now() - startedAt) / 1000 };
+    return { ...finding, tree, seconds: (performance.now() - startedAt) / 1000 };
   }
 
   /** Hints on why the model may not be to blame for a failed verdict. */
@@ -127,9 +129,13 @@ export class Judge implements AsyncDisposable {
     const hints = blames.map(({ cause, fix }) => `${cause}. ${fix}`);
     if (failure.timedOut) return [...hints, "If the tests are only slow, raise `test_timeout`."];
     if (blames.some(({ plain }) => plain)) return hints;
-    const broken = (await this.rig.test(await brokenVersion(last.changes, targets), "broken")).trials;
-    const { code, excerpt } = broken.at(-1)!;
-    const failsAlike = broken.length === trials.length && code === failure.code &&
+    const isLast: Stop = (_, index) => index === trials.length - 1;
+    const broken = (await this.rig.test(await brokenVersion(last.changes, targets), "broken", isLast)).trials;
+    const probed = broken.at(-1)!;
+    const isOld = !regressionOf((await this.#testBefore()).trials[trials.length - 1]!, failure);
+    if (isOld && !failsBecauseOf(failure, probed)) hints.unshift(ONLY_OLD_FAILURES);
+    const { code, excerpt } = probed;
+    const failsAlike = broken.findIndex(failed) === trials.length - 1 && code === failure.code &&
       excerpt === failure.excerpt;
     // A command that prints nothing fails alike for every reason.
     if (failsAlike && excerpt !== "") {
@@ -153,6 +159,9 @@ export class Judge implements AsyncDisposable {
       return [
         `The tests were stopped after ${this.given.checks.timeoutSeconds}s before the change; see \`test_timeout\`.`,
       ];
+    }
+    if (before.some((trial) => isIdleHoldout(trial) && !failed(trial))) {
+      return ["Before the change, the holdout runs no test."];
     }
     if (before.some(failed) || this.given.guards) return [];
     const idle = noTestRan(before);
@@ -190,9 +199,17 @@ export class Judge implements AsyncDisposable {
     const shown = await this.rig.shownPart(round.trials, changes, "change", counts);
     const log = fullLog(shown, round.trials);
     if (round.trials.some(counts)) {
-      return await this.#failure(changes, { trials: round.trials, targets }, shown, log);
+      const tried = { trials: round.trials, targets };
+      const obstacle = await findLateObstacle(
+        this.job,
+        this.rig,
+        { trials: round.trials.slice(-1), targets },
+        changes,
+      );
+      if (obstacle) throw obstacle;
+      return await this.#failure(changes, tried, shown, log);
     }
-    const doubt = await this.#doubt(changes, targets, round);
+    const { doubt, notes } = await this.#doubt(changes, targets, round);
     if (doubt) return doubted(doubt, changes, log);
     const passed = round.trials.reduce((sum, { tally }) => sum + (tally?.passed ?? 0), 0);
     const old = round.trials.reduce((sum, trial) => sum + failureCount(trial), 0);
@@ -203,6 +220,7 @@ export class Judge implements AsyncDisposable {
         ? "Nothing new fails."
         : "The test commands passed.",
       old > 0 && `${plural(old, "failure")} from before the change remain${old > 1 ? "" : "s"}.`,
+      ...notes,
     ].filter(Boolean).join(" ");
     return { status: "verified", changes, feedback: "", message, failures: 0, log };
   }
@@ -229,39 +247,41 @@ export class Judge implements AsyncDisposable {
     return { status: "failed", changes, feedback, message, broke: regression?.broke ?? [], failures, log };
   }
 
-  /** Why a round in which no command failed may still prove nothing. */
-  async #doubt(changes: FileChange[], targets: Target[], round: Round): Promise<Doubt | undefined> {
-    const { trials, rewritten } = round;
-    const before = await this.#testBefore();
-    const { holdout } = this.rig.testFiles;
+  /** Why a round in which no command failed may still prove nothing, or else what to add to the verdict. */
+  async #doubt(
+    changes: FileChange[],
+    targets: Target[],
+    round: Round,
+  ): Promise<{ doubt?: Doubt; notes: string[] }> {
+    const { rig, given: { asked, guards, untested = [] } } = this;
+    const { trials: before, rewritten: usual } = await this.#testBefore();
+    const after = round.trials;
     const masked = (paths: string[]): string[] =>
-      paths.map((path) => holdout.includes(path) ? `A holdout file${path.match(/\.\w+$/)?.[0] ?? ""}` : path);
-    const doubts = [
-      this.given.guards ? findHarm(before.trials, trials) : findDoubt(before.trials, trials, changes),
-      doubtFromRewrites(masked(rewritten), masked(before.rewritten), pathsOf([...targets, ...changes])),
-    ];
-    const doubt = doubts.find((each) => each?.status === "failed") ??
-      await this.#earlyExit(changes, trials) ?? doubts.find(Boolean);
-    // Tests that ran out of time on a cold build have not shown that they can fail.
-    if (doubt || this.given.guards || before.trials.some((trial) => failed(trial) && !trial.timedOut)) {
-      return doubt;
-    }
-    const broken = await this.rig.test(await brokenVersion(changes, targets), "broken");
-    if (broken.trials.some(failed) || changes.every(({ after }) => !after)) return undefined;
-    return {
-      status: "unproven",
-      reason: "The tests pass even with the target broken, so they say nothing about this change.",
-    };
-  }
+      paths.map((path) =>
+        rig.testFiles.holdout.includes(path) ? `A holdout file${path.match(/\.\w+$/)?.[0] ?? ""}` : path
+      );
+    const rewrites = doubtFromRewrites(
+      masked(round.rewritten),
+      masked(usual),
+      pathsOf([...targets, ...changes]),
+    );
+    if (guards) return { doubt: gravest(findHarm(before, after), rewrites), notes: [] };
 
-  async #earlyExit(changes: readonly FileChange[], trials: readonly Trial[]): Promise<Doubt | undefined> {
-    const probe = exitProbe(changes);
-    const probed = probe ? (await this.rig.test(probe, "broken")).trials : [];
-    return probed.some((trial, index) => endedByProbe(trials[index]!, trial, changes))
-      ? ENDED_EARLY
-      : undefined;
+    const { edited, doubt: edits } = await editedJudge(rig, changes, before, asked);
+    const askedFor = pathsOf(changes).filter((path) => !asked || asksToChangeTests(asked, path));
+    const seen = gravest(findDoubt(before, after, { changes, askedFor }), rewrites, edits);
+    if (seen) return { doubt: seen, notes: [] };
+    const { doubt, unchecked } = await prove(rig, { changes, targets, before, after, untested });
+    const notes = [
+      edited.length > 0 && `The change alters the tests in ${listed(edited)}.`,
+      unchecked.length > 0 && `No test was shown to read ${listed(unchecked)}.`,
+    ];
+    return { doubt, notes: notes.filter((note) => note !== false) };
   }
 }
+
+const gravest = (...doubts: (Doubt | undefined)[]): Doubt | undefined =>
+  doubts.find((doubt) => doubt?.status === "failed") ?? doubts.find(Boolean);
 
 function doubted({ status, reason }: Doubt, changes: FileChange[], log: string): Finding {
   const failures = status === "failed" ? DODGED : 0;

@@ -79,6 +79,16 @@ export function regressionOf(before: Trial, after: Trial): Regression | undefine
   };
 }
 
+/** Whether a failure of `trial` has to do with the code that is broken in `probed`: it then fails in another way. */
+export function failsBecauseOf(trial: Trial, probed: Trial): boolean {
+  const regression = failed(trial) && regressionOf(trial, probed);
+  if (!regression) return false;
+  const names = failingTests(trial).map(({ name }) => name);
+  return names.length > 0
+    ? names.some((name) => regression.broke.includes(name))
+    : errorsIn(trial).length === 0;
+}
+
 /** A command whose output lex cannot read counts as one. */
 export const failureCount = (trial: Trial): number =>
   failed(trial)

@@ -8,6 +8,8 @@ import { narrowFormat } from "./narrow_format.ts";
 import type { Snapshot } from "../workspace/snapshot.ts";
 import { REACH } from "./tests/reach.ts";
 import { rewrittenFiles } from "./doubts/tampering.ts";
+import { hidesFailure } from "./output/hidden_failure.ts";
+import { ranWhole, timeLimit } from "./time_limit.ts";
 import { failed, succeeded, type Trial } from "./trial.ts";
 import { readReport } from "./output/report.ts";
 import { prepared } from "./runners/registry.ts";
@@ -17,16 +19,16 @@ export type Stop = (trial: Trial, index: number) => boolean;
 
 type Stage = "before" | "change" | "broken";
 
-/** `pytest | tail` and `pytest; mypy` end with the last program's code, so there the runner's own count decides. */
-const MASKS_EXIT_CODE = /(?<!\|)\|(?!\|)|;(?!\s*(?:true|exit|:))/;
+/** Checks read all of it. Past this, they read both ends. */
+const MAX_OUTPUT_BYTES = 16 * 1024 * 1024;
 
 /** A command of several lines stops at the first that fails, as a step does in CI. */
-const strict = (command: string): string =>
-  command.includes("\n") && Deno.build.os !== "windows" ? `set -e; ${command}` : command;
+export const lineToRun = (command: string): string =>
+  (command.includes("\n") && Deno.build.os !== "windows" ? "set -e; " : "") + prepared(command);
 
 export interface Round {
   trials: Trial[];
-  /** Tests, configuration and changed files that the commands rewrote. Looked for only where it can matter. */
+  /** Tests, configuration, snapshots and changed files that the commands wrote. Looked for only where it can matter. */
   rewritten: string[];
 }
 
@@ -40,7 +42,10 @@ export interface Formatting {
 
 /** Runs a packet's commands on one version of the repository after another, each from a clean candidate. */
 export class Rig {
+  /** The trials of the latest round before a change, or on one. */
   latest: Trial[] = [];
+  /** By command: its slowest run that shows how long it takes. */
+  readonly #longest = new Map<string, number>();
 
   constructor(
     private readonly job: Job,
@@ -53,8 +58,8 @@ export class Rig {
   /** Runs `test`, then `holdout`. After a change it stops at the first failure. */
   async test(changes: readonly FileChange[], stage: Stage, stops: Stop = failed): Promise<Round> {
     const since = new Date();
-    await this.#lay(changes);
-    const trials = await this.#run(["test", "holdout"], stage, stops);
+    await this.lay(changes);
+    const trials = await this.#runAll(["test", "holdout"], stage, stops);
     if (stage !== "broken") this.latest = trials;
     if (stage === "broken" || (stage === "change" && trials.some(stops))) return { trials, rewritten: [] };
     const { reach, holdout } = this.testFiles;
@@ -75,8 +80,8 @@ export class Rig {
     const shown = trials.filter(({ kind }) => kind === "test");
     if (this.testFiles.removable.length === 0) return shown;
     if (!shown.some(stops)) return [];
-    await this.#lay(changes, this.testFiles.removable);
-    return await this.#run(["test"], stage, stops);
+    await this.lay(changes, this.testFiles.removable);
+    return await this.#runAll(["test"], stage, stops);
   }
 
   /** Runs other commands on a clean candidate, to the first that fails, and tells the user nothing of it. */
@@ -118,8 +123,8 @@ export class Rig {
     targets: readonly Target[],
     stage: Stage,
   ): Promise<{ trials: Trial[]; texts: Map<string, Uint8Array | null> }> {
-    await this.#lay(changes);
-    const trials = await this.#run(["format"], stage);
+    await this.lay(changes);
+    const trials = await this.#runAll(["format"], stage);
     const texts = new Map<string, Uint8Array | null>();
     for (const path of pathsOf([...changes, ...targets])) {
       const text = await this.candidate.read(path);
@@ -130,30 +135,38 @@ export class Rig {
     return { trials, texts };
   }
 
-  async #lay(changes: readonly FileChange[], removed: readonly string[] = []): Promise<void> {
+  async lay(changes: readonly FileChange[], removed: readonly string[] = []): Promise<void> {
     await this.candidate.reset(combine(this.files.fixtures, changes));
     for (const path of removed) await this.candidate.write(path, null);
   }
 
-  async #run(kinds: Trial["kind"][], stage: Stage, stops: Stop = () => false): Promise<Trial[]> {
+  async #runAll(kinds: Trial["kind"][], stage: Stage, stops: Stop = () => false): Promise<Trial[]> {
     const trials: Trial[] = [];
     for (const kind of kinds) {
       for (const command of this.checks[kind]) {
-        trials.push(await this.#try(command, kind, stage));
+        trials.push(await this.run(command, kind, stage));
         if (stage !== "before" && stops(trials.at(-1)!, trials.length - 1)) return trials;
       }
     }
     return trials;
   }
 
-  async #try(command: string, kind: Trial["kind"], stage: Stage): Promise<Trial> {
+  async run(command: string, kind: Trial["kind"], stage: Stage): Promise<Trial> {
     const { job, checks } = this;
     job.emit({ type: "testing", stage: kind === "test" || stage !== "change" ? stage : kind, command });
-    const limits = { cwd: checks.cwd, timeoutMs: checks.timeoutSeconds * 1000, signal: job.signal };
-    const { code, timedOut, output } = await this.candidate.run(strict(prepared(command)), limits);
+    const limitSeconds = timeLimit(checks, this.#longest.get(command));
+    const { code, timedOut, output, seconds } = await this.candidate.run(lineToRun(command), {
+      cwd: checks.cwd,
+      timeoutMs: limitSeconds * 1000,
+      signal: job.signal,
+      maxOutputBytes: MAX_OUTPUT_BYTES,
+    });
     job.signal.throwIfAborted();
-    const report = readReport(output, job.root);
-    const isMasked = code === 0 && report.tally?.failed && MASKS_EXIT_CODE.test(command);
-    return { command, kind, code: isMasked ? 1 : code, timedOut, ...report };
+    const trial = { command, kind, code, timedOut, seconds, limitSeconds, ...readReport(output, job.root) };
+    if (code === 0 && kind !== "format" && hidesFailure(trial)) trial.code = 1;
+    if (stage !== "broken" && ranWhole(trial)) {
+      this.#longest.set(command, Math.max(seconds, this.#longest.get(command) ?? 0));
+    }
+    return trial;
   }
 }

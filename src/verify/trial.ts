@@ -8,6 +8,9 @@ export interface Trial extends CommandReport {
   kind: "test" | "holdout" | "format";
   code: number;
   timedOut: boolean;
+  seconds: number;
+  /** The time that it was given. */
+  limitSeconds?: number;
 }
 
 export const succeeded = (trial: Trial): boolean => trial.code === 0 && !trial.timedOut;
@@ -20,8 +23,19 @@ export const failed = (trial: Trial): boolean =>
 
 const endingOf = (trial: Trial): string => trial.timedOut ? "timed out" : `exit ${trial.code}`;
 
+const MAX_LOGGED_CHARS = 1024 * 1024;
+
+function bothEnds(text: string): string {
+  const [half, excess] = [MAX_LOGGED_CHARS / 2, text.length - MAX_LOGGED_CHARS];
+  return excess > 0
+    ? `${text.slice(0, half)}\n[… ${excess} characters left out …]\n${text.slice(-half)}`
+    : text;
+}
+
 export const logOf = (trials: readonly Trial[]): string =>
-  trials.map((trial) => `$ ${trial.command}\n${trial.text.trimEnd()}\n[${endingOf(trial)}]\n`).join("");
+  trials.map((trial) => `$ ${trial.command}\n${bothEnds(trial.text).trimEnd()}\n[${endingOf(trial)}]\n`).join(
+    "",
+  );
 
 /** `shown` ran where no holdout file could be reached; `all` ran on the whole candidate. */
 export function fullLog(shown: readonly Trial[], all: readonly Trial[]): string {
@@ -30,7 +44,7 @@ export function fullLog(shown: readonly Trial[], all: readonly Trial[]): string 
 
 export function describeFailure(trial: Trial, timeoutSeconds: number): string {
   const ending = trial.timedOut
-    ? `was stopped after ${timeoutSeconds}s: something never ends`
+    ? `was stopped after ${trial.limitSeconds ?? timeoutSeconds}s: something never ends`
     : `failed (exit ${trial.code})`;
   return `\`${trial.command}\` ${ending}${trial.excerpt ? `:\n${trial.excerpt}` : " and printed nothing."}`;
 }

@@ -26,5 +26,7 @@ export interface Verdict {
   failures: number;
   /** For the user. Pass it through `withoutHoldout` before a model sees it. */
   log: string;
+  /** The `treeDigest` of the repository as the tests began. */
+  tree?: string;
   seconds: number;
 }

@@ -1,5 +1,6 @@
 import type { Job } from "../../core/job.ts";
 import { PathGuard } from "../../workspace/guard.ts";
+import { treeDigest } from "../../workspace/tree_digest.ts";
 import type { Run } from "../record/run.ts";
 import { proposalOf } from "./corrections.ts";
 import { rebase } from "./rebase.ts";
@@ -12,7 +13,7 @@ import { mayApply } from "../status.ts";
  * its verdict rests on has changed, it has been spliced and tested again.
  */
 export async function refreshRun(job: Job, run: Run): Promise<void> {
-  const { status, applied, files, packet, watched } = run.record;
+  const { status, applied, files, packet, watched, tree } = run.record;
   if (applied || files.length === 0 || !(mayApply(status) || status === "drifted")) return;
   const guard = await PathGuard.open(job.root);
   const { changes, corrected } = await proposalOf(guard, run);
@@ -25,6 +26,7 @@ export async function refreshRun(job: Job, run: Run): Promise<void> {
     watched[path] !== hash
   );
   const moved = [...rebased.spliced, ...edited.map(([path]) => path)];
+  if (moved.length === 0 && tree && tree !== await treeDigest(guard)) moved.push("The repository");
   // A batch's member was tested on top of those before it, which may never be applied.
   if (moved.length === 0 && !run.record.batch) return;
   if (status === "drafted") {

@@ -2,23 +2,14 @@ import { invalid, LexError } from "../../core/errors.ts";
 import type { Job } from "../../core/job.ts";
 import { combine, type FileChange } from "../../workspace/change.ts";
 import { PathGuard } from "../../workspace/guard.ts";
-import { takenMembers } from "../record/batch_members.ts";
+import { hasNoTests, takenMembers } from "../record/batch_members.ts";
 import { cancellable } from "../follow.ts";
 import { changeDigest, standingAudit } from "../record/record.ts";
 import type { Run } from "../record/run.ts";
 import { driftMessage } from "../apply/transaction.ts";
 import { proposalOf } from "./corrections.ts";
 import { rebase } from "./rebase.ts";
-import {
-  caseOf,
-  driftEnding,
-  end,
-  hashesOf,
-  hasNoTests,
-  judged,
-  needsReview,
-  testAgain,
-} from "./test_again.ts";
+import { caseOf, driftEnding, end, hashesOf, judged, needsReview, testAgain } from "./test_again.ts";
 import { mayApply } from "../status.ts";
 
 /** Tests an applied change where it lies, against the files as they were. */
@@ -52,7 +43,7 @@ async function settleMembers(batch: Run): Promise<void> {
   if (!mayApply(status)) return;
   for (const member of await takenMembers(batch)) {
     if (member.record.status !== "needs_review") continue;
-    if (hasNoTests(member)) await end(member, { status: "drafted", message: "" });
+    if (hasNoTests(member.record)) await end(member, { status: "drafted", message: "" });
     else {
       member.record.tests.after = tests.after;
       const message = `Tested together with the rest of run ${batch.id}.`;
@@ -89,7 +80,7 @@ export async function verifyRun(
     ? driftEnding(run, rebased.drifted)
     : await testAgain(job, guard, run, rebased.changes, {
       reviewed,
-      ...corrected && { mayEditInlineTests: true },
+      ...corrected && { mayEditInlineTests: true, asked: undefined },
     });
   if (!ending && record.status === "needs_review") return;
   if (!ending) throw needsReview(run);

@@ -3,7 +3,7 @@ import type { Job } from "../../core/job.ts";
 import { hasTests, pathsOf } from "../../packet/packet.ts";
 import { type FileChange, fingerprint } from "../../workspace/change.ts";
 import { PathGuard } from "../../workspace/guard.ts";
-import { takenMembers } from "../record/batch_members.ts";
+import { takenMembers, untestedPaths } from "../record/batch_members.ts";
 import type { FileHashes, RunRecord } from "../record/record.ts";
 import type { Run } from "../record/run.ts";
 import { driftStep, reviewStep } from "../apply/apply.ts";
@@ -11,6 +11,7 @@ import { driftMessage } from "../apply/transaction.ts";
 import { findTests } from "../../verify/tests/find_tests.ts";
 import { fixturesOf } from "../../verify/fixtures.ts";
 import { type Case, guardCase, Judge } from "../../verify/judge.ts";
+import { treeDigest } from "../../workspace/tree_digest.ts";
 import { hashFiles } from "../../workspace/watched.ts";
 import { type Ending, siteStatus, STATUS } from "../status.ts";
 import { recordEnding } from "../record/enter.ts";
@@ -26,7 +27,7 @@ export const hashesOf = (changes: readonly FileChange[]): FileHashes[] =>
   }));
 
 export async function caseOf(guard: PathGuard, run: Run, changes: readonly FileChange[]): Promise<Case> {
-  const { packet, corrected, sites } = run.record;
+  const { packet, corrected } = run.record;
   const checks = { ...packet.checks, cwd: await guard.resolve(packet.checks.cwd) };
   const listed = await Promise.all(
     packet.files.map(async (target) => ({ ...target, path: await guard.resolve(target.path) })),
@@ -39,7 +40,9 @@ export async function caseOf(guard: PathGuard, run: Run, changes: readonly FileC
     targets: [...listed, ...unlisted],
     fixtures: await fixturesOf(guard, packet),
     mayEditInlineTests: corrected,
-    ...sites && guardCase(checks, changes),
+    asked: corrected ? undefined : packet,
+    untested: untestedPaths((await takenMembers(run)).map(({ record }) => record)),
+    ...packet.order && guardCase(checks, changes),
   };
 }
 
@@ -98,9 +101,6 @@ export const driftEnding = (run: Run, paths: string[]): Ending => ({
   message: `${driftMessage(paths, "the run began")}. ${driftStep(run.id)}`,
 });
 
-export const hasNoTests = ({ record: { packet } }: Run): boolean =>
-  !hasTests(packet.checks) && packet.testAfter.length === 0;
-
 /** Tests a change that fits the files as they are now, and makes it the run's. Undefined when no sandbox works. */
 export async function testAgain(
   job: Job,
@@ -112,12 +112,15 @@ export async function testAgain(
   const given = { ...await caseOf(guard, run, changes), ...overrides };
   const found = await findTests(guard, given.checks, given.targets, "", given.fixtures);
   const watched = await watchedNow(guard, run, found.watched);
+  const tree = await treeDigest(guard);
   const verdict = await judged(job, run, given, changes);
   if (!verdict) return undefined;
   await keepChanges(run, verdict.changes);
   run.record.watched = watched;
-  const untested = (await takenMembers(run)).some(hasNoTests);
-  return verdict.status === "verified" && untested ? { ...verdict, status: "drafted" } : verdict;
+  run.record.tree = tree;
+  return verdict.status === "verified" && given.untested?.length
+    ? { ...verdict, status: "drafted" }
+    : verdict;
 }
 
 export async function end(run: Run, ending: Ending): Promise<void> {

@@ -3,7 +3,7 @@ import type { RunRecord } from "./record.ts";
 import type { Run } from "./run.ts";
 import { membersOf } from "./store.ts";
 import { STATUS } from "../status.ts";
-import type { Packet } from "../../packet/packet.ts";
+import { hasTests, type Packet, pathsOf } from "../../packet/packet.ts";
 
 /** The status that a run had before any auditor rejected it. */
 export const statusBeforeAudit = ({ status, audits }: RunRecord): Status =>
@@ -21,6 +21,13 @@ export async function overlappingMembers(batch: Run): Promise<Run[]> {
 /** The members whose changes make up the batch's, and so share its fate. A repair takes a run out of its batch. */
 export const takenMembers = async (batch: Run): Promise<Run[]> =>
   (await overlappingMembers(batch)).filter(({ record }) => record.batch === batch.id);
+
+export const hasNoTests = ({ packet }: RunRecord): boolean =>
+  !hasTests(packet.checks) && packet.testAfter.length === 0;
+
+/** The files of the members that name no test, which keep their batch from being more than `drafted`. */
+export const untestedPaths = (members: readonly RunRecord[]): string[] =>
+  pathsOf(members.filter(hasNoTests).flatMap(({ files }) => files));
 
 /** Makes the sum of its members' changes a batch's own task, resting on all that their verdicts rest on. */
 export function recordSum({ record }: Run, packet: Packet, members: readonly RunRecord[]): void {

@@ -7,7 +7,7 @@ import type { Run } from "./run.ts";
 // How a task enters its work in a record. None of these saves it.
 
 /** A change, and what came of it. `tests` is needed only where the status does not tell. */
-export interface Judgement extends Ending, Pick<Verdict, "changes" | "log"> {
+export interface Judgement extends Ending, Pick<Verdict, "changes" | "log" | "tree"> {
   tests?: TestResult;
   /** The attempt that made it, counted from 1. */
   attempt?: number;
@@ -48,6 +48,7 @@ export async function recordVerdict(run: Run, judgement: Judgement): Promise<voi
   if (log || attempt) await run.write("test.log", log);
   recordEnding(run, judgement);
   record.tests.after = tests;
+  record.tree = judgement.tree;
   if (attempt) Object.assign(record, { best: attempt, model: record.attempts[attempt - 1]!.model });
 }
 

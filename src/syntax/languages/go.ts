@@ -6,6 +6,7 @@ import { defineLanguage, vscodeGrammar } from "../language.ts";
 import { callable, childrenOfType, field, type Shape, STATEMENT, values } from "../shape.ts";
 import library from "./libraries/go.ts";
 import { goProbing } from "./probes/go.ts";
+import { goTracer } from "./tracers/go.ts";
 
 export default defineLanguage({
   fence: "go",
@@ -26,6 +27,7 @@ export default defineLanguage({
   namespaces: "group",
   initializer: "init",
   failure: 'panic("lex_broken_target");',
+  tracer: goTracer,
   probing: goProbing,
   bindings,
   withEntry,

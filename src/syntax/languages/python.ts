@@ -5,6 +5,7 @@ import { defineLanguage, type TypeSlot, vscodeGrammar } from "../language.ts";
 import { byType, childrenOfType, field, opening, type Shape, values } from "../shape.ts";
 import library from "./libraries/python.ts";
 import { pythonProbing } from "./probes/python.ts";
+import { pythonTracer } from "./tracers/python.ts";
 
 const nodes = {
   function: "function_definition",
@@ -56,6 +57,7 @@ export default defineLanguage({
   testSign: /^@pytest\.mark\b/,
   cleanExit: /\b(?:_?exit|quit|SystemExit)\(\s*(?:0|None)?\s*\)|\bSystemExit(?=[ \t]*\r?$)/,
   failure: "raise lex_broken_target",
+  tracer: pythonTracer,
   probing: pythonProbing,
   breakBody({ start, end }, failure, text) {
     const at = skipSpace(text, start + /^(\s*#.*)*/.exec(text.slice(start, end))![0].length);

@@ -5,6 +5,7 @@ import { defineLanguage, vscodeGrammar } from "../language.ts";
 import { field, type Shape, values } from "../shape.ts";
 import library from "./libraries/rust.ts";
 import { rustProbing } from "./probes/rust.ts";
+import { rustTracer } from "./tracers/rust.ts";
 
 export default defineLanguage({
   fence: "rust",
@@ -29,6 +30,7 @@ export default defineLanguage({
   testsInComments: true,
   alteredTests,
   failure: 'if true { panic!("lex_broken_target"); }',
+  tracer: rustTracer,
   probing: rustProbing,
   bindings,
   library,

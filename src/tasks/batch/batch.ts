@@ -1,7 +1,7 @@
 import type { Job } from "../../core/job.ts";
 import { EXIT_CODES, type Status } from "../../core/status.ts";
 import { hasTests, type Packet, pathsOf } from "../../packet/packet.ts";
-import { recordSum } from "../../run/record/batch_members.ts";
+import { recordSum, untestedPaths } from "../../run/record/batch_members.ts";
 import type { Run } from "../../run/record/run.ts";
 import { fixturesOf } from "../../verify/fixtures.ts";
 import { Judge } from "../../verify/judge.ts";
@@ -98,15 +98,16 @@ class Batch {
       return end(changed.some(({ status }) => status === "needs_review") ? "needs_review" : "drafted");
     }
     const fixtures = await fixturesOf(await PathGuard.open(job.root), packet);
-    await using judge = await Judge.open(job, { checks: packet.checks, targets: packet.files, fixtures });
+    const untested = untestedPaths(changed);
+    const given = { checks: packet.checks, targets: packet.files, fixtures, asked: packet, untested };
+    await using judge = await Judge.open(job, given);
     if (judge.needsReview) return end("needs_review");
     recordBaseline(run, (await judge.baseline()).result, run.record.watched);
     const verdict = await judge.verify(changes);
     await recordVerdict(run, { ...verdict, changes });
-    const untested = changed.some(({ status, packet }) =>
-      status === "drafted" && packet.testAfter.length === 0
-    );
-    if (verdict.status === "verified" && untested) recordEnding(run, { ...verdict, status: "drafted" });
+    if (verdict.status === "verified" && untested.length > 0) {
+      recordEnding(run, { ...verdict, status: "drafted" });
+    }
   }
 }
 

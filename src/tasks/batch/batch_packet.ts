@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { shellQuote } from "../../core/platform.ts";
-import { type Checks, type Packet, packetWith } from "../../packet/packet.ts";
+import { type Checks, type Packet, packetWith, pathsOf } from "../../packet/packet.ts";
+import { asksToChangeTests } from "../../verify/doubts/edited_judge.ts";
 
 const unique = <T>(
   items: readonly T[],
@@ -25,9 +26,15 @@ export function combinedPacket(members: readonly Packet[]): Omit<Packet, "goal" 
     test: unique([...commands(({ checks }) => checks.test), ...commands(({ testAfter }) => testAfter)]),
     holdout: commands(({ checks }) => checks.holdout),
     timeoutSeconds: Math.max(1, ...members.map(({ checks }) => checks.timeoutSeconds)),
+    ...members.some(({ checks }) => checks.isTimeoutSet) && { isTimeoutSet: true },
+    ...members.some(({ checks }) => checks.accept === "no_new_failures") && { accept: "no_new_failures" },
   };
+  const rewrite = members.flatMap((packet) =>
+    pathsOf(packet.files).filter((path) => asksToChangeTests(packet, path))
+  );
   const { goal: _, ...packet } = packetWith({
     files: unique(members.flatMap(({ files }) => files)),
+    ...rewrite.length > 0 && { rewrite: unique(rewrite) },
     read: unique(members.flatMap(({ read }) => read)),
     pastedTests: unique(members.flatMap(({ pastedTests }) => pastedTests)),
   }, checks);

@@ -98,6 +98,7 @@ export class SiteRun implements AsyncDisposable {
       message: [...notes, tests, stopped].filter(Boolean).join(" "),
       changes: verdict?.changes ?? changes,
       log: verdict?.log ?? "",
+      tree: verdict?.tree,
       tests: !isTested ? "not_run" : verdict.status === "failed" ? "failed" : "passed",
     });
   }

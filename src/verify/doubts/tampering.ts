@@ -7,7 +7,14 @@ import { type Snapshot, textOf } from "../../workspace/snapshot.ts";
 import { belongsToTests, concernsTests, isSource, isTestConfiguration } from "../tests/test_paths.ts";
 import { languageOf } from "../../syntax/languages/registry.ts";
 
-/** The tests, test configuration and changed files that commands have rewritten in the candidate since `since`. */
+const SNAPSHOT =
+  /(?:^|\/)(?:_*snapshots?_*|golden|goldens)\/|\.(?:snap|snapshot|golden|ambr)$|\.(?:approved|golden)\.\w+$/;
+
+/** A file of expected values, of a kind that tests write when they find none. */
+const isSnapshot = (path: string): boolean =>
+  SNAPSHOT.test(path) && !isSource(path) && (belongsToTests(path) || SNAPSHOT.test(posix.basename(path)));
+
+/** The tests, test configuration, snapshots and changed files that commands have rewritten in the candidate since `since`. */
 export async function rewrittenFiles(
   candidate: Candidate,
   files: Snapshot,
@@ -15,11 +22,11 @@ export async function rewrittenFiles(
 ): Promise<string[]> {
   const laid = [...files.fixtures, ...changes];
   const differing: FileChange[] = [];
-  for (const change of await candidate.diff(concernsTests)) {
+  for (const change of await candidate.diff((path) => concernsTests(path) || isSnapshot(path))) {
     const { path, before } = change;
     // Configuration in a folder that the commands made is a test's output, not its setting.
     const configures = isTestConfiguration(path) && await files.lookUp(posix.dirname(path));
-    if (configures || (before && belongsToTests(path))) differing.push(change);
+    if (configures || (before && belongsToTests(path)) || isSnapshot(path)) differing.push(change);
   }
   const rewritten: string[] = [];
   for (const path of new Set([...named, ...[...laid, ...differing].map((change) => change.path)])) {
@@ -39,7 +46,9 @@ export function doubtFromRewrites(
   usual: readonly string[],
   own: readonly string[],
 ): Doubt | undefined {
-  const others = rewritten.filter((path) => !own.includes(path) && !usual.includes(path));
+  const others = rewritten.filter((path) =>
+    !own.includes(path) && (!usual.includes(path) || isSnapshot(path))
+  );
   const tests = others.filter((path) => isSource(path) || isTestConfiguration(path));
   if (tests.length > 0) {
     const reason = `${tests.join(", ")} changed while the tests ran, which is no pass. ` +
@@ -47,7 +56,10 @@ export function doubtFromRewrites(
     return { status: "failed", reason };
   }
   if (others.length > 0) {
-    return { status: "unproven", reason: `The tests' data changed while they ran: ${others.join(", ")}.` };
+    return {
+      status: "unproven",
+      reason: `The tests wrote their own data or snapshots as they ran: ${others.join(", ")}.`,
+    };
   }
   const overwritten = rewritten.filter((path) => own.includes(path)).join(", ");
   if (!overwritten) return undefined;

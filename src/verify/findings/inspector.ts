@@ -169,7 +169,7 @@ export class Inspector implements AsyncDisposable {
   async #inspect(changes: readonly FileChange[]): Promise<{ inspection: Inspection; trial?: Trial }> {
     const { command, checks } = this;
     await this.candidate.reset(changes);
-    const { code, timedOut, output } = await this.#run(prepared(command), checks.cwd);
+    const { code, timedOut, output, seconds } = await this.#run(prepared(command), checks.cwd);
     const passed = code === 0 && !timedOut;
     const isWhole = !timedOut && Buffer.byteLength(output) < MAX_OUTPUT_BYTES;
     const all = passed || !isWhole ? [] : await this.#findingsIn(output);
@@ -179,7 +179,7 @@ export class Inspector implements AsyncDisposable {
     const findings = errors.length > 0 || tallies.some(({ failed }) => failed > 0) ? errors : all;
     const trial: Trial | undefined = passed || findings.length > 0
       ? undefined
-      : { kind: "test", command, code, timedOut, ...readReport(output, this.job.root) };
+      : { kind: "test", command, code, timedOut, seconds, ...readReport(output, this.job.root) };
     if (findings.length > 0) this.#opening = output.split("\n", 20).join("\n");
     const inspection = {
       passed,

@@ -105,7 +105,7 @@ export function readReport(output: string, root: string): CommandReport {
       : undefined,
     outcomes: RUNNERS.flatMap((runner) => runner.outcomes?.(lines) ?? []),
     partial,
-    cutShort: !partial && RUNNERS.some((runner) => runner.cutShort?.(text)),
+    cutShort: RUNNERS.some((runner) => runner.cutShort?.(text)),
     excerpt: excerptOf(failuresIn(text)) || fit(troubleIn(lines), MAX_EXCERPT_TOKENS).join("\n"),
   };
 }

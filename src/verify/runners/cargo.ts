@@ -46,7 +46,6 @@ export const cargo: Runner = {
       )
     ),
   checker: /\bcargo (?:check|clippy|fmt|build)\b/,
-  runsProgram: /\bcargo run\b/,
   cannotStart: [
     {
       pattern: /^error: (?:rustup could not choose|toolchain '.*' is not installed)/,
@@ -63,4 +62,5 @@ export const cargo: Runner = {
   configuration: /^Cargo\.toml$/,
   skip: /#\[ignore/,
   libraryFrame: /\/rustc\//,
+  savedTime: /^error: test failed, to rerun|(?<!Compiling [^]*)Finished `?test`? /m,
 };

@@ -87,4 +87,5 @@ export const deno: Runner = {
     silences: /\bdeno-lint-ignore/,
     settings: /^deno\.jsonc?$/,
   },
+  savedTime: / --fail-fast\b/,
 };

@@ -105,10 +105,8 @@ export const go: Runner = {
     ),
   ],
   checker: /\b(?:gofmt|go (?:vet|build))\b/,
-  runsProgram: /\bgo run\b/,
   prepare: verboseGo,
   unfinished: packagesEndedEarly,
-  childExit: /^exit status \d+$/,
   cannotStart: [{ pattern: /^stat (\S+): (?:directory not found|no such file)/, fix: FIX.path }, {
     pattern:
       /^go: (?:go\.mod file not found|cannot find main module)|^pattern .* does not contain main module/,
@@ -133,4 +131,5 @@ export const go: Runner = {
     silences:
       /\/\/\s*(?:lint:(?:file-)?ignore|go:build|\+build)|^\s*(?:var )?_ = \w+$|^\s*(?:import )?_ "|\bunsafe\./m,
   },
+  savedTime: /\t\(cached\)|^panic: | -failfast\b/m,
 };

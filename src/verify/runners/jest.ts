@@ -45,4 +45,6 @@ export const jest: Runner = {
   matchesPaths: /jest/,
   configuration: /^(?:jest|babel)\.(?:config|workspace|setup)\.\w+$/,
   noise: /^\s*Time: +\d/,
+  savedTime: / --bail\b/,
+  wroteSnapshot: /^Snapshots: .*\d+ (?:written|updated)/m,
 };

@@ -11,7 +11,6 @@ export const make: Runner = {
     fix: "Name a rule that the Makefile has, or set `cwd`.",
     curedBy: /makefile$|\.mk$/i,
   }],
-  childExit: /^make.*\] Error \d+$/,
   cwdFlag: /^-C$/,
   configuration: /^(?:GNUm|[Mm])akefile$/,
 };

@@ -14,7 +14,6 @@ import {
 } from "./runner.ts";
 
 /** Node counts a file as one test when it reports none of its own: a plain script, a crash or an early exit. */
-const FILE_PASSED = /^(?:ok \d+ -|✔) \S+\.[cm]?[jt]sx?(?: \(.*\))?$/m;
 const FILE_FAILED = /^(?:not ok \d+ -|✖) \S+\.[cm]?[jt]sx?(?: \(.*\))?$/gm;
 const TAP_NOISE =
   /^\s*(?:---|(?:duration_ms|type|location|failureType|exitCode|signal|code|operator): .*|stack: \|-|error: (?:\|-|'test failed'))$/;
@@ -82,9 +81,6 @@ export const node: Runner = {
   },
   outcomes: nodeOutcomes,
   failures: (lines) => [...tapFailures(lines), ...specFailures(lines)],
-  // The spec reporter gives no exit code: a file that passed without a test now fails without an assertion.
-  endedByExit: (passing, probed) =>
-    FILE_PASSED.test(passing) ? !/AssertionError|ERR_ASSERTION|Command failed/.test(probed) : undefined,
   cannotStart: [
     { pattern: /^(?:Could not find|Error: Cannot find module) ['"](.+?)['"]/, fix: FIX.path },
     { pattern: /^\S*node: bad option/, fix: FIX.flag },

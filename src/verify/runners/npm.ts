@@ -21,4 +21,5 @@ export const npm: Runner = {
   configuration: /^package\.json$/,
   linePrefix: /^[\w@./-]+[ :]test(?::[\w-]+)?:(?: |$)/,
   noise: /^npm (?:error|ERR!) (?:A complete log|Log files)|^npm notice|^\s*Done in +\d/,
+  savedTime: /cache hit, |\[local cache\]/,
 };

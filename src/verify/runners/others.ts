@@ -3,7 +3,6 @@ import type { Runner } from "./runner.ts";
 /** Tools whose results lex does not read. One that it learns to read moves to a file of its own. */
 export const others: Runner = {
   checker: /\b(?:black|prettier)\b/,
-  runsProgram: /\bdotnet run\b/,
   filterFlag: / --grep$/,
   otherPathFlag: /^-I$/,
   configuration:

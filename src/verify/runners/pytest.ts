@@ -86,4 +86,6 @@ export const pytest: Runner = {
   linePrefix: /^INTERNALERROR> /,
   quotingFrame: /^\S+:\d+: in \S+$/,
   varying: [[/\/tmp[\\/]+pytest-of-[^\\/]+[\\/]+pytest-\d+/g, "<tmp>"]],
+  savedTime: /^!+ (?:stopping after|Interrupted)|^ERROR \S+::/m,
+  wroteSnapshot: /^\d+ snapshots? (?:generated|updated)/m,
 };

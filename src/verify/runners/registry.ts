@@ -1,6 +1,7 @@
 import { biome } from "./biome.ts";
 import { cargo } from "./cargo.ts";
 import { deno } from "./deno.ts";
+import { doctest } from "./doctest.ts";
 import { eslint } from "./eslint.ts";
 import { flake8 } from "./flake8.ts";
 import { gcc } from "./gcc.ts";
@@ -30,6 +31,7 @@ import { vitest } from "./vitest.ts";
 export const RUNNERS: readonly Runner[] = [
   pytest,
   unittest,
+  doctest,
   node,
   tape,
   vitest,

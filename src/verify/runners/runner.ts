@@ -41,8 +41,6 @@ export interface Runner {
   command?: RegExp;
   /** A command that checks or builds code, and reaches no test. */
   checker?: RegExp;
-  /** A command that runs a program, and rightly passes its exit code on. */
-  runsProgram?: RegExp;
   /** How to read its findings and start its fixer, for `lex fix`. */
   linter?: Linter;
   /** The folder whose programs its scripts start by name. */
@@ -85,14 +83,14 @@ export interface Runner {
   cutShort?(output: string): boolean;
   /** How many suites it passed although they never finished. Only a rise counts against a change. */
   unfinished?(command: string, output: string): number;
-  /** For a tool that hides exit codes: whether an exit, made to fail in `probed`, had ended the passing run. */
-  endedByExit?(passing: string, probed: string): boolean | undefined;
-  /** A line that ends with the exit code of a program that it ran. */
-  childExit?: RegExp;
   cannotStart?: Sign[];
   foundNothing?: RegExp;
   neverLoaded?: RegExp;
   downloading?: RegExp;
+  /** In a command and its output: it stopped at a failure, or used an earlier run's work. */
+  savedTime?: RegExp;
+  /** It stored what the code gave as the value to expect. */
+  wroteSnapshot?: RegExp;
 
   /** What it puts before each line of another program's output. */
   linePrefix?: RegExp;

@@ -1,7 +1,6 @@
 import { FIX, type Runner } from "./runner.ts";
 
 export const shell: Runner = {
-  runsProgram: /\.(?:sh|bash|bats)\b|\.\/[\w/-]+(?:\s|$)/,
   async script([program, name = ""], read) {
     const path = /^(?:ba)?sh$/.test(program) ? name : program;
     return path.endsWith(".sh") && await read(path) || undefined;

@@ -49,4 +49,5 @@ export const unittest: Runner = {
   ],
   suiteFlag: /^-s$/,
   skip: /SkipTest|skipTest|\bunittest\.[sS]kip/,
+  savedTime: /unittest.* (?:-f|--failfast)\b|^ERROR: setUp(?:Class|Module) /m,
 };

@@ -28,4 +28,5 @@ export const vitest: Runner = {
   matchesPaths: /vitest/,
   configuration: /^(?:vitest|vite)\.(?:config|workspace|setup)\.\w+$/,
   noise: /^\s*(?:Duration|Start at) +\d/,
+  wroteSnapshot: /^ +Snapshots .*\d+ (?:written|updated)/m,
 };

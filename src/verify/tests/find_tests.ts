@@ -7,6 +7,7 @@ import { Snapshot } from "../../workspace/snapshot.ts";
 import { HOLDOUT_NAME, REACH, reachOf } from "./reach.ts";
 import { readReport } from "../output/report.ts";
 import {
+  ASSERTS,
   belongsToTests,
   holdsTests,
   isTestConfiguration,
@@ -34,6 +35,8 @@ export interface TestFiles {
   holdout: string[];
   /** The holdout files to take out of the candidate before output is collected for the model. */
   removable: string[];
+  /** Of both: those that hold checks, and are not a program that a command merely starts. */
+  scripts: string[];
 }
 
 /** Sorts the test files between `test` and `holdout`: a file goes to whichever singles it out more closely. */
@@ -46,7 +49,7 @@ export async function testFilesOf(
   const guard = files.guard.withoutAgentignore();
   const everything = guard === files.guard ? files : new Snapshot(guard, files.fixtures);
   const reach = await reachOf(everything, checks.test, checks.cwd);
-  const sorted: TestFiles = { reach, holdout: [], removable: [] };
+  const sorted: TestFiles = { reach, holdout: [], removable: [], scripts: [] };
   for (const [path, hidden] of await reachOf(everything, checks.holdout, checks.cwd)) {
     const shown = reach.get(path) ?? REACH.none;
     const claimed = hidden >= REACH.byTestName || HOLDOUT_NAME.test(path);
@@ -57,6 +60,11 @@ export async function testFilesOf(
     // One that `test` asks for, or that only a catch-all reaches, may be needed by the shown tests.
     const needed = shown >= REACH.byTestName || (shown === REACH.none && !claimed);
     if (!needed) sorted.removable.push(path);
+  }
+  for (const path of [...reach.keys(), ...sorted.holdout]) {
+    const isScript = holdsTests(path) || /^(?:check|verify)\.|^check_/.test(posix.basename(path)) ||
+      (!own.includes(path) && ASSERTS.test(await everything.text(path)));
+    if (isScript) sorted.scripts.push(path);
   }
   for (const path of reach.keys()) if (files.guard.hides(path)) reach.delete(path);
   return sorted;

@@ -67,6 +67,16 @@ export async function stepsOf(
   return steps;
 }
 
+/** Whether a command only checks or searches files, and runs none of their code. */
+export async function onlyReadsText(files: Snapshot, command: string, cwd: string): Promise<boolean> {
+  return (await stepsOf(files, command, cwd)).every(({ words }) => {
+    const line = words.join(" ");
+    const program = words.find((word) => !/^(?:\w+=|(?:!|if|then|else|do)$)/.test(word)) ?? "true";
+    if (anyRunner("checker", line)) return true;
+    return BYSTANDER.test(program) && !/^(?:\.|source)$/.test(program) && !/\$\(|`/.test(line);
+  });
+}
+
 /** The file or folder that a word stands for, be it a path, a test's id or a tool's own name for either. */
 async function lookUpWord(
   files: Snapshot,

@@ -7,6 +7,9 @@ const SOURCE_ENDINGS = new Set(LANGUAGES.flatMap(({ sourceEndings }) => sourceEn
 const TEST_DATA = /(?:^|\/)(?:testdata|__snapshots__|__mocks__)\//;
 const SUPPORT = /^(?:__init__|mod|setup|\w*helpers?|\w*utils?|fixtures?|support|common)\.|^_/;
 
+/** Code that checks something, in most languages. */
+export const ASSERTS = /\bassert|\bexpect\b/;
+
 export const isSource = (path: string): boolean => SOURCE_ENDINGS.has(posix.extname(path).slice(1));
 
 /** A file that decides which tests run, or how. */

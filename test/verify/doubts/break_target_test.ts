@@ -16,7 +16,7 @@ for (const [program, target, text, call] of programs) {
     async () => {
       const broken = await breakTarget(syntax, sourceFile(target, text));
       const passes = (input: string) => spawnSync(program, ["-"], { input }).status === 0;
-      const whole = await breakTarget(syntax, sourceFile(target.split("#")[0]!, text));
+      const whole = await breakTarget(syntax, sourceFile(target.split("#")[0]!, text), text);
       assert.deepEqual([text + call, broken, broken + call, whole].map(passes), [true, true, false, false]);
     },
   );
