@@ -1,6 +1,6 @@
 import { invalid } from "../core/errors.ts";
 import { nearest } from "../core/nearest.ts";
-import { type Packet, packetWith, type PastedFile, type Target } from "./packet.ts";
+import { type Packet, packetWith, type PastedFile, pathsOf, type Target } from "./packet.ts";
 import { joinPieces, type MarkdownPiece, type Section, splitSections } from "./sections.ts";
 import { parseTarget } from "./target.ts";
 
@@ -8,7 +8,11 @@ const GOAL = "Goal";
 const FILES = "Files you may change";
 const CODE = "Existing code";
 const TESTS = "Tests that must pass";
-const KNOWN = [GOAL, FILES, CODE, TESTS, "Conventions", "Do NOT", "Previous attempt failed"];
+const REMOVE = "Code you may remove";
+const REWRITE = "Files you may rewrite";
+/** The model gets every other section as a note. */
+const READ = [GOAL, FILES, CODE, TESTS, REMOVE, REWRITE];
+const KNOWN = [...READ, "Conventions", "Do NOT", "Previous attempt failed"];
 
 const BULLET = /^\s*(?:[-*+•–—]|\d+[.)])\s+(?:\[[ x]\]\s+)?(\S.*)$/s;
 const COMMAND = /^\s*(?:[-*+]\s+)?[*_]*(?:test |run )?commands?[*_]*\s*:[*_]*\s*(.*)$/i;
@@ -90,9 +94,7 @@ export function parseLongForm(text: string, source: string): Packet {
   );
   const named = (name: string): Section[] => sections.filter(({ heading }) => knownName(heading) === name);
   const piecesOf = (name: string): MarkdownPiece[] => named(name).flatMap(({ pieces }) => pieces);
-  const others = sections.filter(({ heading }) =>
-    ![GOAL, FILES, CODE, TESTS].includes(knownName(heading) ?? "")
-  );
+  const others = sections.filter(({ heading }) => !READ.includes(knownName(heading) ?? ""));
   const misspelt = (name: string): Section | undefined =>
     others.find(({ heading }) =>
       heading && !knownName(heading) && !titleOf(heading) && nearest(plain(heading), KNOWN) === name
@@ -114,7 +116,8 @@ export function parseLongForm(text: string, source: string): Packet {
       "Start from `lex packet new`.",
     );
   }
-  const files = named(FILES).flatMap((section) => targetsIn(section, source));
+  const targetsOf = (name: string): Target[] => named(name).flatMap((section) => targetsIn(section, source));
+  const [files, remove, rewrite] = [targetsOf(FILES), targetsOf(REMOVE), pathsOf(targetsOf(REWRITE))];
   if (files.length === 0) throw missing(FILES, "no files are listed");
   const goal = joinPieces(piecesOf(GOAL));
   if (goal === "") throw missing(GOAL, "there is no goal");
@@ -146,6 +149,8 @@ export function parseLongForm(text: string, source: string): Packet {
     goal: title ? `${title}\n${goal}` : goal,
     notes: notes.join("\n\n") || undefined,
     files,
+    ...remove.length > 0 && { remove },
+    ...rewrite.length > 0 && { rewrite },
     pastedCode: pastedIn(piecesOf(CODE)),
     pastedTests,
   }, { test });

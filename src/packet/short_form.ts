@@ -3,8 +3,8 @@ import { parseMapping, parseValue } from "../core/yaml.ts";
 import { COMMAND_KEYS, packetFromKeys } from "./keys.ts";
 import type { Packet } from "./packet.ts";
 
-/** Code and sentences, in which ` #` and `: ` are content. */
-const LITERAL_KEYS = ["find", "pattern", "replace", "cases"];
+/** Each takes one piece of code, in which `[`, `#` and `: ` are content. */
+const CODE_KEYS = ["find", "pattern", "replace"];
 
 /** YAML would read `{file}` as a mapping, so its braces are swapped for private-use characters meanwhile. */
 const shield = (text: string): string => text.replace(/\{(file|stem)\}/g, "\ue000$1\ue001");
@@ -14,13 +14,18 @@ function unshield(value: unknown): unknown {
   return typeof value === "string" ? value.replace(/\ue000(file|stem)\ue001/g, "{$1}") : value;
 }
 
+const opensBlock = (value: string): boolean => /^[|>][+-]?\s*(#.*)?$/.test(value);
+
 /** Whether a command, or a glob, stands as a shell would take it and not in YAML's quotes, lists or blocks. */
 function isBare(value: string): boolean {
-  if (/^[|>][+-]?\s*(#.*)?$|^#/.test(value)) return false;
+  if (opensBlock(value) || value.startsWith("#")) return false;
   if (/^["']/.test(value)) return parseValue(value) === value && /^(".*"|'.*')./.test(value);
   if (value.startsWith("[")) return /^\[\[? (-|!|["'$])/.test(value) && !/["'],/.test(value);
   return true;
 }
+
+/** Code is never a list or a comment, so only quotes and blocks are YAML's. */
+const isBareCode = (value: string): boolean => /^[[#]/.test(value) || isBare(value);
 
 /**
  * Puts quotes around bare commands and globs. People write them as they would in a shell, where YAML would
@@ -37,10 +42,11 @@ function quoteBareValues(lines: readonly string[]): string[] {
     }
     const value = top ? top[2] : inBlock ? undefined : /^\s*-[ \t]+(.*)$/.exec(line)?.[1];
     const continues = /^\s+(?!- |#)\S/.test(lines[index + 1] ?? "");
-    if (!value || continues || !isBare(value)) return line;
+    const isCode = CODE_KEYS.includes(key);
+    if (!value || continues || !(isCode ? isBareCode : isBare)(value)) return line;
     const start = line.slice(0, -value.length);
     if (key === "each" || key === "in") return start + JSON.stringify(value.replace(/\s+#.*/, ""));
-    if (LITERAL_KEYS.includes(key)) return start + JSON.stringify(value);
+    if (isCode || key === "cases") return start + JSON.stringify(value);
     if (!COMMAND_KEYS.includes(key)) return line;
     return start + JSON.stringify(value.replace(/^([^"']*?)\s+#.*/, "$1"));
   });

@@ -9,6 +9,10 @@ const orderOf = (keys: string, goal = "Do it.") =>
 const read: [string, object][] = [
   ["fix: ruff check src --select 'E,F'", { kind: "fix", command: "ruff check src --select 'E,F'" }],
   ["find: \\bold\\(|a: b # c", { kind: "sweep", find: "\\bold\\(|a: b # c" }],
+  ["find: [a-z]+_old\nreplace: []", { kind: "sweep", find: "[a-z]+_old", replace: "[]" }],
+  ["find: [0-9]\nreplace: # gone", { kind: "sweep", find: "[0-9]", replace: "# gone" }],
+  ["find: # TODO", { kind: "sweep", find: "# TODO" }],
+  ["pattern: [$A, $B]\nreplace: |-\n  [$B, $A]", { kind: "sweep", pattern: "[$A, $B]", replace: "[$B, $A]" }],
   ["find: ' +$'\nreplace: ''", { kind: "sweep", find: " +$", replace: "" }],
   ["pattern: {...$A}\nreplace: *$A", { kind: "sweep", pattern: "{...$A}", replace: "*$A" }],
   ["each-symbol: Undocumented", { kind: "sweep", eachSymbol: "undocumented" }],

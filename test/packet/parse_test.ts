@@ -24,6 +24,7 @@ Deno.test("the short form has every key", () => {
     format: ["f"],
     cwd: "sub",
     timeoutSeconds: 1.5,
+    isTimeoutSet: true,
   });
   assert.deepEqual([packet.goal, packet.read, packet.testAfter, packet.model, packet.attempts], [
     "Do it.",
@@ -121,6 +122,15 @@ const sameAsLong = {
 for (const [name, text] of Object.entries(sameAsLong)) {
   Deno.test(`the long form means the same with ${name}`, () => assert.deepEqual(parse(text), parse(LONG)));
 }
+
+Deno.test("the long form says what may be removed or rewritten", () => {
+  const more = "\n## Code you may remove\n- `numeric.py#double`\n## Files you may rewrite\n- numeric.py\n";
+  assert.deepEqual(parse(LONG + more), {
+    ...parse(LONG),
+    remove: [{ path: "numeric.py", symbol: "double" }],
+    rewrite: ["numeric.py"],
+  });
+});
 
 Deno.test("a heading inside pasted code is code", () => {
   assert.match(parse(LONG.replace("def double", "## Goal\ndef double")).pastedCode[0].text, /^## Goal\n/);

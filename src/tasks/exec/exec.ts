@@ -8,7 +8,7 @@ import { asRead, presentRun } from "../../run/receipt/present.ts";
 import type { Run } from "../../run/record/run.ts";
 import { PathGuard } from "../../workspace/guard.ts";
 import type { BatchOptions } from "../batch/batch.ts";
-import { isBatch, resolvePackets, type WrittenPacket } from "./resolve_packet.ts";
+import { isBatch, refuseSecrets, resolvePackets, type WrittenPacket } from "./resolve_packet.ts";
 import { runPacket } from "./run_packet.ts";
 import { type RunSpec, startRun } from "../../run/lifecycle.ts";
 import { recordEnding } from "../../run/record/enter.ts";
@@ -39,6 +39,7 @@ async function noteIfTooSmall(job: Job, run: Run, written: string): Promise<void
 
 async function runOrder(job: Job, run: Run, order: Order, options: ExecOptions): Promise<void> {
   job.emit({ type: "run_started", run: run.id, files: run.record.packet.within ?? [] });
+  await refuseSecrets(job, run.record.packet);
   await (await taskFor(order)).run(job, run, options);
   if (options.audit && mayApply(run.record.status)) {
     await (await import("../../run/audit/audit.ts")).auditRuns(job, [run], options.audit);

@@ -1,10 +1,12 @@
 import { isAbsolute, join, posix, relative } from "node:path";
 import { invalid, LexError } from "../../core/errors.ts";
 import { ifExists } from "../../core/files.ts";
+import type { Job } from "../../core/job.ts";
 import { packetFor } from "../../packet/each.ts";
 import { type Packet, type PastedFile, pathsOf, type Target } from "../../packet/packet.ts";
-import type { PathGuard } from "../../workspace/guard.ts";
+import { PathGuard } from "../../workspace/guard.ts";
 import { listFiles } from "../../workspace/list.ts";
+import { grantedReads, Snapshot } from "../../workspace/snapshot.ts";
 import { pathsRunTogether, spellAsOnDisk } from "../../workspace/spelling.ts";
 
 const MAX_BATCH_RUNS = 1000;
@@ -80,6 +82,12 @@ async function resolvePaths(guard: PathGuard, packet: Packet, source: string): P
     pastedTests: await all("Tests that must pass", packet.pastedTests),
     checks: { ...packet.checks, cwd },
   };
+}
+
+/** Throws for a packet that names a file of secrets, so that no command runs and no model loads in vain. */
+export async function refuseSecrets(job: Job, { files, read }: Packet): Promise<void> {
+  const disk = new Snapshot(await PathGuard.open(job.root), [], grantedReads(job));
+  for (const path of pathsOf([...files, ...read])) await disk.refuseSecrets(path);
 }
 
 const globFromRoot = ({ root }: PathGuard, written: string): string =>

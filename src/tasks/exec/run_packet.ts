@@ -5,6 +5,7 @@ import type { Run } from "../../run/record/run.ts";
 import { attemptUntilDone } from "../../attempt/search.ts";
 import { openWorkbench, type WorkbenchOptions } from "../../attempt/workbench.ts";
 import { recordBaseline } from "../../run/record/enter.ts";
+import { refuseSecrets } from "./resolve_packet.ts";
 
 export interface RunOptions extends WorkbenchOptions {
   attempts?: number;
@@ -15,6 +16,7 @@ export interface RunOptions extends WorkbenchOptions {
 export async function runPacket(job: Job, run: Run, options: RunOptions): Promise<void> {
   const { packet } = run.record;
   job.emit({ type: "run_started", run: run.id, files: pathsOf(packet.files) });
+  await refuseSecrets(job, packet);
   await using workbench = await openWorkbench(job, run, options);
   recordBaseline(run, workbench.before, workbench.brief.watched);
   await run.save();

@@ -45,8 +45,9 @@ for (const keys of ["files: a.py\nread: .env", "files: .env", "files: a.py\nread
   Deno.test(`a packet with ${keys.replace("\n", ", ")} needs a grant`, async () => {
     await using scene = await AgentScene.create(FILES, [block("TOKEN=needle\nN=1")]);
     await Deno.symlink(".env", scene.project.path("link"));
-    const { record } = await exec(scene, keys, "Add N.");
+    const { record } = await exec(scene, `${keys}\ntest: exit 1`, "Add N.");
     assert.deepEqual([record.status, scene.server.chats], ["invalid", []]);
+    assert.deepEqual(scene.project.events.filter(({ type }) => type === "testing"), []);
     assert.match(record.message, /\.env holds secrets[^]*lex allow --read \.env/);
     await exec(scene, keys, "Add N.", grant(scene));
     assert.match(scene.server.prompt(0), /TOKEN=needle/);
