@@ -40,6 +40,7 @@ interface DraftHost extends GrammarHost {
 const CUT_SHORT = {
   length: "The reply was cut off at the limit on its length.",
   loop: "The reply kept repeating itself, and was stopped.",
+  fault: "The reply ended in an error.",
 };
 
 /**
@@ -99,7 +100,7 @@ const draft: Task<DraftInput, Draft, DraftHost> = async (input, host, signal) =>
 
   // A reply that was cut off can still parse, and the tests may not reach the missing part.
   if (reply.stopReason !== "stop") {
-    return { reply, edit: { kind: "no_code", problem: CUT_SHORT[reply.stopReason] } };
+    return { reply, edit: { kind: "no_code", problem: reply.fault ?? CUT_SHORT[reply.stopReason] } };
   }
   try {
     return { reply, edit: await editFrom(workerSyntax(host), reply.content, input) };

@@ -1,5 +1,6 @@
 import type { Auditor } from "../core/config/review_settings.ts";
 import { explain, LexError } from "../core/errors.ts";
+import { throwOnFault } from "../model/chat.ts";
 import { hasCode } from "../model/errors.ts";
 import { type Attempt, makeAttempt, type Workbench } from "./attempt.ts";
 import { Dialogue } from "./dialogue.ts";
@@ -90,5 +91,6 @@ export async function attemptUntilDone(given: Workbench, limit: number, auditor?
   }
   const best = made.reduce(better);
   await recordVerdict(run, best);
+  if (made.every(({ reply }) => reply.fault)) throwOnFault(best.reply);
   return best;
 }

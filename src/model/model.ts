@@ -74,8 +74,13 @@ export interface Reply {
   content: string;
   thinking: string;
   toolCalls: ToolCall[];
-  /** Only `stop` is a whole reply. `length` hit the output cap, and `loop` was ended for repeating itself. */
-  stopReason: "stop" | "length" | "loop";
+  /**
+   * Only `stop` is a whole reply. `length` hit the output cap, `loop` was ended for repeating itself, and `fault`
+   * by an error of the server's, most often about what the model wrote.
+   */
+  stopReason: "stop" | "length" | "loop" | "fault";
+  /** With `fault`: what the server said. */
+  fault?: string;
   /** The server's counts, or estimates where the reply was ended early. */
   tokens: Usage;
   seconds: number;
@@ -89,7 +94,11 @@ export type ModelErrorCode =
   | "model_missing"
   | "model_unloadable"
   | "context_overflow"
-  | "tool_parse"
+  | "tools_refused"
+  | "thinking_refused"
+  /** `chat` returns these two as a reply that did not finish. */
+  | "bad_reply"
+  | "reply_loop"
   | "stream_cut"
   | "server_busy"
   | "stalled"
@@ -132,8 +141,8 @@ export interface Api {
    * It also tells a slow server from a dead one, so one that takes a single request at a time must go without.
    */
   identify?(endpoint: Endpoint, signal: AbortSignal, timeoutMs?: number): Promise<string | undefined>;
-  /** Without it, the server is taken to have its models in memory already. */
-  load?(model: Model, signal: AbortSignal): Promise<unknown>;
+  /** Without it, the server is taken to have its models in memory already. May tell the context that the model got. */
+  load?(model: Model, signal: AbortSignal): Promise<number | void>;
   unload?(endpoint: Endpoint, name: string, signal?: AbortSignal): Promise<unknown>;
   loaded?(endpoint: Endpoint, signal: AbortSignal): Promise<LoadedModel[]>;
   embed?(endpoint: Endpoint, name: string, texts: string[], signal: AbortSignal): Promise<number[][]>;

@@ -161,7 +161,8 @@ Deno.test(
 );
 
 Deno.test("runAgent() records a failing server as the run's status", async () => {
-  await using scene = await AgentScene.create(CALC, [{ status: 500, error: "broken" }]);
+  await using scene = await AgentScene.create(CALC);
+  scene.server.otherwise = { status: 500, error: "broken" };
   const { record } = await scene.run();
   assert.equal(record.status, "server_error");
   assert.match(record.message, /broken/);

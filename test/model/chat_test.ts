@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { chat } from "../../src/model/chat.ts";
+import { chat, FaultStreak } from "../../src/model/chat.ts";
 import { chooseModel, loadChoice } from "../../src/model/choice/choose.ts";
 import { repeatingTail } from "../../src/model/repetition.ts";
 import { eventually } from "../support/needs.ts";
@@ -42,16 +42,11 @@ Deno.test("chat() streams, sets every option, and forbids cutting the prompt", a
 
 const failures = [
   ["no closing record", { content: "a", end: "none" }, { status: "server_error", code: "stream_cut" }],
-  ["an error inside the stream", { content: "a", error: "boom" }, {
-    status: "server_error",
-    message: /boom/,
-  }],
   ["a web page", { raw: "<html>" }, { status: "server_error", message: /not a model server's answer/ }],
   ["a failing proxy", { raw: "Bad gateway", status: 502 }, { status: "server_error", message: /502/ }],
   ["a prompt that is too long", { status: 400, error: "the input length exceeds the context length" }, {
     status: "invalid",
   }],
-  ["a broken tool call", { error: "XML syntax error on line 3" }, { code: "tool_parse" }],
 ];
 for (const [name, reply, want] of failures) {
   Deno.test(`chat() fails on ${name}`, async () => {
@@ -59,6 +54,21 @@ for (const [name, reply, want] of failures) {
     await assert.rejects(chat(modelOn(server.url), ask()), want);
   });
 }
+
+Deno.test("chat() gives an error inside the stream as a reply that did not finish", async () => {
+  await using server = new ScriptedServer([{ content: "a", error: "boom" }, {
+    content: "!",
+    error: "prediction aborted, token repeat limit reached",
+  }]);
+  const broken = await chat(modelOn(server.url), ask());
+  assert.deepEqual([broken.stopReason, broken.fault], ["fault", `Ollama at ${server.url} reported: boom`]);
+  assert.equal((await chat(modelOn(server.url), ask())).stopReason, "loop");
+  assert.deepEqual(server.loads.map(({ keep_alive }) => keep_alive), [0]);
+
+  const streak = new FaultStreak();
+  for (const fault of ["a", "b", "c", undefined, "d", "e", "f"]) streak.note({ ...broken, fault });
+  assert.throws(() => streak.note(broken), { status: "server_error", message: /boom/ });
+});
 
 for (const fault of [{ status: 503, error: "server busy" }, { content: "half", end: "none" }]) {
   Deno.test(`chat() asks again after ${JSON.stringify(fault)}`, async () => {

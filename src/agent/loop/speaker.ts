@@ -4,7 +4,6 @@ import { clip, estimateTokens } from "../../core/text.ts";
 import { chat } from "../../model/chat.ts";
 import { hasCode } from "../../model/errors.ts";
 import type { ChatRequest, Message, Model, Reply, ToolCall, ToolSpec } from "../../model/model.ts";
-import { unloadModel } from "../../model/servers/registry.ts";
 import { answerSoFar, asPlainMessages, describeTools, FINISH, replySchema } from "./described_tools.ts";
 import { type History, tokensOf } from "./history.ts";
 import type { LoopHost } from "./host.ts";
@@ -38,6 +37,9 @@ export interface Offer {
 
 const unusable = (problem: string): Move => ({ kind: "unusable", problem });
 
+const unreadable = (cause: string): Move =>
+  unusable(`Your reply could not be read (${clip(cause, 200)}). Send one simple tool call.`);
+
 function summaryOf({ arguments: args }: ToolCall): string {
   const given = typeof args === "string" ? parseJson(args) ?? args : args;
   const summary = isRecord(given) ? given.summary ?? Object.values(given)[0] : given;
@@ -45,6 +47,7 @@ function summaryOf({ arguments: args }: ToolCall): string {
 }
 
 function interpret(reply: Reply, known: readonly string[]): Move {
+  if (reply.fault) return unreadable(reply.fault);
   // A call that was cut off can still parse, and would write half a file.
   if (reply.stopReason === "length") return unusable("Your reply was too long. Take a smaller step.");
   if (reply.stopReason === "loop") return unusable("Your reply kept repeating itself. Take a smaller step.");
@@ -108,18 +111,18 @@ export class Speaker {
     try {
       reply = await this.#ask(request);
     } catch (error) {
-      if (!hasCode(error, "context_overflow", "tool_parse", "stream_cut")) throw error;
+      if (this.#givesUpNative(error)) return await this.next(history, offer);
+      if (!hasCode(error, "context_overflow", "stream_cut")) throw error;
       if (error.code === "context_overflow") {
         this.#trust = SHRINK_ON_OVERFLOW * (this.fixedTokens(offer) + tokensOf(messages)) /
           (this.model.contextTokens - this.#maxOutputTokens);
         return undefined;
       }
       // A second cut in a row is the server's fault, not the reply's.
-      if (error.code === "stream_cut" && this.#cuts++ > 0) throw error;
-      return unusable(
-        `Your reply could not be read (${clip(error.message, 200)}). Send one simple tool call.`,
-      );
+      if (this.#cuts++ > 0) throw error;
+      return unreadable(error.message);
     }
+    if (reply.fault) this.#parseErrors++;
     this.#cuts = 0;
     const { prompt, output } = reply.tokens;
     await this.host.countReply(reply.tokens, reply.seconds);
@@ -137,9 +140,17 @@ export class Speaker {
       const move = interpret({ ...reply, stopReason: "stop" }, offer.known);
       return (move.kind === "move" && move.answer) || answerSoFar(reply.content);
     } catch (error) {
-      if (!hasCode(error, "context_overflow", "tool_parse", "stream_cut")) throw error;
+      if (this.#givesUpNative(error)) return await this.aside(history, offer, outputTokens);
+      if (!hasCode(error, "context_overflow", "stream_cut")) throw error;
       return "";
     }
+  }
+
+  /** A server that refuses `tools` gets them described in the prompt. */
+  #givesUpNative(error: unknown): boolean {
+    if (!this.#native || !hasCode(error, "tools_refused")) return false;
+    this.#parseErrors = MAX_PARSE_ERRORS;
+    return true;
   }
 
   async #ask(request: ChatRequest): Promise<Reply> {
@@ -147,13 +158,6 @@ export class Speaker {
     await this.host.takeServer();
     try {
       return await chat(model, request, signal);
-    } catch (error) {
-      if (hasCode(error, "tool_parse")) {
-        this.#parseErrors++;
-        // Before 0.32.15, Ollama hangs on the next request unless the model is unloaded.
-        await unloadModel(model.endpoint, model.name, signal);
-      }
-      throw error;
     } finally {
       await this.host.releaseServer();
     }

@@ -52,6 +52,7 @@ export type Grants = z.infer<typeof grants>;
 export const SETTINGS = {
   ollama_url: setting(z.string().trim().min(1), "http://127.0.0.1:11434", "the address of Ollama"),
   server: name("the address of an OpenAI-compatible server"),
+  server_api: name("the API to use with that server: ollama, llama-swap or openai"),
   server_token_env: name("the name of the environment variable that holds the server's token"),
   allow_remote: offByDefault,
   model: name("a model tag"),

@@ -91,6 +91,6 @@ export async function chooseModel(job: Job, need: Need = {}): Promise<Choice> {
 /** Loads the chosen model, or the next when that fails, and returns the one that is now in memory. */
 export const loadChoice = (choice: Choice, signal: AbortSignal): Promise<Choice> =>
   loadModel(choice.model, signal).then(
-    () => choice,
+    (model) => model === choice.model ? choice : { ...choice, model },
     async (error) => loadChoice(await choice.instead(error), signal),
   );

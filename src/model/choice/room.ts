@@ -12,7 +12,7 @@ const detected = new WeakMap<Job["env"], Promise<Hardware>>();
 
 /** Whether a model that the server is asked for has yet to find room on this machine. */
 export const usesThisMemory = (endpoint: Endpoint): boolean =>
-  apiOf(endpoint).load !== undefined && runsHere(endpoint);
+  apiOf(endpoint).loaded !== undefined && runsHere(endpoint);
 
 export function hardwareOf({ env }: Job, endpoint: Endpoint): Promise<Hardware> | undefined {
   if (!usesThisMemory(endpoint)) return undefined;

@@ -8,7 +8,7 @@ import type { Endpoint } from "../model.ts";
 
 /** The server that the configuration names, if lex may use it. Dials nothing. */
 export function configuredEndpoint({ config, env }: Pick<Job, "config" | "env">): Endpoint {
-  const { server, ollama_url, allow_remote, server_token_env } = config.settings;
+  const { server, ollama_url, allow_remote, server_token_env, server_api } = config.settings;
   const key = server === undefined ? "ollama_url" : "server";
   const source = config.sources[key] === "OLLAMA_HOST"
     ? "OLLAMA_HOST"
@@ -36,13 +36,21 @@ export function configuredEndpoint({ config, env }: Pick<Job, "config" | "env">)
   if (token && /[^!-~]/.test(token)) {
     throw invalid(`${server_token_env} holds characters that a token cannot`, "Set it to the token alone.");
   }
-  return { api: "openai", url, token };
+  if (server_api !== undefined && !Object.hasOwn(APIS, server_api)) {
+    throw invalid(
+      `server_api is "${server_api}", which lex does not know`,
+      `Set it to one of ${Object.keys(APIS).join(", ")}, or remove it.`,
+    );
+  }
+  return { api: server_api ?? "openai", url, token };
 }
 
 /** The configured server, known to answer. An Ollama that lex manages is started again if it is down. */
 export async function findEndpoint(job: Job): Promise<Endpoint> {
   const endpoint = configuredEndpoint(job);
-  if (job.config.settings.server !== undefined) {
+  const { server, server_api } = job.config.settings;
+  if (server !== undefined) {
+    if (server_api !== undefined) return endpoint;
     // A server's own API does more: only Ollama's can forbid cutting the prompt, and tell a cloud model from a local one.
     for (const [api, { identify }] of Object.entries(APIS)) {
       if (await identify?.(endpoint, job.signal)) return { ...endpoint, api };

@@ -1,12 +1,14 @@
 import { LexError } from "../../core/errors.ts";
 import { parseJson } from "../../core/json.ts";
 import { serverError } from "../errors.ts";
-import { nonsense, reportedError, serverDown, serverName, streamCut } from "./failures.ts";
+import { nonsense, type Occasion, reportedError, serverDown, serverName, streamCut } from "./failures.ts";
 import type { Endpoint } from "../model.ts";
 
 /** For one JSON answer, and for one line of a stream. */
 const MAX_RECORD_CHARS = 16 * 1024 * 1024;
 const QUERY_TIMEOUT_MS = 30_000;
+/** For a request that a watchdog looks after. */
+export const NO_TIMEOUT_MS = 2 ** 31 - 1;
 
 /** A response's text as it arrives. A broken connection is a cut stream, and an abort throws its reason. */
 export async function* textChunks(
@@ -34,10 +36,10 @@ async function boundedText(endpoint: Endpoint, response: Response, signal?: Abor
 }
 
 /** One JSON object from the server; one that holds `error` throws it. */
-export function parseServerJson<T>(endpoint: Endpoint, text: string, httpStatus?: number, model?: string): T {
+export function parseServerJson<T>(endpoint: Endpoint, text: string, occasion?: Occasion): T {
   const record = parseJson(text);
   if (typeof record !== "object" || record === null) throw nonsense(endpoint, text);
-  if ("error" in record && record.error) throw reportedError(endpoint, record.error, httpStatus, model);
+  if ("error" in record && record.error) throw reportedError(endpoint, record.error, occasion);
   return record as T;
 }
 
@@ -77,9 +79,9 @@ export async function send(
   });
   if (response.ok) return response;
   const text = await boundedText(endpoint, response, signal);
-  const model = typeof body?.model === "string" ? body.model : undefined;
-  if (text.startsWith("{")) parseServerJson(endpoint, text, response.status, model);
-  throw reportedError(endpoint, `HTTP ${response.status} ${text}`.trim(), response.status, model);
+  const occasion = { httpStatus: response.status, body };
+  if (text.startsWith("{")) parseServerJson(endpoint, text, occasion);
+  throw reportedError(endpoint, `HTTP ${response.status} ${text}`.trim(), occasion);
 }
 
 /** As `send`, for an answer that is one JSON object. */
@@ -121,15 +123,16 @@ export async function* jsonLines<T>(
   endpoint: Endpoint,
   response: Response,
   signal?: AbortSignal,
+  occasion?: Occasion,
 ): AsyncGenerator<T> {
   let pending = "";
   for await (const chunk of textChunks(endpoint, response, signal)) {
     const lines = chunk.split("\n");
     lines[0] = pending + lines[0];
     pending = lines.pop()!;
-    for (const line of lines) if (line.trim()) yield parseServerJson<T>(endpoint, line);
+    for (const line of lines) if (line.trim()) yield parseServerJson<T>(endpoint, line, occasion);
     if (pending.length > MAX_RECORD_CHARS) throw nonsense(endpoint, pending);
   }
   if (pending.startsWith("{") && !pending.trimEnd().endsWith("}")) throw streamCut(endpoint);
-  if (pending.trim()) yield parseServerJson<T>(endpoint, pending);
+  if (pending.trim()) yield parseServerJson<T>(endpoint, pending, occasion);
 }

@@ -16,13 +16,19 @@ import { versionAt } from "./ollama.ts";
 const ANSWER_MS = 5000;
 const START_MS = 120_000;
 const POLL_MS = 100;
+const TUNING = /^(OLLAMA|LLAMA_ARG)_(?!HOST$|.*(KEY|TOKEN))/;
+/**
+ * From 0.30, Ollama's runner keeps earlier prompts in up to 8 GiB of RAM, which no estimate of a model's fit
+ * counts, and the many prompts of a sweep fill it. The latest prompt stays cached whatever this is.
+ */
+const PROMPT_CACHE_MIB = 512;
 
 /** The Ollama that lex started, and starts again when it finds it dead. */
 export interface ManagedServer {
   version: 1;
   program: string;
   url: string;
-  /** The user's OLLAMA_* variables at the first start, so that a restart finds the same models. */
+  /** The user's OLLAMA_* and LLAMA_ARG_* variables at the first start, so that a restart finds the same models. */
   variables: Record<string, string | undefined>;
   pid: number;
   birth?: string;
@@ -95,13 +101,14 @@ export async function startServer(job: Job, program: string, url: string): Promi
   if (alive && earlier.url === url) return await waitUntilUp(job, earlier, logPath);
   if (alive) killTree(earlier.pid);
 
-  const tuning = Object.entries(job.env).filter(([name]) => /^OLLAMA_(?!HOST$|.*(KEY|TOKEN))/.test(name));
+  const tuning = Object.entries(job.env).filter(([name]) => TUNING.test(name));
   const variables = { ...earlier?.variables, ...Object.fromEntries(tuning) };
   const env = {
     ...job.env,
     HOME: homeFolder(job.env) ?? folders.data,
     // Before 0.30, the older of Ollama's two engines splits the text of an imported model wrongly.
     OLLAMA_NEW_ENGINE: "1",
+    LLAMA_ARG_CACHE_RAM: String(PROMPT_CACHE_MIB),
     ...variables,
     OLLAMA_HOST: hostAndPort(url),
     OLLAMA_NO_CLOUD: "1",

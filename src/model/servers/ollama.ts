@@ -2,7 +2,7 @@ import { isRecord } from "../../core/json.ts";
 import { catalogEntry, installedName, sameModel } from "../choice/catalog.ts";
 import { hasCode } from "../errors.ts";
 import { nonsense } from "./failures.ts";
-import { askJson, getJsonIfServed, jsonLines, send } from "./http.ts";
+import { askJson, getJsonIfServed, jsonLines, NO_TIMEOUT_MS, send } from "./http.ts";
 import type { Api, ChatRequest, Endpoint, Message, Model, ModelInfo, ReplyPart } from "../model.ts";
 
 const EMBED_TIMEOUT_MS = 300_000;
@@ -115,7 +115,7 @@ async function* streamChat(
   signal: AbortSignal,
 ): AsyncGenerator<ReplyPart> {
   const response = await send(model.endpoint, "/api/chat", chatBody(model, request), signal);
-  for await (const record of jsonLines<ChatRecord>(model.endpoint, response, signal)) {
+  for await (const record of jsonLines<ChatRecord>(model.endpoint, response, signal, { midReply: true })) {
     const { content, thinking, tool_calls: calls } = record.message ?? {};
     if (typeof (content ?? "") !== "string") throw nonsense(model.endpoint, JSON.stringify(record));
     yield { content, thinking, toolCalls: calls?.map((call) => ({ id: call.id ?? "", ...call.function })) };
@@ -176,10 +176,15 @@ export const ollama: Api = {
     return await describe(endpoint, { ...listed, name }, signal);
   },
   streamChat,
-  identify: (...given) => versionAt(...given).then((version) => version && `Ollama ${version}`),
-  load(model, signal) {
+  async identify(endpoint, signal, timeoutMs) {
+    const version = await versionAt(endpoint, signal, timeoutMs);
+    // Other servers tell their version at the same path.
+    const listed = version && await getJsonIfServed<object>(endpoint, "/api/tags", signal, timeoutMs);
+    return listed && "models" in listed ? `Ollama ${version}` : undefined;
+  },
+  async load(model, signal) {
     const body = { ...loadSettings(model), messages: [], stream: false };
-    return askJson(model.endpoint, "/api/chat", body, signal, 2 ** 31 - 1);
+    await askJson(model.endpoint, "/api/chat", body, signal, NO_TIMEOUT_MS);
   },
   unload: (endpoint, model, signal) =>
     askJson(endpoint, "/api/chat", { model, messages: [], keep_alive: 0, stream: false }, signal),

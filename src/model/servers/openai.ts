@@ -1,5 +1,6 @@
 import { createParser } from "eventsource-parser";
 import { parseJson } from "../../core/json.ts";
+import { hasCode } from "../errors.ts";
 import { modelMissing, nonsense } from "./failures.ts";
 import { askJson, getJsonIfServed, parseServerJson, send, textChunks } from "./http.ts";
 import type { Api, ChatRequest, Endpoint, Message, Model, ModelInfo, ReplyPart, ToolCall } from "../model.ts";
@@ -20,18 +21,33 @@ interface Chunk {
   usage?: { prompt_tokens?: number; completion_tokens?: number } | null;
 }
 
-async function listModels(endpoint: Endpoint, signal?: AbortSignal): Promise<ModelInfo[]> {
-  type Listed = { id: string; max_model_len?: number; meta?: { size?: number } };
-  const answer = await askJson<{ data?: Listed[] }>(endpoint, "/v1/models", undefined, signal);
-  if (!Array.isArray(answer.data)) throw nonsense(endpoint, JSON.stringify(answer));
-  return answer.data.map(({ id, max_model_len, meta }) => ({
-    name: id,
-    sizeBytes: meta?.size ?? 0,
-    capabilities: /embed/i.test(id) ? ["embedding"] : ["completion", "tools"],
-    contextTokens: max_model_len,
-    cloud: isCloudName(id),
-  }));
+export interface Listed {
+  id: string;
+  max_model_len?: number;
+  context_length?: number;
+  meta?: { size?: number };
 }
+
+export interface Props {
+  default_generation_settings?: { n_ctx?: number };
+}
+
+export async function listing<T extends Listed>(endpoint: Endpoint, signal?: AbortSignal): Promise<T[]> {
+  const answer = await askJson<{ data?: T[] | null }>(endpoint, "/v1/models", undefined, signal);
+  if (answer.data !== null && !Array.isArray(answer.data)) throw nonsense(endpoint, JSON.stringify(answer));
+  return answer.data ?? [];
+}
+
+export const infoOf = ({ id, max_model_len, context_length, meta }: Listed): ModelInfo => ({
+  name: id,
+  sizeBytes: meta?.size ?? 0,
+  capabilities: /embed/i.test(id) ? ["embedding"] : ["completion", "tools"],
+  contextTokens: max_model_len ?? context_length,
+  cloud: isCloudName(id),
+});
+
+const listModels = async (endpoint: Endpoint, signal?: AbortSignal): Promise<ModelInfo[]> =>
+  (await listing(endpoint, signal)).map(infoOf);
 
 /** The context that the model was loaded with, which llama-server and LM Studio each tell in their own place. */
 async function loadedContext(
@@ -39,7 +55,6 @@ async function loadedContext(
   name: string,
   signal?: AbortSignal,
 ): Promise<number | undefined> {
-  type Props = { default_generation_settings?: { n_ctx?: number } };
   const perSlot = (await getJsonIfServed<Props>(endpoint, "/props", signal))?.default_generation_settings
     ?.n_ctx;
   if (perSlot) return perSlot;
@@ -79,6 +94,17 @@ const chatBody = (model: Model, request: ChatRequest): Record<string, unknown> =
     { type: "json_schema", json_schema: { name: "reply", schema: request.format } },
 });
 
+/** Some servers switch thinking by `reasoning_effort` alone, and some refuse a request that has it. */
+async function sendChat(model: Model, request: ChatRequest, signal: AbortSignal): Promise<Response> {
+  const post = (more?: object): Promise<Response> =>
+    send(model.endpoint, "/v1/chat/completions", { ...chatBody(model, request), ...more }, signal);
+  if (model.think === true) return await post();
+  return await post({ reasoning_effort: model.think || "none" }).catch((error) => {
+    if (!hasCode(error, "thinking_refused")) throw error;
+    return post();
+  });
+}
+
 async function* chunks(endpoint: Endpoint, response: Response, signal: AbortSignal): AsyncGenerator<Chunk> {
   const events: string[] = [];
   const parser = createParser({ onEvent: ({ data }) => events.push(data) });
@@ -89,7 +115,7 @@ async function* chunks(endpoint: Endpoint, response: Response, signal: AbortSign
     if (unparsedChars > MAX_EVENT_CHARS) throw nonsense(endpoint, text);
     for (const data of events.splice(0)) {
       if (data === "[DONE]") return;
-      yield parseServerJson<Chunk>(endpoint, data);
+      yield parseServerJson<Chunk>(endpoint, data, { midReply: true });
     }
   }
 }
@@ -99,7 +125,7 @@ async function* streamChat(
   request: ChatRequest,
   signal: AbortSignal,
 ): AsyncGenerator<ReplyPart> {
-  const response = await send(model.endpoint, "/v1/chat/completions", chatBody(model, request), signal);
+  const response = await sendChat(model, request, signal);
   const calls = new Map<number, { id: string; name: string; text: string }>();
   const closing: ReplyPart = {};
   for await (const { choices, usage } of chunks(model.endpoint, response, signal)) {

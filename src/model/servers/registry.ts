@@ -1,10 +1,11 @@
 import { installedName } from "../choice/catalog.ts";
 import type { Api, Endpoint, ModelInfo } from "../model.ts";
+import { llamaSwap } from "./llama_swap.ts";
 import { ollama } from "./ollama.ts";
 import { openai } from "./openai.ts";
 
 /** Every kind of server. The `server` setting names the first that identifies it, or else `openai`. */
-export const APIS: Record<string, Api> = { ollama, openai };
+export const APIS: Record<string, Api> = { ollama, "llama-swap": llamaSwap, openai };
 
 export const apiOf = (endpoint: Endpoint): Api => APIS[endpoint.api]!;
 

@@ -1,5 +1,5 @@
 import type { Job } from "../../core/job.ts";
-import { chat, loadModel } from "../../model/chat.ts";
+import { chat, loadModel, throwOnFault } from "../../model/chat.ts";
 import type { Model } from "../../model/model.ts";
 import { takeTurn } from "../../model/turn.ts";
 
@@ -16,7 +16,7 @@ export async function measureSpeed(job: Job, model: Model): Promise<number | und
   using _turn = await takeTurn(job, model.endpoint);
   await loadModel(model, job.signal);
   const request = { messages: [{ role: "user" as const, content: PROMPT }], maxOutputTokens: SAMPLE_TOKENS };
-  const { tokens, seconds, readSeconds } = await chat(model, request, job.signal);
+  const { tokens, seconds, readSeconds } = throwOnFault(await chat(model, request, job.signal));
   // The clock starts at the first token.
   return rounded((tokens.output - 1) / (seconds - readSeconds));
 }
@@ -27,6 +27,6 @@ export async function measureReading(job: Job, model: Model): Promise<number | u
   // The server has nothing in its cache for a prompt that starts at random.
   const content = `${crypto.randomUUID()}\n${`${PROMPT}\n`.repeat(READING_LINES)}`;
   const request = { messages: [{ role: "user" as const, content }], maxOutputTokens: 1 };
-  const { tokens, readSeconds } = await chat(model, request, job.signal);
+  const { tokens, readSeconds } = throwOnFault(await chat(model, request, job.signal));
   return rounded(tokens.prompt / readSeconds);
 }

@@ -2,7 +2,7 @@ import { transcriptOf } from "../../context/prompt.ts";
 import type { Remote } from "../../core/confined.ts";
 import { readBlocks } from "../../edit/reply/blocks.ts";
 import { withoutReasoning } from "../../edit/reply/reasoning.ts";
-import { chat } from "../../model/chat.ts";
+import { chat, FaultStreak } from "../../model/chat.ts";
 import { hasCode } from "../../model/errors.ts";
 import { hashOf } from "../../workspace/change.ts";
 import type { SitesHost, SitesInput } from "./host.ts";
@@ -30,6 +30,7 @@ export class SiteAsker {
   readonly #last = new Map<string, string>();
   readonly #aside = new Map<string, string>();
   readonly #failures = new Map<string, number>();
+  readonly #faults = new FaultStreak();
 
   constructor(
     private readonly host: Remote<SitesHost>,
@@ -81,11 +82,14 @@ export class SiteAsker {
     const timeUp = AbortSignal.timeout(Math.max(0, Math.min(this.input.deadline - Date.now(), MAX_TIMER_MS)));
     const reply = await chat(model, request, AbortSignal.any([this.signal, timeUp])).catch(async (error) => {
       await this.host.releaseModel(slot);
-      if (!timeUp.aborted && !hasCode(error, "context_overflow", "tool_parse")) throw error;
+      if (!timeUp.aborted && !hasCode(error, "context_overflow")) throw error;
     });
     if (!reply) return timeUp.aborted ? undefined : { problem: "The server could not answer this question." };
     await this.host.releaseModel(slot, { prompt: transcriptOf(messages), reply });
-    if (reply.stopReason !== "stop") return { problem: "Your reply was too long. Write only the code." };
+    this.#faults.note(reply);
+    if (reply.stopReason !== "stop") {
+      return { problem: reply.fault ?? "Your reply was too long. Write only the code." };
+    }
     this.#last.set(name, reply.content);
     await this.host.remember({ version: 1, site: name, reply: reply.content });
     return await question.read(reply.content);

@@ -57,8 +57,8 @@ Deno.test(
     assert.equal(await stopServer(await project.job()), true);
     const jobs = await Promise.all([project.job(), project.job()]);
     for (const { state } of await Promise.all(jobs.map(readiness))) assert.equal(state, "MISSING MODEL");
-    const { OLLAMA_NO_CLOUD, OLLAMA_MODELS } = await serverEnv(project);
-    assert.deepEqual([OLLAMA_NO_CLOUD, OLLAMA_MODELS], ["1", "/big/disk"]);
+    const { OLLAMA_NO_CLOUD, OLLAMA_MODELS, LLAMA_ARG_CACHE_RAM } = await serverEnv(project);
+    assert.deepEqual([OLLAMA_NO_CLOUD, OLLAMA_MODELS, LLAMA_ARG_CACHE_RAM], ["1", "/big/disk", "512"]);
   },
 );
 

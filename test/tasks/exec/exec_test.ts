@@ -127,6 +127,15 @@ Deno.test("the best attempt is kept, and not the last", python, async () => {
   assert.equal(await s.project.read("calc.py"), CALC);
 });
 
+Deno.test("an error in the middle of a reply costs an attempt, and in every reply the run", async () => {
+  const broken = { content: "```python\n", error: "EOF" };
+  await using s = await scene([broken, addReply("a + b"), broken, broken, broken]);
+  const exec = async () => (await s.exec(packetOf("files: calc.py#add"))).record;
+  assert.partialDeepStrictEqual(await exec(), { status: "drafted", best: 2 });
+  const { status, message } = await exec();
+  assert.deepEqual([status, /reported: EOF/.test(message), s.server.chats.length], ["server_error", true, 5]);
+});
+
 Deno.test("a reply that was cut off is asked for again with more room", async () => {
   await using s = await scene([{ content: "```python\ndef add(a,", end: "length" }, addReply("a + b")]);
   assert.equal((await s.exec(packetOf("files: calc.py#add"))).record.status, "drafted");
