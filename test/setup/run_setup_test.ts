@@ -69,7 +69,7 @@ Deno.test("with the library out of reach, setup takes what is installed, else im
   await using machine = await BareMachine.create(server);
   await using hub = new FileHost();
   const { project } = machine;
-  const library = serveLibrary(server, UNREACHABLE);
+  serveLibrary(server, UNREACHABLE);
   project.env.HF_ENDPOINT = hub.url;
   assert.equal((await setUp(project)).model, "scripted:1b");
 
@@ -83,8 +83,7 @@ Deno.test("with the library out of reach, setup takes what is installed, else im
   assert.match((await setUp(project)).steps.at(-1)!.detail, /No model could be had/);
 
   const repository = CATALOG.findLast(({ tag }) => isHuggingFace(tag))!.tag.slice("hf:".length);
-  hub.hub(repository, { "model.safetensors": "weights" });
-  library.acceptBlob("weights");
+  hub.hub(repository, { "config.json": "{}", "tokenizer.json": "{}", "model.safetensors": "weights" });
   assert.equal((await setUp(project)).model, `hf.co/${repository}`);
 });
 

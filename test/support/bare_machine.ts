@@ -128,6 +128,8 @@ export function serveLibrary(server: ScriptedServer, pull?: object[]) {
     pulls: [] as string[],
     blobs: new Map<string, string>(),
     created: [] as Record<string, unknown>[],
+    /** The answer to an import of safetensors alone. */
+    withoutTokenizer: [{ status: "converting model" }, { error: "unknown tokenizer format" }] as object[],
   };
   const lines = (records: object[]) =>
     new Response(records.map((record) => `${JSON.stringify(record)}\n`).join(""));
@@ -151,16 +153,17 @@ export function serveLibrary(server: ScriptedServer, pull?: object[]) {
     return new Response();
   };
   server.routes["/api/create"] = async (request) => {
-    seen.created.push(await request.json());
-    server.models.push({ name: `${seen.created.at(-1)!.model}:latest` });
-    return lines([{ status: "converting model" }, { status: "success" }]);
+    const asked = await request.json();
+    const converts = "model.safetensors" in asked.files;
+    if (converts && !("tokenizer.json" in asked.files)) return lines(seen.withoutTokenizer);
+    seen.created.push(asked);
+    server.models.push({ name: `${asked.model}:latest` });
+    return lines([{ status: converts ? "converting model" : "parsing GGUF" }, { status: "success" }]);
   };
-  const acceptBlob = (text: string) => {
-    const digest = `sha256:${sha256(new TextEncoder().encode(text))}`;
-    server.routes[`/api/blobs/${digest}`] = async (request) => {
-      if (request.method === "POST") seen.blobs.set(digest, await request.text());
-      return new Response(null, { status: seen.blobs.has(digest) ? 200 : 404 });
-    };
+  server.routes["/api/blobs/*"] = async (request) => {
+    const digest = request.url.split("/").at(-1)!;
+    if (request.method === "POST") seen.blobs.set(digest, await request.text());
+    return new Response(null, { status: seen.blobs.has(digest) ? 200 : 404 });
   };
-  return { ...seen, acceptBlob };
+  return seen;
 }

@@ -45,7 +45,7 @@ export class ScriptedServer implements AsyncDisposable {
   models: ScriptedModel[] = [{ name: SCRIPTED_MODEL }];
   /** Answers every request once the script is used up. */
   otherwise?: Script;
-  /** More endpoints, or replacements, by path. */
+  /** More endpoints, or replacements, by path. Its last part may be `*`. */
   readonly routes: Record<string, (request: Request) => Response | Promise<Response>> = {};
   readonly #stop = new AbortController();
   readonly #server = Deno.serve(
@@ -66,7 +66,8 @@ export class ScriptedServer implements AsyncDisposable {
 
   async #handle(request: Request): Promise<Response> {
     const { pathname } = new URL(request.url);
-    if (this.routes[pathname]) return await this.routes[pathname](request);
+    const route = this.routes[pathname] ?? this.routes[pathname.replace(/[^/]*$/, "*")];
+    if (route) return await route(request);
     if (pathname === "/api/version") return Response.json({ version: "0.32.15" });
     if (pathname === "/api/ps") return Response.json({ models: [] });
     if (pathname === "/api/tags") {

@@ -2,7 +2,7 @@ import { hasCode } from "../errors.ts";
 import type { Api, Endpoint, ModelInfo } from "../model.ts";
 import { modelMissing } from "./failures.ts";
 import { askJson, getJsonIfServed, NO_TIMEOUT_MS } from "./http.ts";
-import { infoOf, type Listed, listing, openai, type Props } from "./openai.ts";
+import { type Listed, listedInfo, listing, openai, type Props } from "./openai.ts";
 
 interface Swapped extends Listed {
   meta?: Listed["meta"] & { llamaswap?: { type?: string; aliases?: string[]; targets?: string[] } };
@@ -15,7 +15,7 @@ async function models(endpoint: Endpoint, signal?: AbortSignal): Promise<[ModelI
   const isElsewhere = (name: string): boolean => ofPeers.some((id) => id === name || id.endsWith(`/${name}`));
   return all.map((listed) => {
     const { aliases = [], targets = [] } = listed.meta?.llamaswap ?? {};
-    const info = infoOf(listed);
+    const info = listedInfo(listed);
     return [
       { ...info, cloud: info.cloud || ofPeers.includes(info.name) || targets.some(isElsewhere) },
       aliases,

@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { OLLAMA_LIBRARY } from "../../core/config/settings.ts";
 import { invalid, LexError } from "../../core/errors.ts";
 import { serverError } from "../errors.ts";
@@ -116,16 +117,16 @@ export async function deleteModel(endpoint: Endpoint, name: string, signal: Abor
   if (status !== 404) expectOk(endpoint, status, `delete ${name}`);
 }
 
-/** Hands Ollama one file of a model. It breaks the connection on a file that it already has, so that is asked first. */
+/** Hands Ollama one file of a model, by its path or its bytes. It breaks the connection on a file that it already has, so that is asked first. */
 export async function uploadBlob(
   endpoint: Endpoint,
-  path: string,
+  content: string | Uint8Array<ArrayBuffer>,
   sha256: string,
   signal: AbortSignal,
 ): Promise<void> {
   const blob = `/api/blobs/sha256:${sha256}`;
   if (await statusOf(endpoint, blob, { method: "HEAD", signal }) === 200) return;
-  const body = (await Deno.open(path)).readable;
+  const body = typeof content === "string" ? (await Deno.open(content)).readable : content;
   expectOk(endpoint, await statusOf(endpoint, blob, { method: "POST", body, signal }), "take a file");
 }
 
@@ -137,4 +138,38 @@ export function createModel(
 ): AsyncGenerator<PullStatus> {
   const digests = Object.fromEntries(files.map((file) => [file.name, `sha256:${file.sha256}`]));
   return untilSuccess(endpoint, "/api/create", { model: name, files: digests, quantize }, signal);
+}
+
+const TRIAL_MODEL = "lex-import-trial";
+/** A safetensors file with no tensors: the length of its header in eight bytes, and the header. */
+const NO_WEIGHTS = "\x02\0\0\0\0\0\0\0{}";
+
+/**
+ * Why this Ollama cannot convert safetensors that have this `config.json`, found by an import with no weights.
+ * One that can starts converting, accepts the architecture, and then stops for want of a tokenizer.
+ */
+export async function conversionObstacle(
+  endpoint: Endpoint,
+  config: string,
+  quantize: string,
+  signal: AbortSignal,
+): Promise<string | undefined> {
+  const texts = Object.entries({ "config.json": config, "model.safetensors": NO_WEIGHTS });
+  const files = await Array.fromAsync(texts, async ([name, text]) => {
+    const sha256 = createHash("sha256").update(text).digest("hex");
+    await uploadBlob(endpoint, new TextEncoder().encode(text), sha256, signal);
+    return { name, sha256 };
+  });
+  let converts = false;
+  try {
+    for await (const { status } of createModel(endpoint, { name: TRIAL_MODEL, files, quantize }, signal)) {
+      converts ||= status === "converting model";
+    }
+    await deleteModel(endpoint, TRIAL_MODEL, signal);
+  } catch (error) {
+    if (!(error instanceof LexError) || error.code !== undefined) throw error;
+    const refusal = /\w+ architecture.*/.exec(error.message)?.[0];
+    if (refusal) return refusal;
+  }
+  return converts ? undefined : "it imports only GGUF files";
 }

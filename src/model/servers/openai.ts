@@ -38,7 +38,7 @@ export async function listing<T extends Listed>(endpoint: Endpoint, signal?: Abo
   return answer.data ?? [];
 }
 
-export const infoOf = ({ id, max_model_len, context_length, meta }: Listed): ModelInfo => ({
+export const listedInfo = ({ id, max_model_len, context_length, meta }: Listed): ModelInfo => ({
   name: id,
   sizeBytes: meta?.size ?? 0,
   capabilities: /embed/i.test(id) ? ["embedding"] : ["completion", "tools"],
@@ -47,7 +47,7 @@ export const infoOf = ({ id, max_model_len, context_length, meta }: Listed): Mod
 });
 
 const listModels = async (endpoint: Endpoint, signal?: AbortSignal): Promise<ModelInfo[]> =>
-  (await listing(endpoint, signal)).map(infoOf);
+  (await listing(endpoint, signal)).map(listedInfo);
 
 /** The context that the model was loaded with, which llama-server and LM Studio each tell in their own place. */
 async function loadedContext(

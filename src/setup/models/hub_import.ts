@@ -1,16 +1,24 @@
 import { join } from "node:path";
 import { LexError } from "../../core/errors.ts";
 import type { Job } from "../../core/job.ts";
+import { parseJson } from "../../core/json.ts";
 import { formatBytes } from "../../core/units.ts";
 import { installedName } from "../../model/choice/catalog.ts";
 import { serverError } from "../../model/errors.ts";
-import { createModel, uploadBlob } from "../../model/servers/ollama_library.ts";
+import { conversionObstacle, createModel, uploadBlob } from "../../model/servers/ollama_library.ts";
 import type { Endpoint } from "../../model/model.ts";
 import { bytesHeld, download, fetchSmall, unreachable } from "../download.ts";
 import { downloadsFolder } from "../footprint.ts";
 import { diskAt, requireRoom } from "../../machine/disk.ts";
 import type { DiskSpace } from "../../machine/hardware.ts";
-import { type HubFile, parseHubName, selectFiles, type Selection, totalSize } from "./hub_files.ts";
+import {
+  type HubFile,
+  type HubName,
+  parseHubName,
+  selectFiles,
+  type Selection,
+  totalSize,
+} from "./hub_files.ts";
 
 /** The hub is the last resort, so it is given longer than a host that has a fallback. */
 const LISTING_MS = 60_000;
@@ -24,9 +32,7 @@ export interface HubModel extends Selection {
 const authorization = ({ env }: Job): Record<string, string> =>
   env.HF_TOKEN?.trim() ? { authorization: `Bearer ${env.HF_TOKEN.trim()}` } : {};
 
-/** Looks up what importing `hf:OWNER/NAME` would download. */
-export async function findHubModel(job: Job, tag: string): Promise<HubModel> {
-  const name = parseHubName(tag);
+async function selectionIn(job: Job, name: HubName): Promise<Selection> {
   const hub = job.config.settings.hf_endpoint;
   const url = `${hub}/api/models/${name.repository}/tree/main`;
   const { status, text } = await fetchSmall(url, job.signal, { headers: authorization(job) }, LISTING_MS);
@@ -34,9 +40,54 @@ export async function findHubModel(job: Job, tag: string): Promise<HubModel> {
     const message = `${hub} does not serve ${name.repository} (HTTP ${status})`;
     throw serverError("model_missing", message, "Check the name. For a gated model, set HF_TOKEN.");
   }
-  const listing = await new Response(text).json().catch(() => null);
+  const listing = parseJson(text);
   if (!Array.isArray(listing)) throw unreachable(url, `HTTP ${status}, with no list of files`);
-  return { tag, repository: name.repository, ...selectFiles(listing, name) };
+  return selectFiles(listing, name);
+}
+
+/** Makers publish their GGUF files as NAME-GGUF. Another owner's copy is for the user to choose. */
+async function makersGguf(job: Job, name: HubName): Promise<Omit<HubModel, "tag"> | undefined> {
+  const repository = `${name.repository}-GGUF`;
+  const selection = await selectionIn(job, { ...name, repository }).catch((error) => {
+    if (!(error instanceof LexError)) throw error;
+  });
+  return selection && !selection.quantize ? { repository, ...selection } : undefined;
+}
+
+async function requireConversion(
+  job: Job,
+  endpoint: Endpoint,
+  repository: string,
+  quantize: string,
+): Promise<void> {
+  const hub = job.config.settings.hf_endpoint;
+  const url = `${hub}/${repository}/resolve/main/config.json`;
+  const { status, text } = await fetchSmall(url, job.signal, { headers: authorization(job) }, LISTING_MS);
+  if (status !== 200) throw unreachable(url, `HTTP ${status}`);
+  const obstacle = await conversionObstacle(endpoint, text, quantize, job.signal);
+  if (!obstacle) return;
+  throw serverError(
+    "model_missing",
+    `${repository} has only safetensors, and this Ollama cannot convert them: ${obstacle}`,
+    `Name a GGUF build of it. They are listed at ${hub}/models?other=base_model:quantized:${repository}`,
+  );
+}
+
+/** Looks up what importing `hf:OWNER/NAME` would download. Throws if Ollama could not use it. */
+export async function findHubModel(job: Job, endpoint: Endpoint, tag: string): Promise<HubModel> {
+  const name = parseHubName(tag);
+  const named = { tag, repository: name.repository };
+  const own = await selectionIn(job, name).catch((error) => {
+    // A quantisation that Ollama cannot make may be there ready-made.
+    if (error instanceof LexError && error.status === "invalid") return error;
+    throw error;
+  });
+  if (!(own instanceof LexError) && !own.quantize) return { ...named, ...own };
+  const gguf = await makersGguf(job, name);
+  if (gguf) return { tag, ...gguf };
+  if (own instanceof LexError) throw own;
+  await requireConversion(job, endpoint, name.repository, own.quantize!);
+  return { ...named, ...own };
 }
 
 /** Downloads the model's files and has Ollama convert them. `disk` is where Ollama keeps models, if it is here. */
@@ -69,19 +120,9 @@ export async function importHubModel(
   job.emit({ type: "setup_step", message: `Importing it into Ollama${quantize ? ` as ${quantize}` : ""}` });
   for (const { path, sha256 } of fetched) await uploadBlob(endpoint, path, sha256, job.signal);
   const progress = createModel(endpoint, { name, files: fetched, quantize }, job.signal);
-  try {
-    for await (const { total: totalBytes, completed: completedBytes = 0 } of progress) {
-      if (!totalBytes) continue;
-      job.emit({ type: "transfer", name: "quantising", completedBytes, totalBytes, bytesPerSecond: 0 });
-    }
-  } catch (error) {
-    if (!(error instanceof LexError) || !/architecture/i.test(error.message)) throw error;
-    await Deno.remove(folder, { recursive: true });
-    throw serverError(
-      undefined,
-      error.message,
-      "Import a GGUF build of this model instead, or upgrade Ollama.",
-    );
+  for await (const { total: totalBytes, completed: completedBytes = 0 } of progress) {
+    if (!totalBytes) continue;
+    job.emit({ type: "transfer", name: "quantising", completedBytes, totalBytes, bytesPerSecond: 0 });
   }
   await Deno.remove(folder, { recursive: true });
 }

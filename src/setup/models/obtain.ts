@@ -48,7 +48,7 @@ export async function obtainModel(
   const entry = catalogEntry(wanted);
   const tag = entry?.tag ?? wanted;
   const disk = runsHere(endpoint) ? hardware.disk : undefined;
-  const hubModel = isHuggingFace(tag) ? await findHubModel(job, tag) : undefined;
+  const hubModel = isHuggingFace(tag) ? await findHubModel(job, endpoint, tag) : undefined;
   const bytes = hubModel ? totalSize(hubModel.files) : entry && entry.sizeGb * 1e9;
   if (agree && !await agree(`Download ${tag}${bytes ? ` (${formatBytes(bytes)})` : ""}?`)) {
     throw invalid(`${tag} was not downloaded`, "Choose another with `lex setup --model TAG`.");

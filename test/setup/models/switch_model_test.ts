@@ -99,19 +99,48 @@ Deno.test("pullModel() gives up on a library that stays silent", async () => {
   await assert.rejects(Array.fromAsync(lines), { code: "library_unreachable" });
 });
 
+const SAFETENSORS = { "config.json": "{}", "tokenizer.json": "words", "model.safetensors": "weights" };
+
+Deno.test("switchModel() prefers the maker's GGUF, and downloads no weights that Ollama cannot convert", async () => {
+  await using server = new ScriptedServer();
+  await using machine = await BareMachine.create(server);
+  await using hub = new FileHost();
+  const library = serveLibrary(server);
+  for (const name of ["Owner/Plain", "Owner/Both"]) hub.hub(name, SAFETENSORS);
+  hub.hub("Owner/Both-GGUF", { "both-q4_k_m.gguf": "four", "both-q5_0.gguf": "five" });
+  machine.project.env.HF_ENDPOINT = hub.url;
+  const get = async (tag: string) => await switchModel(await machine.project.job(), tag, { measure: false });
+
+  library.withoutTokenizer = [{ status: "converting model" }, { error: 'unsupported architecture "NewLM"' }];
+  await assert.rejects(get("hf:Owner/Plain"), { message: /architecture "NewLM"/, fix: /GGUF build/ });
+  library.withoutTokenizer = [{ error: 'unsupported quantize type "q8_0"' }];
+  await assert.rejects(get("hf:Owner/Plain"), /imports only GGUF files/);
+  for (const tag of ["hf:Owner/Both", "hf:Owner/Both:q5_0"]) await get(tag);
+  assert.deepEqual(
+    library.created.map(({ model, files, quantize }) => [model, Object.keys(files), quantize]),
+    [
+      ["hf.co/Owner/Both", ["both-q4_k_m.gguf"], undefined],
+      ["hf.co/Owner/Both:q5_0", ["both-q5_0.gguf"], undefined],
+    ],
+  );
+  assert.deepEqual(hub.requests.filter(({ path }) => path.endsWith(".safetensors")), []);
+});
+
 Deno.test("switchModel() imports from HF_ENDPOINT, whose token does not follow a redirect", async () => {
   await using server = new ScriptedServer([SAMPLE]);
   await using machine = await BareMachine.create(server);
   await using hub = new FileHost();
   await using cdn = new FileHost();
   const library = serveLibrary(server);
-  cdn.hub("Owner/Tiny", { "README.md": "unwanted", "config.json": "{}", "model.safetensors": "weights" });
-  for (const text of ["{}", "weights"]) library.acceptBlob(text);
+  cdn.hub("Owner/Tiny", { "README.md": "unwanted", ...SAFETENSORS });
   hub.redirectTo = cdn.url;
   Object.assign(machine.project.env, { HF_ENDPOINT: hub.url, HF_TOKEN: "made-up" });
 
   assert.equal((await switchModel(await machine.project.job(), "hf:Owner/Tiny")).model, "hf.co/Owner/Tiny");
-  assert.deepEqual([...library.blobs.values()], ["{}", "weights"]);
+  assert.deepEqual(
+    Object.values(library.created[0]!.files).map((digest) => library.blobs.get(digest)),
+    Object.values(SAFETENSORS),
+  );
   assert.equal(library.created[0]!.quantize, "q8_0");
   assert.deepEqual(
     new Set(hub.requests.map((request) => request.authorization)),
