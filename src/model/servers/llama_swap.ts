@@ -2,14 +2,14 @@ import { hasCode } from "../errors.ts";
 import type { Api, Endpoint, ModelInfo } from "../model.ts";
 import { modelMissing } from "./failures.ts";
 import { askJson, getJsonIfServed, NO_TIMEOUT_MS } from "./http.ts";
-import { type Listed, listedInfo, listing, openai, type Props } from "./openai.ts";
+import { listedInfo, type ListedModel, modelListing, openai, type ServerProps } from "./openai.ts";
 
-interface Swapped extends Listed {
-  meta?: Listed["meta"] & { llamaswap?: { type?: string; aliases?: string[]; targets?: string[] } };
+interface Swapped extends ListedModel {
+  meta?: ListedModel["meta"] & { llamaswap?: { type?: string; aliases?: string[]; targets?: string[] } };
 }
 
 async function models(endpoint: Endpoint, signal?: AbortSignal): Promise<[ModelInfo, aliases: string[]][]> {
-  const all = await listing<Swapped>(endpoint, signal);
+  const all = await modelListing<Swapped>(endpoint, signal);
   // A peer is another server, often a cloud's. Its models go by PEER/NAME or by NAME, and a selector may pick one.
   const ofPeers = all.filter(({ meta }) => meta?.llamaswap?.type === "peer").map(({ id }) => id);
   const isElsewhere = (name: string): boolean => ofPeers.some((id) => id === name || id.endsWith(`/${name}`));
@@ -40,10 +40,12 @@ export const llamaSwap: Api = {
   async load({ endpoint, name }, signal) {
     // Any request for a model starts its server. This one is answered if that server is llama.cpp's.
     const path = `/props?model=${encodeURIComponent(name)}`;
-    const props = await askJson<Props>(endpoint, path, undefined, signal, NO_TIMEOUT_MS).catch((error) => {
-      signal.throwIfAborted();
-      if (hasCode(error, "model_unloadable", "server_down", "server_busy")) throw error;
-    });
+    const props = await askJson<ServerProps>(endpoint, path, undefined, signal, NO_TIMEOUT_MS).catch(
+      (error) => {
+        signal.throwIfAborted();
+        if (hasCode(error, "model_unloadable", "server_down", "server_busy")) throw error;
+      },
+    );
     return props?.default_generation_settings?.n_ctx;
   },
 };

@@ -21,24 +21,27 @@ interface Chunk {
   usage?: { prompt_tokens?: number; completion_tokens?: number } | null;
 }
 
-export interface Listed {
+export interface ListedModel {
   id: string;
   max_model_len?: number;
   context_length?: number;
   meta?: { size?: number };
 }
 
-export interface Props {
+export interface ServerProps {
   default_generation_settings?: { n_ctx?: number };
 }
 
-export async function listing<T extends Listed>(endpoint: Endpoint, signal?: AbortSignal): Promise<T[]> {
+export async function modelListing<T extends ListedModel>(
+  endpoint: Endpoint,
+  signal?: AbortSignal,
+): Promise<T[]> {
   const answer = await askJson<{ data?: T[] | null }>(endpoint, "/v1/models", undefined, signal);
   if (answer.data !== null && !Array.isArray(answer.data)) throw nonsense(endpoint, JSON.stringify(answer));
   return answer.data ?? [];
 }
 
-export const listedInfo = ({ id, max_model_len, context_length, meta }: Listed): ModelInfo => ({
+export const listedInfo = ({ id, max_model_len, context_length, meta }: ListedModel): ModelInfo => ({
   name: id,
   sizeBytes: meta?.size ?? 0,
   capabilities: /embed/i.test(id) ? ["embedding"] : ["completion", "tools"],
@@ -47,7 +50,7 @@ export const listedInfo = ({ id, max_model_len, context_length, meta }: Listed):
 });
 
 const listModels = async (endpoint: Endpoint, signal?: AbortSignal): Promise<ModelInfo[]> =>
-  (await listing(endpoint, signal)).map(listedInfo);
+  (await modelListing(endpoint, signal)).map(listedInfo);
 
 /** The context that the model was loaded with, which llama-server and LM Studio each tell in their own place. */
 async function loadedContext(
@@ -55,7 +58,8 @@ async function loadedContext(
   name: string,
   signal?: AbortSignal,
 ): Promise<number | undefined> {
-  const perSlot = (await getJsonIfServed<Props>(endpoint, "/props", signal))?.default_generation_settings
+  const perSlot = (await getJsonIfServed<ServerProps>(endpoint, "/props", signal))
+    ?.default_generation_settings
     ?.n_ctx;
   if (perSlot) return perSlot;
   type Studio = {
