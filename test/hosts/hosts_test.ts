@@ -13,7 +13,7 @@ const machine = await needs("bwrap", "npm", "node", "git", "python3");
 
 for (const id of Object.keys(PROGRAMS) as ProgramId[]) {
   const available = skipUnless(!machine.ignore && await obtain(id));
-  for (const scope of ["user", "project"]) {
+  for (const scope of ["user", "project", ...id === "claude" ? ["plugin"] : []]) {
     const name = `${HOSTS[id].name} ${PROGRAMS[id].version}, ${scope} scope`;
     Deno.test(`${name}: finds the skill, lists the tools, and delegates a change`, available, async () => {
       const argv = [...OFFLINE, Deno.execPath(), "run", "--quiet", "--allow-all", SCENARIO, id, scope];
@@ -29,7 +29,7 @@ for (const id of Object.keys(PROGRAMS) as ProgramId[]) {
       const sign = id === "codex" ? `${SKILL_NAME}/SKILL.md` : "Hand coding work to a model";
       assert.ok(seen.offer.includes(sign), "the model is not told of the skill");
       for (const { name, description, alwaysLoaded } of TOOLS) {
-        const listed = id === "claude" && !alwaysLoaded ? `mcp__lex__${name}` : description;
+        const listed = id === "claude" && !alwaysLoaded ? `_lex__${name}` : description;
         assert.ok(seen.offer.includes(listed), `the model is not offered ${name}`);
       }
       if (HOSTS[id].auditor) {

@@ -101,6 +101,13 @@ export const PROGRAMS = {
   },
 } satisfies Record<string, HostProgram>;
 
+/** Claude Code puts a plugin's name into those of its tools. */
+export const CLAUDE_WITH_PLUGIN: HostProgram = {
+  ...PROGRAMS.claude,
+  args: ["-p", PROMPT, "--allowedTools", "mcp__plugin_lex_lex"],
+  delegate: { name: "mcp__plugin_lex_lex__delegate" },
+};
+
 export type ProgramId = keyof typeof PROGRAMS;
 
 const pinned = (id: ProgramId) => `${PROGRAMS[id].package}@${PROGRAMS[id].version}`;

@@ -5,11 +5,11 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { shellQuote } from "../../src/core/platform.ts";
 import { runProcess } from "../../src/core/process.ts";
-import type { Scope } from "../../src/setup/hosts/install.ts";
+import type { InstallScope } from "../../src/setup/hosts/hosts.ts";
 import { LEX_ARGV, Project } from "../support/project.ts";
 import { block, SCRIPTED_MODEL, ScriptedServer } from "../support/scripted_server.ts";
 import { CloudMock } from "./cloud_mock.ts";
-import { binOf, type HostProgram, type ProgramId, PROGRAMS } from "./programs.ts";
+import { binOf, CLAUDE_WITH_PLUGIN, type HostProgram, type ProgramId, PROGRAMS } from "./programs.ts";
 
 export interface Seen {
   code: number;
@@ -20,8 +20,8 @@ export interface Seen {
   calc: string;
 }
 
-const [id, scope] = Deno.args as [ProgramId, Scope];
-const program: HostProgram = PROGRAMS[id];
+const [id, scope] = Deno.args as [ProgramId, InstallScope | "plugin"];
+const program: HostProgram = scope === "plugin" ? CLAUDE_WITH_PLUGIN : PROGRAMS[id];
 
 await using ollama = new ScriptedServer([block("calc.py", "def double(n):\n    return n * 2")]);
 await using project = await Project.create({
@@ -58,18 +58,26 @@ await Deno.writeTextFile(
   `#!/bin/sh\nexec ${launcher.map((word) => shellQuote(word)).join(" ")} "$@"\n`,
   { mode: 0o755 },
 );
-if (scope === "project") project.env.PATH = `${bin}:${project.env.PATH}`;
-const flags = ["--yes", "--skip-ollama", "--skip-pull", "--skip-verify", "--model", SCRIPTED_MODEL];
-const setup = await project.lex(
-  "setup",
-  ...flags,
-  "--agents",
-  id,
-  ...scope === "project" ? ["--project"] : [],
-);
-assert.equal(setup.code, 0, setup.output);
-
+if (scope !== "user") project.env.PATH = `${bin}:${project.env.PATH}`;
 const env = { HOME: project.home, PATH: project.env.PATH, ...pointers };
+if (scope === "plugin") {
+  const repository = join(import.meta.dirname!, "..", "..");
+  for (const args of [["marketplace", "add", repository], ["install", "lex@local-executor"]]) {
+    const { code, output } = await runProcess([binOf(id), "plugin", ...args], { cwd: project.root, env });
+    assert.equal(code, 0, output);
+  }
+} else {
+  const flags = ["--yes", "--skip-ollama", "--skip-pull", "--skip-verify", "--model", SCRIPTED_MODEL];
+  const setup = await project.lex(
+    "setup",
+    ...flags,
+    "--agents",
+    id,
+    ...scope === "project" ? ["--project"] : [],
+  );
+  assert.equal(setup.code, 0, setup.output);
+}
+
 const { code, output } = await runProcess([binOf(id), ...program.args], {
   cwd: project.root,
   env,

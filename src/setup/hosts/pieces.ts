@@ -3,7 +3,6 @@ import { invalid } from "../../core/errors.ts";
 import type { Job } from "../../core/job.ts";
 import { assetsUnder, readAsset } from "../../core/runtime.ts";
 import {
-  AUDITOR_NAME,
   type HostId,
   HOSTS,
   type InstallScope,
@@ -14,9 +13,6 @@ import {
 } from "./hosts.ts";
 import type { ManifestEntry } from "./manifest.ts";
 import type { SharedPart } from "./part.ts";
-
-const AUDITOR_DESCRIPTION =
-  "Reviews a change that lex's local model wrote. Give it the path of the audit prompt.";
 
 export type Role = ManifestEntry["role"];
 
@@ -65,8 +61,11 @@ export async function piecesFor(id: HostId, layout: Layout, launch: McpLaunch): 
     pieces.push({ path, role: "skill", kind: "file", text: await readAsset(asset) });
   }
   if (layout.auditor && host.auditor) {
-    const head = [`name: ${AUDITOR_NAME}`, `description: ${AUDITOR_DESCRIPTION}`, ...host.auditor];
-    const text = `---\n${head.join("\n")}\n---\n\n${await readAsset("skill/auditor.md")}`;
+    // The asset is written for Claude Code's plugin. Each host has its own way to name the tools and the model.
+    const text = (await readAsset("skill/auditor.md")).replace(
+      /^tools:.*\nmodel:.*/m,
+      host.auditor.join("\n"),
+    );
     pieces.push({ path: layout.auditor, role: "auditor", kind: "file", text });
   }
   const entry = JSON.parse(JSON.stringify(host.server(launch)));
