@@ -10,4 +10,6 @@ export interface Job {
   env: Env;
   signal: AbortSignal;
   emit: Emit;
+  /** A person at a terminal asks for it, so no cloud tokens are spent or spared. */
+  byPerson?: boolean;
 }

@@ -27,7 +27,12 @@ const started = new WeakMap<Run, string[]>();
 /** Makes a run that other processes can see, and holds it until `held` is disposed of. */
 export async function openRun(job: Job, spec: RunSpec, held: DisposableStack): Promise<Run> {
   const { kind, packet, text, memberOf } = spec;
-  const run = await Run.create(job.root, { kind, packet, batch: memberOf?.batch.id });
+  const run = await Run.create(job.root, {
+    kind,
+    packet,
+    batch: memberOf?.batch.id,
+    byPerson: job.byPerson ?? false,
+  });
   held.use(await run.hold());
   if (text !== undefined) await run.write("packet.md", text);
   await run.save();

@@ -18,9 +18,14 @@ export function unifiedPatch(changes: readonly FileChange[], contextLines = 3): 
 export const patchText = (changes: readonly FileChange[], contextLines?: number): string =>
   new TextDecoder().decode(unifiedPatch(changes, contextLines));
 
+const hunkLines = (patch: string, marked: RegExp): string[] =>
+  patch.split(/^diff --git .*\n/m).flatMap((file) => /^@@[^]*/m.exec(file)?.[0].match(marked) ?? []);
+
 /** The lines that a patch adds, without their marks. */
-export const addedLines = (patch: string): string[] =>
-  patch.split(/^diff --git .*\n/m).flatMap((file) => /^@@[^]*/m.exec(file)?.[0].match(/(?<=^\+).*/gm) ?? []);
+export const addedLines = (patch: string): string[] => hunkLines(patch, /(?<=^\+).*/gm);
+
+/** The lines of the old files that a patch shows: those that it removes, and those around its changes. */
+export const oldLines = (patch: string): string[] => hunkLines(patch, /(?<=^[- ]).*/gm);
 
 /** How many lines a change adds and removes; none for a binary file. */
 export function countLines(change: FileChange): { added: number; removed: number } {

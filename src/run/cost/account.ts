@@ -10,7 +10,11 @@ export interface Activity {
   contextTokens: number;
   auditInput: number;
   auditOutput: number;
+  /** What the audits of accepted changes that have none on record would read. */
+  auditOwed?: number;
   spared: number;
+  sparedReading?: number;
+  sparedTurns?: number;
   localSeconds: number;
 }
 
@@ -37,6 +41,8 @@ export interface Account {
   extraTurns: number;
   spent: LedgerEntry[];
   spared: LedgerEntry;
+  /** By the tasks that find their own work. */
+  alsoSpared: LedgerEntry[];
   net: Net;
 }
 
@@ -67,11 +73,28 @@ export function accountOf(price: Price, terms: Terms, activity: Activity): Accou
     entry("receipts, diffs and logs", { input: read }),
     entry("extra turns", { cached: extraTurns * contextTokens }),
     entry("audits", { input: auditInput, output: auditOutput }),
+    ...activity.auditOwed ? [entry("audits not on record", { input: activity.auditOwed })] : [],
   ];
   const spared = entry("writing the accepted changes", { output: activity.spared });
-  const savedUsd = spent.reduce((balance, each) => balance - costOf(each, price), costOf(spared, price));
+  const { sparedReading = 0, sparedTurns = 0 } = activity;
+  const alsoSpared = sparedTurns === 0 ? [] : [
+    entry("reading the places", { input: sparedReading }),
+    entry("turns", { cached: sparedTurns * contextTokens }),
+  ];
+  const usdOf = (entries: LedgerEntry[]): number =>
+    entries.reduce((sum, each) => sum + costOf(each, price), 0);
+  const savedUsd = usdOf([spared, ...alsoSpared]) - usdOf(spent);
   const net = netOf(savedUsd, localSeconds, price, terms);
-  return { price, subscription: terms.subscription, contextTokens, extraTurns, spent, spared, net };
+  return {
+    price,
+    subscription: terms.subscription,
+    contextTokens,
+    extraTurns,
+    spent,
+    spared,
+    alsoSpared,
+    net,
+  };
 }
 
 export const count = (number: number): string => (Math.round(number) || 0).toLocaleString("en-US");

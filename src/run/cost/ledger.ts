@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { z } from "zod";
+import type { Job } from "../../core/job.ts";
 import { estimateTokens } from "../../core/text.ts";
 import type { Run } from "../record/run.ts";
 import { appendLines, readLines } from "./json_lines.ts";
@@ -19,7 +20,12 @@ const ledgerPath = (run: Run): string => join(run.folder, "planner.jsonl");
  * Records one turn of the planner's on this run. It is one appended line, so it needs no lock; and a command
  * that has done its work must not fail for want of it, as on a full or read-only disk.
  */
-export async function chargePlanner(run: Run, texts: { written?: string; read?: string }): Promise<void> {
+export async function chargePlanner(
+  { byPerson }: Pick<Job, "byPerson">,
+  run: Run,
+  texts: { written?: string; read?: string },
+): Promise<void> {
+  if (byPerson) return;
   const [written, read] = [texts.written, texts.read].map((text) => estimateTokens(text ?? ""));
   await appendLines(ledgerPath(run), [{ version: 1, written, read }]).catch(() => {});
 }

@@ -1,7 +1,7 @@
 import type { Job } from "../../core/job.ts";
 import { plural } from "../../core/text.ts";
 import { knownRepositories } from "../record/repositories.ts";
-import { type Account, accountOf, count, describeNet } from "./account.ts";
+import { type Account, accountOf, type Activity, count, describeNet } from "./account.ts";
 import { CONTEXT_TOKENS, priceOf } from "./prices.ts";
 import { type RunCost, sumOf, talliesIn } from "./tally.ts";
 
@@ -24,6 +24,8 @@ export interface CostReport extends WorkTotals {
   /** Records that are damaged or too new, and so are left out. */
   unreadable: number;
   models: ({ model: string } & WorkTotals)[];
+  /** The runs that a planner started. The others, which a person did, are not in `planner`. */
+  plannerRuns: number;
   planner: Account;
   estimate: true;
   method: string;
@@ -50,10 +52,10 @@ function workOf(tallies: readonly RunCost[]): WorkTotals {
 }
 
 const METHOD =
-  "This is an estimate. Tokens are counted from the text that passed through lex, failed runs included; " +
-  "the planner's thinking, and its reading of files, are not seen. Spared are the lines added by accepted " +
-  "changes. Every call but one for each accepted change is an extra turn, which rereads " +
-  `${count(CONTEXT_TOKENS)} cached tokens.`;
+  "This is an estimate, from the text that passed through lex, failed runs included. An accepted change spares " +
+  "the planner writing its lines, and is always charged for an audit. A fix, sweep or cover also spares reading " +
+  "the changed places, and two turns. Every call but one for each accepted change is an extra turn. " +
+  `A turn rereads ${count(CONTEXT_TOKENS)} cached tokens.`;
 
 /** For the job's repository, or with `all` for every one in which lex has run. */
 export async function buildReport(job: Job, { all = false } = {}): Promise<CostReport> {
@@ -71,8 +73,9 @@ export async function buildReport(job: Job, { all = false } = {}): Promise<CostR
   }
   const runs = tallies.filter((tally) => !tally.batch);
   const byModel = Map.groupBy(runs.filter((tally) => tally.model), (tally) => tally.model);
-  const total = (key: "written" | "read" | "extraTurns" | "auditInput" | "auditOutput" | "spared"): number =>
-    sumOf(tallies, (tally) => tally[key]);
+  const planned = tallies.filter((tally) => !tally.byPerson);
+  const total = (key: keyof Activity & keyof RunCost): number => sumOf(planned, (tally) => tally[key]);
+  const plannedRuns = planned.filter((tally) => !tally.batch);
   const planner = accountOf(price, settings, {
     written: total("written"),
     read: total("read"),
@@ -80,13 +83,25 @@ export async function buildReport(job: Job, { all = false } = {}): Promise<CostR
     contextTokens: CONTEXT_TOKENS,
     auditInput: total("auditInput"),
     auditOutput: total("auditOutput"),
+    auditOwed: total("auditOwed"),
     spared: total("spared"),
-    localSeconds: sumOf(runs, (tally) => tally.modelSeconds + tally.testSeconds),
+    sparedReading: total("sparedReading"),
+    sparedTurns: total("sparedTurns"),
+    localSeconds: sumOf(plannedRuns, (tally) => tally.modelSeconds + tally.testSeconds),
   });
   const models = Array.from(byModel, ([model, own]) => ({ model, ...workOf(own) })).sort((a, b) =>
     b.runs - a.runs
   );
-  return { repositories, unreadable, ...workOf(runs), models, planner, estimate: true, method: METHOD };
+  return {
+    repositories,
+    unreadable,
+    ...workOf(runs),
+    models,
+    plannerRuns: plannedRuns.length,
+    planner,
+    estimate: true,
+    method: METHOD,
+  };
 }
 
 export const savingsLine = ({ runs, accepted, planner }: CostReport): string =>

@@ -3,9 +3,9 @@ import { z } from "zod";
 import { ifExists } from "../../core/files.ts";
 import type { Status } from "../../core/status.ts";
 import { estimateTokens } from "../../core/text.ts";
-import { addedLines } from "../../text/patch.ts";
+import { addedLines, oldLines } from "../../text/patch.ts";
 import { hasTests } from "../../packet/packet.ts";
-import { isAccepted } from "../record/record.ts";
+import { isAccepted, type RunRecord } from "../record/record.ts";
 import type { Run } from "../record/run.ts";
 import { listRuns } from "../record/store.ts";
 import { appendLines, readLines } from "./json_lines.ts";
@@ -34,7 +34,12 @@ const TALLY = z.object({
   extraTurns: amount,
   auditInput: amount,
   auditOutput: amount,
+  auditOwed: amount.default(0),
   spared: amount,
+  sparedReading: amount.default(0),
+  sparedTurns: amount.default(0),
+  /** A person ran it, so it is in no planner's account. */
+  byPerson: z.boolean().default(false),
 });
 
 /** All that the report needs of one run, and all that is left of it once it is pruned. */
@@ -43,9 +48,19 @@ export type RunCost = z.infer<typeof TALLY>;
 export const sumOf = <T>(items: readonly T[], amountOf: (item: T) => number): number =>
   items.reduce((total, item) => total + amountOf(item), 0);
 
+/** Of the tasks that find their own work: a planner would have taken a turn to read the places, and one to test. */
+const FINDING_TURNS = 2;
+const FINDING_KINDS: readonly RunRecord["kind"][] = ["fix", "sweep", "cover"];
+/** What an audit reads besides the change, with its answer weighed as input. */
+const AUDIT_FRAME_TOKENS = 600;
+
+type Spared = Pick<RunCost, "spared" | "sparedReading" | "sparedTurns">;
+const NOTHING_SPARED: Spared = { spared: 0, sparedReading: 0, sparedTurns: 0 };
+
 /** The lines that the model added. Of a change that was corrected by hand, only those found in its replies. */
-async function sparedTokens(run: Run): Promise<number> {
-  let added = addedLines(await run.read("change.patch") ?? "");
+async function sparedBy(run: Run): Promise<Spared> {
+  const patch = await run.read("change.patch") ?? "";
+  let added = addedLines(patch);
   if (run.record.corrected) {
     const replies = await Promise.all(
       run.record.attempts.map((_, index) => run.read(`attempt-${index + 1}/reply.md`)),
@@ -56,7 +71,21 @@ async function sparedTokens(run: Run): Promise<number> {
   // A planner could have run a tool's fixer, or a search and replace, for next to nothing.
   const { sites } = run.record;
   const share = sites?.done ? 1 - sites.by.rule / sites.done : 1;
-  return Math.floor(estimateTokens(added.join("\n")) * share);
+  const tokensOf = (lines: string[]): number => Math.floor(estimateTokens(lines.join("\n")) * share);
+  const found = FINDING_KINDS.includes(run.record.kind) && share > 0;
+  return {
+    spared: tokensOf(added),
+    sparedReading: found ? tokensOf(oldLines(patch)) : 0,
+    sparedTurns: found ? FINDING_TURNS : 0,
+  };
+}
+
+/** The skill has every change audited, so an accepted one is charged for an audit even if lex saw none. */
+async function auditOwed(run: Run): Promise<number> {
+  const { audits, batch, byPerson } = run.record;
+  if (byPerson !== false || audits.length > 0 || batch || !isAccepted(run.record)) return 0;
+  const change = await run.read("edits.diff") ?? await run.read("change.patch") ?? "";
+  return AUDIT_FRAME_TOKENS + estimateTokens(change);
 }
 
 export async function tallyOf(run: Run): Promise<RunCost> {
@@ -70,8 +99,6 @@ export async function tallyOf(run: Run): Promise<RunCost> {
   const passes = attempts.map((attempt) => isPass(attempt.status));
   // A draft that waited for review passes later, without a new attempt.
   const passed = passes.includes(true) || (!record.corrected && isPass(status));
-  // In a chat a person asks, and no planner is spared anything.
-  const spares = accepted && kind !== "batch" && kind !== "chat";
   return {
     version: 1,
     id: record.id,
@@ -92,7 +119,9 @@ export async function tallyOf(run: Run): Promise<RunCost> {
     extraTurns: Math.max(0, ledger.turns - (accepted && !record.batch ? 1 : 0)),
     auditInput: sumOf(audits, ({ tokens }) => tokens.prompt),
     auditOutput: sumOf(audits, ({ tokens }) => tokens.output),
-    spared: spares ? await sparedTokens(run) : 0,
+    auditOwed: await auditOwed(run),
+    ...accepted && kind !== "batch" ? await sparedBy(run) : NOTHING_SPARED,
+    byPerson: record.byPerson || kind === "chat",
   };
 }
 

@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import { invalid } from "../../core/errors.ts";
-import { nearest } from "../../core/nearest.ts";
+import { didYouMean } from "../../core/nearest.ts";
 import { clip } from "../../core/text.ts";
 import { parseMapping } from "../../core/yaml.ts";
 
@@ -19,7 +19,7 @@ export function parseWorksheet<T>(
   if (unknown !== undefined) {
     throw invalid(
       `${file}: unknown key "${clip(unknown, 60)}"`,
-      `Did you mean "${nearest(unknown, keys)}"? ${fix}`,
+      `${didYouMean(unknown, keys)}${fix}`,
     );
   }
   const { path, input, message } = error.issues[0]!;

@@ -21,6 +21,6 @@ export function tooSmallNote(
     if (!(error instanceof LexError)) throw error;
   }
   const note =
-    `Too small to be worth delegating: about ${changeTokens} tokens of code, against ${breakEven} to ask.`;
+    `Writing this yourself would have been cheaper: the change is about ${changeTokens} tokens, and asking for it costs ${breakEven}.`;
   return changeTokens < breakEven ? note : undefined;
 }

@@ -103,6 +103,8 @@ export const RUN_RECORD = z.object({
   members: z.array(id).optional(),
   /** Of a member: its batch. */
   batch: id.optional(),
+  /** A person started it at a terminal, and no planner did. Older records do not say. */
+  byPerson: z.boolean().optional(),
   startedAt: z.iso.datetime(),
   seconds: amount,
   status,

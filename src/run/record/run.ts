@@ -36,7 +36,10 @@ export class Run {
   }
 
   /** Makes the folder. Nothing lists the run until its first `save`, which should follow `hold`. */
-  static async create(root: string, fields: Pick<RunRecord, "kind" | "packet" | "batch">): Promise<Run> {
+  static async create(
+    root: string,
+    fields: Pick<RunRecord, "kind" | "packet" | "batch" | "byPerson">,
+  ): Promise<Run> {
     await prepareRunsFolder(root);
     const random = crypto.getRandomValues(new Uint8Array(ID_LENGTH));
     const run = new Run(root, {

@@ -124,7 +124,7 @@ async function lastId(root: string): Promise<string> {
   for (const { id, error } of unreadable) {
     if (!newest?.record.members?.includes(id) && await folderTime(root, id) > newestTime) throw error;
   }
-  if (!newest) throw invalid(`There are no runs in ${root}`, "Start one with `lex exec PACKET`.");
+  if (!newest) throw invalid(`There are no runs in ${root}`, "Start one, as with `lex fix -- COMMAND`.");
   return newest.id;
 }
 

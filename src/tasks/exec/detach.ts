@@ -18,6 +18,7 @@ const START_PATIENCE_MS = 120_000;
 interface Request {
   root: string;
   config: Config;
+  byPerson?: boolean;
   written: readonly WrittenPacket[];
   options: Omit<ExecOptions, "onStart">;
 }
@@ -30,9 +31,13 @@ export async function detachPackets(
   written: Request["written"],
   options: Request["options"],
 ): Promise<Run> {
-  const { root, config, env, signal } = job;
+  const { root, config, byPerson, env, signal } = job;
   const path = join(config.folders.cache, "detached", crypto.randomUUID());
-  await writeAtomically(path, JSON.stringify({ root, config, written, options } satisfies Request), 0o600);
+  await writeAtomically(
+    path,
+    JSON.stringify({ root, config, byPerson, written, options } satisfies Request),
+    0o600,
+  );
   const hidden = Deno.build.os === "windows" ? [...selfArgv(), "__hidden"] : [];
   await startDetached([...hidden, ...selfArgv(), "__detached", path], { env });
   for (const deadline = Date.now() + START_PATIENCE_MS; Date.now() < deadline;) {
@@ -50,13 +55,13 @@ export async function detachPackets(
 
 /** The other end of `detachPackets`. */
 export async function runDetached(path: string, env: Env, signal: AbortSignal): Promise<void> {
-  const { root, config, written, options }: Request = JSON.parse(await Deno.readTextFile(path));
+  const { root, config, byPerson, written, options }: Request = JSON.parse(await Deno.readTextFile(path));
   await Deno.remove(path);
   let answered: Promise<void> | undefined;
   const answer = (value: Answer): Promise<void> =>
     answered ??= writeAtomically(`${path}.answer`, JSON.stringify(value));
   try {
-    const job = { root, config, env, signal, emit: (): void => {} };
+    const job = { root, config, byPerson, env, signal, emit: (): void => {} };
     await execPackets(job, written, { ...options, onStart: (run) => answer({ run: run.id }) });
     await answered;
   } catch (error) {

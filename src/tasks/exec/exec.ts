@@ -68,11 +68,14 @@ export async function execPackets(
     if (isBatch(written)) await (await import("../batch/batch.ts")).runBatch(job, run, packets, options);
     else if (order) await runOrder(job, run, order, options);
     else await runPacket(job, run, options);
-    if (!order) await noteIfTooSmall(job, run, text);
+    if (!order && !job.byPerson) await noteIfTooSmall(job, run, text);
     if (options.audit && run.record.status === "needs_review") {
       run.warn(`Not audited yet: after it is verified, run \`lex audit ${run.id}\`.`);
     }
   });
-  await chargePlanner(run, { written: text, read: asRead(await presentRun(run), options.json ?? false) });
+  await chargePlanner(job, run, {
+    written: text,
+    read: asRead(await presentRun(run), options.json ?? false),
+  });
   return run;
 }

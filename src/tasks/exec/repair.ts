@@ -91,5 +91,5 @@ export async function repairRun(
     if (!await recordRepair(run, attempt, workbench.before, workbench.brief.watched)) return;
     for (const message of attempt.warnings) run.warn(message);
   });
-  await chargePlanner(run, { written: feedback, read: asRead(await presentRun(run), json) });
+  await chargePlanner(job, run, { written: feedback, read: asRead(await presentRun(run), json) });
 }

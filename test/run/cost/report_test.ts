@@ -27,9 +27,9 @@ async function twoRuns(project: Project) {
     status: "failed",
     attempts: [attempt("failed")],
   });
-  await chargePlanner(good, { written: tokens(100), read: tokens(60) });
-  await chargePlanner(good, { read: tokens(40) });
-  await chargePlanner(bad, { written: tokens(200), read: tokens(400) });
+  await chargePlanner({}, good, { written: tokens(100), read: tokens(60) });
+  await chargePlanner({}, good, { read: tokens(40) });
+  await chargePlanner({}, bad, { written: tokens(200), read: tokens(400) });
   await finishRun(good, ACCEPTED);
   return { good, bad };
 }
@@ -111,12 +111,40 @@ Deno.test("a batch counts as its members, and its one audit counts once", async 
     await storeRun(project, { a: tokens(70) }),
     await storeRun(project, { b: tokens(30) }),
   ]);
-  await chargePlanner(batch, { written: tokens(10) });
+  await chargePlanner({}, batch, { written: tokens(10) });
   const audit = await takeVerdict([batch], "VERDICT: ACCEPT");
   await applyRun(await project.job(), batch);
   const { runs, accepted, planner } = await buildReport(await project.job());
   assert.deepEqual([runs, accepted, planner.extraTurns], [2, 2, 0]);
   assert.deepEqual([planner.spared.output, planner.spent[3]!.input], [100, audit.tokens.prompt]);
+});
+
+Deno.test("an accepted change is charged for an audit, even if none is on record", async () => {
+  await using project = await Project.create();
+  await finishRun(await storeRun(project, { a: tokens(1000) }, { byPerson: false }), ACCEPTED);
+  const { input } = (await buildReport(await project.job())).planner.spent[4];
+  assert.ok(input > 1600 && input < 1700, `${input}`);
+});
+
+for (const [rule, reading, turns] of [[0, 40, 2], [2, 20, 2], [4, 0, 0]]) {
+  Deno.test(`a sweep of 4 sites, ${rule} by a rule, spares reading ${reading} tokens and ${turns} turns`, async () => {
+    await using project = await Project.create({ a: `${tokens(40).trim()}\n` });
+    const sites = { found: 4, done: 4, by: { rule, replay: 0, model: 4 - rule }, left: [] };
+    await finishRun(await storeRun(project, { a: "new\n" }, { kind: "sweep", sites }), ACCEPTED);
+    const [read, turned] = (await buildReport(await project.job())).planner.alsoSpared;
+    assert.deepEqual([read?.input ?? 0, turned?.cached ?? 0], [reading, turns * 100_000]);
+  });
+}
+
+Deno.test("a person at a terminal is not billed as a planner", async () => {
+  await using project = await Project.create();
+  const run = await storeRun(project, { a: tokens(5) }, { byPerson: true });
+  await finishRun(run, ACCEPTED);
+  const alone = reportText(await buildReport(await project.job()));
+  assert.match(alone, /You started 1 run yourself/);
+  assert.doesNotMatch(alone, /\$|loss/);
+  await chargePlanner({ byPerson: true }, (await twoRuns(project)).good, { read: tokens(500) });
+  assert.equal((await buildReport(await project.job())).planner.net.tokens, 2600);
 });
 
 Deno.test("lines written by hand are not counted as spared", async () => {
@@ -162,6 +190,9 @@ Deno.test("--all adds up the repositories that lex has run in, and skips one tha
 Deno.test("a change is too small when it is shorter than its packet and receipt", async () => {
   await using project = await Project.create();
   const { config } = await project.job();
-  assert.match(tooSmallNote(config, { packetTokens: 100, changeTokens: 111 }) ?? "", /Too small.*112/);
+  assert.match(
+    tooSmallNote(config, { packetTokens: 100, changeTokens: 111 }) ?? "",
+    /yourself would have been cheaper.*112/,
+  );
   assert.equal(tooSmallNote(config, { packetTokens: 100, changeTokens: 112 }), undefined);
 });
