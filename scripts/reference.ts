@@ -19,7 +19,7 @@ export async function referenceText(): Promise<string> {
   const parts = [
     "# Commands",
     "`deno task reference` writes this page from `lex --help` and `lex COMMAND --help`.",
-    fenced((await overview()).text as string),
+    fenced(overview().text as string),
   ];
   for (const entry of COMMANDS) {
     parts.push(...sectionsOf(await describeCommand(entry), `lex ${entry.name}`, "##"));

@@ -3,7 +3,7 @@ import type { DefineCommand } from "./context.ts";
 export interface CommandEntry {
   name: string;
   alias?: string;
-  group: "Delegate" | "Follow a run" | "This machine" | "Other fronts";
+  group: "Jobs" | "Runs" | "This machine" | "Other ways to work";
   summary: string;
   /** Its stdout belongs to a protocol, a screen or a shell, so it takes no `--json`. */
   ownsStdout?: boolean;
@@ -17,13 +17,14 @@ const inGroup = (group: CommandEntry["group"], rows: Row[]): CommandEntry[] =>
 
 /** A command's module loads only when it is called, which keeps start-up short. */
 export const COMMANDS: CommandEntry[] = [
-  ...inGroup("Delegate", [
+  ...inGroup("Jobs", [
     ["fix", "Make a failing command pass", () => import("./commands/fix.ts")],
     ["sweep", "Make one change in every place", () => import("./commands/sweep.ts")],
-    ["exec", "Have the local model write and test a change", () => import("./commands/exec.ts")],
-    ["packet", "Start a packet, or check one", () => import("./commands/packet.ts")],
+    ["exec", "Write and test one change that you describe", () => import("./commands/exec.ts")],
   ]),
-  ...inGroup("Follow a run", [
+  ...inGroup("Runs", [
+    ["status", "Show whether lex is ready, and the last run", () => import("./commands/status.ts")],
+    ["diff", "Show a run's change", () => import("./commands/diff.ts")],
     ["runs", "List this repository's runs", () => import("./commands/runs.ts")],
     ["show", "Show a run's summary, diff or log", () => import("./commands/show.ts")],
     ["wait", "Wait for a detached run", () => import("./commands/wait.ts")],
@@ -53,7 +54,8 @@ export const COMMANDS: CommandEntry[] = [
       ownsStdout: true,
     }],
   ]),
-  ...inGroup("Other fronts", [
+  ...inGroup("Other ways to work", [
+    ["packet", "Start a task file, or check one", () => import("./commands/packet.ts")],
     ["mcp", "Serve lex's tools to a host agent", () => import("./commands/mcp.ts"), { ownsStdout: true }],
     ["agent", "Let the local model work with tools", () => import("./commands/agent.ts")],
     ["chat", "Talk with the local agent", () => import("./commands/chat.ts"), { ownsStdout: true }],

@@ -17,6 +17,8 @@ export interface Context {
   json: boolean;
   /** Whether a person can answer a question. */
   interactive: boolean;
+  /** Whether a person reads the answer, and not a planner. */
+  byPerson?: boolean;
   /** Aborts on Ctrl-C and on a request to terminate. */
   signal: AbortSignal;
   /** Draws progress on stderr. */

@@ -10,6 +10,6 @@ export async function finishTurn(
   result: Presented,
   written?: string,
 ): Promise<void> {
-  await chargePlanner(run, { written, read: asRead(result, context.json) });
+  await chargePlanner(context, run, { written, read: asRead(result, context.json) });
   context.finish(result);
 }

@@ -1,4 +1,4 @@
-import { type CommandUnknownOpts, InvalidArgumentError, Option } from "@commander-js/extra-typings";
+import { Argument, type CommandUnknownOpts, InvalidArgumentError, Option } from "@commander-js/extra-typings";
 
 export const rootOption = (): Option<"--root <dir>"> =>
   new Option("--root <dir>", "the repository (default: the git root, else this folder)");
@@ -11,6 +11,9 @@ export function atMostOne(command: CommandUnknownOpts, names: readonly string[])
 }
 
 export const RUN_ARGUMENT = "an id, a unique prefix, or `last`";
+
+export const lastRunArgument = (): Argument<"[run]", string> =>
+  new Argument("[run]", "an id, or a unique prefix of one").default("last", "the last run");
 
 /** A parser for a flag that takes a whole number. */
 export const wholeNumber = (min: number, max: number) => (text: string): number => {

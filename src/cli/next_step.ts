@@ -5,7 +5,7 @@ import type { Context } from "./context.ts";
 
 /** Help must not wait on a server that hangs. */
 const PATIENCE_MS = 3000;
-const DELEGATE = "Next: `lex packet new` starts a task, and `lex exec` runs it.";
+const DELEGATE = "Next: try `lex fix -- COMMAND` on a linter or a test command that fails.";
 const SET_UP = "Next: run `lex setup`. It gets Ollama and a model that suits this machine.";
 
 /** What to do next on this machine. It starts no server. */

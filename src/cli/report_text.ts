@@ -29,10 +29,12 @@ const electricityLine = ({ electricityUsd }: Net): string =>
     ? "Electricity: not counted; set `watts` and `tariff` with `lex config`."
     : `Electricity: ${dollars(electricityUsd)}`;
 
-function accountText({ spent, spared, net, price, subscription, extraTurns }: Account): string {
+function accountText(
+  { spent, spared, alsoSpared, net, price, subscription, contextTokens }: Account,
+): string {
   const row = (side: string, { item, input, output, cached, usd }: LedgerEntry): string[] => [
     side,
-    cached > 0 ? `${item} (${count(extraTurns)})` : item,
+    cached > 0 ? `${item} (${count(cached / contextTokens)})` : item,
     ...[input, output, cached].map((tokens) => tokens > 0 ? count(tokens) : "-"),
     cash(usd),
   ];
@@ -41,6 +43,7 @@ function accountText({ spent, spared, net, price, subscription, extraTurns }: Ac
       ["Planner", "", "Input", "Output", "Cached", subscription ? "" : "Cost"],
       ...spent.map((entry, index) => row(index === 0 ? "spent" : "", entry)),
       row("spared", spared),
+      ...alsoSpared.map((entry) => row("", entry)),
     ]),
     "",
     electricityLine(net),
@@ -51,10 +54,10 @@ function accountText({ spent, spared, net, price, subscription, extraTurns }: Ac
 }
 
 export function reportText(report: CostReport): string {
-  const { repositories, runs, models, unreadable } = report;
+  const { repositories, runs, plannerRuns, models, unreadable } = report;
   const where = repositories.length === 1 ? repositories[0] : `${repositories.length} repositories`;
   const leftOut = unreadable > 0 ? ` Left out: ${plural(unreadable, "unreadable record")}.` : "";
-  if (runs === 0) return `No runs yet.${leftOut} Start one with \`lex exec PACKET\`.`;
+  if (runs === 0) return `No runs yet.${leftOut} Start one, as with \`lex fix -- COMMAND\`.`;
   const row = (name: string, work: WorkTotals): string[] => [
     name,
     ...[work.runs, work.judged].map(count),
@@ -69,8 +72,12 @@ export function reportText(report: CostReport): string {
       ...models.map((work) => row(work.model, work)),
       ...models.length === 1 ? [] : [row("all", report)],
     ]),
-    `${accountText(report.planner)}\n${wrapped(report.method)}`,
-  ].join("\n\n");
+    plannerRuns < runs &&
+    `You started ${
+      plural(runs - plannerRuns, "run")
+    } yourself, at a terminal, so no cloud planner is charged for that.`,
+    plannerRuns > 0 && `${accountText(report.planner)}\n${wrapped(report.method)}`,
+  ].filter(Boolean).join("\n\n");
 }
 
 export function comparisonText(

@@ -1,5 +1,5 @@
 import { invalid, toLexError } from "../core/errors.ts";
-import { nearest } from "../core/nearest.ts";
+import { didYouMean } from "../core/nearest.ts";
 import type { Env } from "../core/platform.ts";
 import { VERSION } from "../core/runtime.ts";
 import { EXIT_CODES } from "../core/status.ts";
@@ -7,13 +7,13 @@ import { printable, printableJson } from "../core/text.ts";
 import { commandNamed, COMMANDS } from "./command_table.ts";
 import type { Context, Result } from "./context.ts";
 import { interruption } from "./interruption.ts";
-import { overview } from "./overview.ts";
+import { overview, welcome } from "./overview.ts";
 import { write } from "./output.ts";
 import { Progress } from "./progress.ts";
 
 function refuseUnknown(name: string): never {
-  const meant = nearest(name, COMMANDS.map((command) => command.name));
-  throw invalid(`Unknown command "${name}"`, `Did you mean \`lex ${meant}\`? \`lex --help\` lists them all.`);
+  const hint = didYouMean(name, COMMANDS.map((command) => command.name), (meant) => `\`lex ${meant}\``);
+  throw invalid(`Unknown command "${name}"`, `${hint}\`lex --help\` lists every command.`);
 }
 
 async function dispatch(args: readonly string[], context: Context): Promise<void> {
@@ -21,9 +21,9 @@ async function dispatch(args: readonly string[], context: Context): Promise<void
   if (name === "--version" || name === "-V") {
     return context.finish({ json: { version: VERSION }, text: VERSION });
   }
-  if (name === undefined) return context.finish(await overview(context));
+  if (name === undefined) return context.finish(await welcome(context));
   if (name === "help" && rest[0] && !rest[0].startsWith("-")) return dispatch([...rest, "--help"], context);
-  if (["help", "--help", "-h"].includes(name)) return context.finish(await overview());
+  if (["help", "--help", "-h"].includes(name)) return context.finish(overview());
   const { runCommand } = await import("./run_command.ts");
   await runCommand(commandNamed(name) ?? refuseUnknown(name), rest, context);
 }
@@ -34,16 +34,18 @@ export async function runCli(args: readonly string[], env: Env): Promise<number>
   const progress = new Progress(Deno.stderr.isTerminal() && env.TERM !== "dumb");
   const signal = interruption();
   const emit: Context["emit"] = (event) => progress.show(event);
+  const byPerson = Deno.stdout.isTerminal();
   let exitCode = 0;
   const context: Context = {
     env,
     json,
     interactive: !json && Deno.stdin.isTerminal() && Deno.stderr.isTerminal(),
+    byPerson,
     signal,
     emit,
     async job(root, flags) {
       const { openJob } = await import("../run/open_job.ts");
-      return await openJob({ cwd: Deno.cwd(), root, flags, env, signal, emit });
+      return { ...await openJob({ cwd: Deno.cwd(), root, flags, env, signal, emit }), byPerson };
     },
     finish(result: Result) {
       progress.clear();

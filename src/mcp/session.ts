@@ -1,5 +1,5 @@
 import { invalid } from "../core/errors.ts";
-import { nearest } from "../core/nearest.ts";
+import { didYouMean } from "../core/nearest.ts";
 import type { Env } from "../core/platform.ts";
 import { clip } from "../core/text.ts";
 import { chargePlanner } from "../run/cost/ledger.ts";
@@ -51,7 +51,7 @@ export class McpSession implements AsyncDisposable {
     else if (resumed || !tool.readOnly) this.#unanswered.delete(run.id);
     const answer = finished ?? { text: `running: run ${run.id}\nNext: wait` };
     if (!tool.selfCharging && !answer.question) {
-      await chargePlanner(run, { written: JSON.stringify(request.args), read: answer.text });
+      await chargePlanner({}, run, { written: JSON.stringify(request.args), read: answer.text });
     }
     return answer;
   }
@@ -59,8 +59,11 @@ export class McpSession implements AsyncDisposable {
   #toolNamed(name: string): McpTool {
     const tool = TOOLS.find((each) => each.name === name);
     if (tool) return tool;
-    const meant = nearest(name, TOOLS.map((each) => each.name));
-    throw invalid(`There is no tool "${clip(name, 60)}"`, `Did you mean "${meant}"?`);
+    const names = TOOLS.map((each) => each.name);
+    throw invalid(
+      `There is no tool "${clip(name, 60)}"`,
+      didYouMean(name, names).trimEnd() || `The tools are ${names.join(", ")}.`,
+    );
   }
 
   #start(tool: McpTool, root: string, args: Record<string, unknown>, { client, agreed }: McpRequest): Work {

@@ -2,7 +2,7 @@ import type { Tool as Listing } from "@modelcontextprotocol/server";
 import { z } from "zod";
 import { invalid } from "../core/errors.ts";
 import type { Job } from "../core/job.ts";
-import { nearest } from "../core/nearest.ts";
+import { didYouMean } from "../core/nearest.ts";
 import { clip } from "../core/text.ts";
 import { presentRun } from "../run/receipt/present.ts";
 import type { Run } from "../run/record/run.ts";
@@ -101,6 +101,6 @@ export function parseArguments(
     `${name} has no argument "${clip(key, 60)}"`,
     /sandbox|review|allow|grant|yolo|server|url|host/i.test(key)
       ? "Only the user can choose the server or widen the sandbox, outside this tool."
-      : `Did you mean "${nearest(key, known)}"?`,
+      : didYouMean(key, known).trimEnd() || `Its arguments are ${known.join(", ")}.`,
   );
 }

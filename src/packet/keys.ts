@@ -1,6 +1,6 @@
 import { MAX_ATTEMPTS } from "../core/config/settings.ts";
 import { invalid } from "../core/errors.ts";
-import { nearest } from "../core/nearest.ts";
+import { didYouMean } from "../core/nearest.ts";
 import { clip } from "../core/text.ts";
 import {
   ACCEPT_CHOICES,
@@ -103,7 +103,7 @@ export function packetFromKeys(
     if (!KEYS.includes(key)) {
       const fix = key === "goal"
         ? "Write the goal below the closing `---`."
-        : `Did you mean "${nearest(key, KEYS)}"?`;
+        : didYouMean(key, KEYS).trimEnd() || `The keys are ${KEYS.join(", ")}.`;
       throw invalid(`${locate(written)}: unknown key "${clip(written, 60)}"`, fix);
     }
     spelled.set(key, written);

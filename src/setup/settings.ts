@@ -3,13 +3,13 @@ import type { Folders } from "../core/config/folders.ts";
 import { checkSetting, saveSetting, userConfigPath } from "../core/config/load.ts";
 import { isSettingKey, type SettingKey, SETTINGS } from "../core/config/settings.ts";
 import { invalid } from "../core/errors.ts";
-import { nearest } from "../core/nearest.ts";
+import { didYouMean } from "../core/nearest.ts";
 import { parseValue } from "../core/yaml.ts";
 import { refuseCloudName } from "../model/choice/choose.ts";
 
 export function settingKey(key: string): SettingKey {
   if (isSettingKey(key)) return key;
-  const fix = `Did you mean ${nearest(key, Object.keys(SETTINGS))}? \`lex config\` lists them all.`;
+  const fix = `${didYouMean(key, Object.keys(SETTINGS), String)}\`lex config\` lists them all.`;
   throw invalid(`There is no setting "${key}"`, fix);
 }
 

@@ -24,11 +24,11 @@ for (const [config, serverUp, line, code] of checks) {
   });
 }
 
-Deno.test("lex alone leads with the next step for this machine", async () => {
+Deno.test("lex alone ends with the next step for this machine", async () => {
   await using project = await Project.create();
-  assert.match((await project.lex()).stdout, /^Next: run `lex setup`|^The model server is slow/);
+  assert.match((await project.lex()).stdout, /^Next: run `lex setup`|^The model server is slow/m);
   await project.configure("think: maybe");
-  assert.match((await project.lex()).stdout, /^BROKEN CONFIG|^The model server is slow/);
+  assert.match((await project.lex()).stdout, /^BROKEN CONFIG|^The model server is slow/m);
 });
 
 Deno.test("lex config shows where values come from, refuses a bad one, and mends a broken file", async () => {

@@ -30,7 +30,7 @@ const define: DefineCommand = (command, context) => {
         if (print) {
           const prompt = await auditPrompt(runs, grantsFor(job).read);
           // The prompt's own tokens are counted with the verdict.
-          await chargePlanner(runs[0]!, {});
+          await chargePlanner(job, runs[0]!, {});
           return context.finish({ json: { runs: runs.map((run) => run.id), prompt }, text: prompt });
         }
         const audit = answer !== undefined

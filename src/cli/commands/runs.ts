@@ -31,7 +31,7 @@ function listing({ runs, unreadable }: RunListing, limit: number | undefined): R
   const whole = runs.filter(({ record }) => !record.batch || !byId.has(record.batch));
   const rows = whole.slice(0, limit ?? LISTED).map(({ id, record }) => [
     id,
-    record.applied ? `${record.status}, applied` : record.status,
+    `${record.status}${record.applied ? ", applied" : record.undone ? ", undone" : ""}`,
     age(record.startedAt),
     changeOf(record, byId),
     headline(record, 50),
@@ -51,6 +51,7 @@ function listing({ runs, unreadable }: RunListing, limit: number | undefined): R
       batch,
       members,
       outcome: outcome?.outcome ?? null,
+      undone: record.undone ?? false,
     };
   });
   return {

@@ -4,10 +4,10 @@ import { withRun } from "../../run/record/store.ts";
 import { undoRun } from "../../run/apply/undo.ts";
 import type { DefineCommand } from "../context.ts";
 import { finishTurn } from "../finish_turn.ts";
-import { rootOption, RUN_ARGUMENT } from "../flags.ts";
+import { lastRunArgument, rootOption } from "../flags.ts";
 
 const define: DefineCommand = (command, context) => {
-  command.argument("<run>", RUN_ARGUMENT).addOption(rootOption()).action(async (ref, { root }) => {
+  command.addArgument(lastRunArgument()).addOption(rootOption()).action(async (ref, { root }) => {
     const job = await context.job(root);
     await withRun(job, ref, async (run) => {
       await undoRun(job, run);

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { invalid } from "../errors.ts";
 import { ifExists, writeAtomically } from "../files.ts";
 import { lock } from "../lock.ts";
-import { nearest } from "../nearest.ts";
+import { didYouMean } from "../nearest.ts";
 import type { Env } from "../platform.ts";
 import { clip, decodeDocument } from "../text.ts";
 import { type Folders, lexFolders } from "./folders.ts";
@@ -64,9 +64,9 @@ async function layFile(config: Config, path: string, scope: "user" | "repository
   }
   for (const [key, value] of Object.entries(values)) {
     if (!isSettingKey(key)) {
-      const meant = nearest(key, Object.keys(SETTINGS));
+      const hint = didYouMean(key, Object.keys(SETTINGS)).trimEnd() || "`lex config` lists the settings.";
       config.warnings.push(
-        `${locate(key)}: unknown key "${clip(key, 60)}" is ignored. Did you mean "${meant}"?`,
+        `${locate(key)}: unknown key "${clip(key, 60)}" is ignored. ${hint}`,
       );
     } else if (scope === "repository" && !REPOSITORY_KEYS.includes(key)) {
       config.warnings.push(`${locate(key)}: "${key}" is ignored: only your own configuration may set it.`);

@@ -3,7 +3,7 @@ import { invalid, messageOf } from "../../core/errors.ts";
 import { ifExists } from "../../core/files.ts";
 import type { Job } from "../../core/job.ts";
 import { lock } from "../../core/lock.ts";
-import { nearest } from "../../core/nearest.ts";
+import { didYouMean } from "../../core/nearest.ts";
 import { PathGuard } from "../../workspace/guard.ts";
 import { type Change, planInstall, planUninstall } from "./changes.ts";
 import { HOST_IDS, type HostId, type InstallScope, placesOf } from "./hosts.ts";
@@ -23,7 +23,7 @@ export function parseHosts(text: string): HostId[] {
   return names.map((name) => {
     const id = HOST_IDS.find((known) => known === name);
     if (id) return id;
-    const fix = `Did you mean ${nearest(name, [...HOST_IDS])}? The agents are ${HOST_IDS.join(", ")}.`;
+    const fix = `${didYouMean(name, HOST_IDS, String)}The agents are ${HOST_IDS.join(", ")}.`;
     throw invalid(`Unknown agent "${name}"`, fix);
   });
 }
