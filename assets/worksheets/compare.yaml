@@ -1,7 +1,7 @@
 # Do each task twice, from the same commit and in a fresh session: by the planner alone, and with lex.
 # Copy the counts from your agent's own usage report, audits and failed tries included.
 version: 1
-# planner_model: claude-opus-5.6
+# planner_model: NAME   # without this line, your `planner_model` setting is used
 pairs:
   - task: # a name
     planner_only:

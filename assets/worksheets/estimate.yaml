@@ -1,6 +1,6 @@
 # A scenario. All but `tasks` and `pass_rate` are for one task.
 version: 1
-# planner_model: claude-opus-5.6
+# planner_model: NAME   # without this line, your `planner_model` setting is used
 tasks: 1
 change_tokens: # the code that the planner would write; a line is about 10 tokens
 packet_tokens: # what it writes to delegate

@@ -92,7 +92,7 @@ export const SETTINGS = {
     "a model's name, as the auditor's program spells it",
   ),
   audit_timeout_seconds: timeout,
-  planner_model: name("a name from the price table"),
+  planner_model: setting(z.string().trim().min(1), "claude-opus-5.6", "a name from the price table"),
   prices: setting(
     z.record(z.string(), price),
     {},

@@ -20,7 +20,7 @@ export interface Tokens {
 }
 
 /** The user's `prices` lie over the table that ships with lex. */
-export function priceOf(settings: Settings, model = settings.planner_model ?? table.default): Price {
+export function priceOf(settings: Settings, model = settings.planner_model): Price {
   const shipped = Object.entries(table.models).map(([name, price]) =>
     [name, { ...price, date: table.date }] as const
   );

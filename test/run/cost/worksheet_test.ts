@@ -1,11 +1,15 @@
 import assert from "node:assert/strict";
 import { comparisonText, estimateText } from "../../../src/cli/report_text.ts";
-import type { Settings } from "../../../src/core/config/settings.ts";
+import { SETTINGS, type Settings } from "../../../src/core/config/settings.ts";
 import { readAsset } from "../../../src/core/runtime.ts";
 import { compare } from "../../../src/run/cost/compare.ts";
 import { estimate } from "../../../src/run/cost/estimate.ts";
 
-const settings = { prices: {}, subscription: false } as Settings;
+const settings = {
+  planner_model: SETTINGS.planner_model.default,
+  prices: {},
+  subscription: false,
+} as Settings;
 const side = { input: 10_000, output: 2000, cached: 100_000, seconds: 60, passed: true };
 const sheet = (hybrid: object) =>
   JSON.stringify({ pairs: [{ task: "parse", planner_only: side, hybrid: { ...side, ...hybrid } }] });
@@ -55,13 +59,14 @@ for (const [name, work, text, message] of bad) {
   });
 }
 
-// The table in docs/cost.md.
 const scenarios: [figures: object, breakEven: number | null][] = [
   [{ pass_rate: 1 }, 112],
   [{ pass_rate: 0.8 }, 407],
   [{ pass_rate: 0.5 }, 1292],
   [{ pass_rate: 0.8, extra_turns: 1 }, 1657],
   [{ pass_rate: 0.8, extra_turns: 2, audit_input_tokens: 3000, audit_output_tokens: 200 }, 3707],
+  // The figure in docs/cost.md and the skill.
+  [{ pass_rate: 0.5, audit_input_tokens: 2000, audit_output_tokens: 50 }, 1742],
   [{ pass_rate: 0 }, null],
 ];
 for (const [figures, breakEven] of scenarios) {
