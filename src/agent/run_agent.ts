@@ -7,8 +7,8 @@ import { type Packet, packetWith, pathsOf } from "../packet/packet.ts";
 import type { Run } from "../run/record/run.ts";
 import { hashFiles } from "../workspace/watched.ts";
 import { PathGuard } from "../workspace/guard.ts";
-import { grantedReads, Snapshot } from "../workspace/snapshot.ts";
-import { falseCitations } from "./citations.ts";
+import { Snapshot } from "../workspace/snapshot.ts";
+import { checkCitations } from "./citations.ts";
 import { conclude } from "./conclude.ts";
 import { gatherGuidance, type Guidance } from "./guidance/guidance.ts";
 import { logged } from "./log.ts";
@@ -134,8 +134,8 @@ async function work(
     await conclude(run, outcome, await workplace.changes(), gate);
     if (outcome.ending === "finished") answer = clip(outcome.text, MAX_ANSWER_CHARS);
     if (answer && need.mode === "ask") {
-      const wrong = await falseCitations(new Snapshot(guard, [], grantedReads(job)), answer);
-      if (wrong.length > 0) run.warn(`The answer cites what is not there: ${wrong.join(", ")}.`);
+      const warning = await checkCitations(new Snapshot(guard, []), answer);
+      if (warning) run.warn(warning);
     }
   } catch (error) {
     const failure = toLexError(error);

@@ -248,8 +248,14 @@ Deno.test("git diff does not print a tracked file that .agentignore hides", {
 
 Deno.test("an answer in ask mode is warned of for each line that it cites and that is not there", async () => {
   const right =
-    "src/a.py:2, `a.py:1-2`, ./Makefile:1, localhost:8080, http://example.com/a.py:9, db.example.com:80 at 12:30";
-  await using scene = await AgentScene.create({ "src/a.py": "x = 1\r\ny = 2", Makefile: "all:\n" }, [
+    "src/a.py:2, `a.py:1-2`, ./Makefile:1, localhost:8080, http://example.com/a.py:9, db.example.com:80 at 12:30, " +
+    "café.py:1, app/[id]/page.tsx:1 and my notes.py:1";
+  await using scene = await AgentScene.create({
+    "src/a.py": "x = 1\r\ny = 2",
+    ...Object.fromEntries(
+      ["Makefile", "café.py", "app/[id]/page.tsx", "my notes.py"].map((path) => [path, "x\n"]),
+    ),
+  }, [
     right,
     `${right}, src/a.py:3, a.py:1-9 and (src/b.py:1).`,
   ]);

@@ -49,11 +49,11 @@ Deno.test("a fact, a new file, a mode, a skill, a correction and a restart only 
 });
 
 Deno.test("ask mode describes every tool, but holds a model without native tools to those that read", async () => {
-  await using server = new ScriptedServer(["Yes."]);
+  await using server = new ScriptedServer(["See gone.py:3."]);
   server.models = [{ name: SCRIPTED_MODEL, capabilities: ["completion"] }];
   await using project = await Project.create({}, server);
   await using chat = await TestChat.open(project, { mode: "ask" });
-  await chat.enter("Hello");
+  assert.match(await chat.enter("Hello"), /warning: The answer cites what is not there: gone.py:3/);
   assert.match(server.prompt(), /- write_file/);
   assert.doesNotMatch(JSON.stringify(server.chats[0]!.format), /write_file|run_shell/);
 });

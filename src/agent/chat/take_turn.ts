@@ -9,6 +9,8 @@ import { TurnEdits } from "../../run/apply/turn_edits.ts";
 import { recordBaseline, recordVerdict } from "../../run/record/enter.ts";
 import type { Run } from "../../run/record/run.ts";
 import { PathGuard } from "../../workspace/guard.ts";
+import { Snapshot } from "../../workspace/snapshot.ts";
+import { checkCitations } from "../citations.ts";
 import { answerOpenCalls, type ConversationState, countersAfter } from "../conversation_state.ts";
 import { gatherGuidance } from "../guidance/guidance.ts";
 import { sayingsOf } from "../loop/digest.ts";
@@ -98,7 +100,8 @@ export async function takeChatTurn(given: Job, setting: TurnSetting, request: Tu
     await save();
     const guidance = await gatherGuidance(job, state);
     const permit = permitBy(setting.approve, [], job.signal);
-    await using workplace = new WorkingTreeWorkplace(job, await PathGuard.open(job.root), permit, edits);
+    const guard = await PathGuard.open(job.root);
+    await using workplace = new WorkingTreeWorkplace(job, guard, permit, edits);
     const need = { mode, task: text, pinned: state.pinnedModel ?? guidance.profile?.model, previous };
     servers.allow(guidance.profile?.mcp_servers);
     const choice = await chooseForChat(job, need);
@@ -125,6 +128,8 @@ export async function takeChatTurn(given: Job, setting: TurnSetting, request: Tu
       isSolved: () => tests.isSolvedBy(edits.changes),
       objection: () => tests.objection(edits.changes),
     });
+    const miscited = mode === "ask" && await checkCitations(new Snapshot(guard, []), outcome.text);
+    if (miscited) job.emit({ type: "warning", message: miscited });
     const tested = await tests.judge(edits.changes);
     if (tested) {
       recordBaseline(edits.run!, tested.baseline.result, {});
