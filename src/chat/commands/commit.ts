@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import { NO_HOOKS } from "../../agent/shell/real_git.ts";
 import { invalid, LexError } from "../../core/errors.ts";
 import { findProgram, runProcess } from "../../core/process.ts";
@@ -5,7 +6,7 @@ import { clip, printable } from "../../core/text.ts";
 import { patchText } from "../../text/patch.ts";
 import { PathGuard } from "../../workspace/guard.ts";
 import { readFile } from "../../workspace/read.ts";
-import { grantedReads, Snapshot } from "../../workspace/snapshot.ts";
+import { mayHoldSecrets } from "../../workspace/secrets.ts";
 import { type Command, confirm, type SlashCall } from "./command.ts";
 import { changesOfRuns } from "./edits.ts";
 
@@ -30,9 +31,10 @@ async function git({ session: { job }, signal }: SlashCall, args: string[], inpu
 
 async function draftMessage(call: SlashCall, paths: readonly string[]): Promise<string> {
   const { conversation, job } = call.session;
-  const files = new Snapshot(await PathGuard.open(job.root), [], grantedReads(job));
-  const closed = await Promise.all(paths.map((path) => files.guard.hides(path) || files.holdsSecrets(path)));
-  const visible = paths.filter((_, index) => !closed[index]).slice(0, MAX_FILES_SHOWN);
+  const guard = await PathGuard.open(job.root);
+  // By name, since a diff also shows the secrets that the file no longer holds.
+  const visible = paths.filter((path) => !guard.hides(path) && !mayHoldSecrets(posix.basename(path)))
+    .slice(0, MAX_FILES_SHOWN);
   if (visible.length === 0) {
     throw invalid("The staged files are all kept from the model", "Give the message: /commit MESSAGE.");
   }
