@@ -24,11 +24,14 @@ export const TURN_COMMANDS: Command[] = [{
   summary: "Send the last message again, without the answer that it got",
   async run(call) {
     const { session, signal } = call;
-    const text = session.saved.content.entries
-      .findLast(({ message, aside }) => message.role === "user" && !aside)?.message.content;
+    const { entries } = session.saved.content;
+    const start = entries.findLastIndex(({ message, aside }) => message.role === "user" && !aside);
+    const text = entries[start]?.message.content;
     if (text === undefined) throw invalid("There is no message to send again", "Say something first.");
     const id = session.state.runs.at(-1);
-    const isItsRun = id && (await loadRun(session.job.root, id))?.record.packet.goal === text;
+    // An earlier turn may have had the same words, such as "go on".
+    const isItsRun = id && entries.slice(start).some(({ card }) => card?.diff) &&
+      (await loadRun(session.job.root, id))?.record.packet.goal === text;
     const diff = isItsRun ? await diffOfRuns(session, [id]) : "";
     if (diff && await confirm(call, "Undo that turn's edits first?", diff)) await undoLatest(session);
     else signal.throwIfAborted();
