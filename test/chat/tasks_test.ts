@@ -52,6 +52,18 @@ Deno.test("a turn that rewrites a test to pass is not verified", needsSandbox, a
   assert.match(await chat.enter("Make it pass"), /\nunproven: .*tests\/check.sh/);
 });
 
+Deno.test("/retry undoes the last turn's edits, and not those of an earlier turn with the same words", async () => {
+  await using server = new ScriptedServer([
+    ...[write("a.txt", "1\n"), "Done."],
+    ...[write("b.txt", "2\n"), "Done."],
+    ...["Nothing is left.", "Still nothing."],
+  ]);
+  await using project = await Project.create({}, server);
+  await using chat = await TestChat.open(project, { yolo: true });
+  for (const line of ["Go on", "/retry", "Go on", "/retry"]) await chat.enter(line);
+  assert.deepEqual(await project.snapshot(), { "b.txt": "2\n" });
+});
+
 Deno.test("!command shows its output as it comes, keeps to the time limit, and tells the model", {
   ignore: Deno.build.os === "windows",
 }, async () => {
@@ -72,16 +84,38 @@ Deno.test("!command shows its output as it comes, keeps to the time limit, and t
   assert.equal(await chat.enter("![logo](a.png)"), "An image.");
 });
 
-Deno.test("/commit offers to stage the chat's files, and no others", await needs("git"), async () => {
-  await using server = new ScriptedServer([write("a.txt", "2\n"), write("new.txt", "new\n"), "Done."]);
-  await using project = await Project.create({
-    "a.txt": "1\n",
-    "mine.txt": "1\n",
-    "../home/.gitconfig": "[user]\nname = Test\nemail = test@example.com\n",
-  }, server);
+/** Commits all of the project's files, and returns its git. */
+async function committed(project: Project): Promise<(...args: string[]) => Promise<string>> {
+  await project.write({ "../home/.gitconfig": "[user]\nname = Test\nemail = test@example.com\n" });
   const git = async (...args: string[]) =>
     (await runProcess(["git", ...args], { cwd: project.root, env: project.env })).stdout;
   for (const line of ["init", "add .", "commit -m Start"]) await git(...line.split(" "));
+  return git;
+}
+
+Deno.test("/commit shows the model no secret, added or removed", await needs("git"), async () => {
+  await using server = new ScriptedServer(["Tidy up"]);
+  await using project = await Project.create({
+    "old.env": "TOKEN=hunter2\n",
+    ".npmrc": "fund=false\n_authToken=hunter2\n",
+  }, server);
+  const git = await committed(project);
+  await git("rm", "old.env");
+  await project.write({ ".npmrc": "fund=false\n", "app/.env": "TOKEN=hunter2\n" });
+  await git("add", ".");
+  await using chat = await TestChat.open(project);
+  assert.match(await chat.enter("/commit"), /all kept from the model/);
+  await project.write({ "a.txt": "visible\n" });
+  await git("add", ".");
+  assert.match(await chat.enter("/commit", ["Tidy up"]), /^Committed/m);
+  assert.match(server.prompt(), /\+visible/);
+  assert.doesNotMatch(server.prompt(), /hunter2/);
+});
+
+Deno.test("/commit offers to stage the chat's files, and no others", await needs("git"), async () => {
+  await using server = new ScriptedServer([write("a.txt", "2\n"), write("new.txt", "new\n"), "Done."]);
+  await using project = await Project.create({ "a.txt": "1\n", "mine.txt": "1\n" }, server);
+  const git = await committed(project);
   await project.write({ "mine.txt": "2\n" });
   await using chat = await TestChat.open(project);
   await chat.enter("Edit", "chat");
@@ -108,4 +142,13 @@ Deno.test("/sweep reports its progress, offers its change, and /undo takes it ba
   assert.match(await chat.enter("/sweep --find absent Remove it"), /^clean/);
   await chat.enter("/undo");
   assert.deepEqual(await project.snapshot(), files);
+});
+
+Deno.test("/fix runs a command's findings past the model, with the chat's tests", needsSandbox, async () => {
+  await using server = new ScriptedServer(["```python\ndef size():\n    return 2\n```"]);
+  await using project = await Project.create({ "a.py": "def size():\n    return 1 + 1\n" }, server);
+  await using chat = await TestChat.open(project, { test: ["grep return a.py"] });
+  assert.match(await chat.enter("/fix ! grep -Hn '1 + 1' a.py", true), /^verified[^]*Applied to a.py/);
+  assert.equal(await project.read("a.py"), "def size():\n    return 2\n");
+  assert.deepEqual((await latestRun(chat)).packet.checks.test, ["grep return a.py"]);
 });

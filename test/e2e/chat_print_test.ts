@@ -21,12 +21,21 @@ Deno.test("chat -p prints the answer alone, writes only with --yolo, and --conti
   assert.deepEqual(await project.snapshot(), {});
 });
 
+Deno.test("chat -p attaches a file, and takes a line with ! for a message", async () => {
+  await using server = new ScriptedServer(["Seen."]);
+  await using project = await Project.create({ "a.txt": "Buy milk\n" }, server);
+  assert.equal((await project.lex("chat", "-p", "!echo @a.txt")).stdout, "Seen.\n");
+  assert.match(server.prompt(), /Buy milk[^]*!echo @a.txt$/);
+});
+
 Deno.test("chat says why it cannot start, with the exit code of the cause", async () => {
   await using project = await Project.create();
   const cases: [string[], number, RegExp][] = [
     [[], 1, /needs a terminal[^]*lex chat -p/],
     [["-p", " "], 1, /message is empty/],
     [["--continue", "-p", "Hi"], 1, /no saved chat/],
+    [["-p", "Hi", "there"], 1, /Put quotes/],
+    [["--resume", "-p", "Hi"], 1, /needs an id/],
     [["-p", "Hi"], 2, /127\.0\.0\.1:1/],
   ];
   for (const [args, code, cause] of cases) {

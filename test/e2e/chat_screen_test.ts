@@ -134,8 +134,8 @@ Deno.test("the keys: folding, copying, modes, the plan form, settings and Ctrl+C
   await assertClean(terminal, 0);
 });
 
-Deno.test("the editor: completion, new lines, paste, history and $EDITOR", TMUX, async () => {
-  await using server = new ScriptedServer(["One.", "Two.", "Three."]);
+Deno.test("the editor: completion, paste, history, $EDITOR and a first message", TMUX, async () => {
+  await using server = new ScriptedServer(["One.", "Two.", "Three.", "Four.", "Five."]);
   await using project = await Project.create({
     "src/parser.py": "",
     "../edit.sh": 'printf "your line: "; read -r line; echo " $line" >> "$1"',
@@ -154,12 +154,12 @@ Deno.test("the editor: completion, new lines, paste, history and $EDITOR", TMUX,
   await terminal.press("Tab");
   await terminal.sees("Explain src/parser.py");
   await terminal.press("C-j");
-  await terminal.tmux("set-buffer", numbered(20));
+  await terminal.tmux("set-buffer", `\t${numbered(20)}`);
   await terminal.tmux("paste-buffer", "-p");
   await terminal.sees("[paste #1");
   await terminal.press("Enter");
   await terminal.sees("One.");
-  assert.equal(sent(), `Explain src/parser.py \n${numbered(20).trim()}`);
+  assert.equal(sent(), `Explain src/parser.py \n\t${numbered(20).trim()}`);
 
   await terminal.type("Started here,");
   await terminal.press("C-g");
@@ -171,10 +171,23 @@ Deno.test("the editor: completion, new lines, paste, history and $EDITOR", TMUX,
   await terminal.enter("/exit");
   await assertClean(terminal, 0);
 
-  await terminal.lex("chat");
-  await terminal.press("Up", "Up", "Enter");
+  await terminal.lex("chat", "--resume", "--", "Back", "again");
+  await terminal.sees(/Saved chats.*\n → Explain/);
+  await terminal.press("Enter");
   await terminal.sees("Three.");
+  assert.match(server.prompt(-1), /Two.\nBack again$/);
+  await idle(terminal);
+  await terminal.press("Up", "Up", "Up", "Enter");
+  await terminal.sees("Four.");
   assert.equal(sent(), "Started here, ended there");
+  await idle(terminal);
+  await terminal.press("C-r");
+  await terminal.sees("Earlier messages");
+  await terminal.enter("back ag");
+  await terminal.loses("Earlier messages");
+  await terminal.press("Enter");
+  await terminal.sees("Five.");
+  assert.equal(sent(), "Back again");
 });
 
 Deno.test(
