@@ -16,7 +16,7 @@ import { diffLines } from "../text/line_diff.ts";
 import { countNewlines, slice, wordsOf } from "../text/spans.ts";
 import { syntaxError } from "./code/read_code.ts";
 import { isPart, isUnrelated, landmarks, linesOf, SHORT_TEXT_LINES } from "./lines/edit_text.ts";
-import { leftoverIn, unlikeItself } from "./lines/recognise.ts";
+import { framing, leftoverIn, unlikeItself } from "./lines/recognise.ts";
 import { mayGo } from "./code/removals.ts";
 import { elided, findElision } from "./reply/elision.ts";
 import { Unusable } from "./reply/unusable.ts";
@@ -44,8 +44,11 @@ export function checkEdit(
     );
   }
   const isText = !parse || !language.isCode || !!language.isMarkup;
-  const flaw = (isText ? unlikeItself(before, after, language) : undefined) ??
-    language.flaw?.(intent.rewrites && language.isMarkup ? "" : before, after);
+  const flaw =
+    (isText
+      ? framing(before, after, language, intent) ?? unlikeItself(before, after, language)
+      : undefined) ??
+      language.flaw?.(intent.rewrites && language.isMarkup ? "" : before, after);
   if (flaw) return new Unusable(`The new ${path} ${flaw}. Send it again, corrected.`);
   // One fault in data, such as a template's tag, hides what follows it.
   const fault = parse && (language.isCode || parse(before).faults.length === 0) &&

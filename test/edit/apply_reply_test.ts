@@ -1,17 +1,7 @@
 import assert from "node:assert/strict";
 import { applyReply } from "../../src/edit/apply_reply.ts";
 import { Syntax } from "../../src/syntax/parsers.ts";
-import { block, edited, sourceFile, syntax } from "./support.ts";
-
-/** A reply without a fence is put in one. */
-type Case = [
-  name: string,
-  targets: string,
-  text: string | null,
-  reply: string,
-  want: string | RegExp,
-  goal?: string,
-];
+import { block, type ReplyCase, sourceFile, syntax, testReplies } from "./support.ts";
 
 const TWO = "def a():\n    return 0\n\n\ndef b():\n    return 0\n";
 const A1 = "def a():\n    return 1";
@@ -27,7 +17,7 @@ const LONG = Array.from({ length: 60 }, (_, n) => `line ${n} of the text\n`).joi
 const LOOP =
   "function f(xs) {\n  for (const x of xs) {\n    if (x) {\n      a(x);\n    }\n  }\n  return 0;\n}\n";
 
-const cases: Record<string, Case[]> = {
+const cases: Record<string, ReplyCase[]> = {
   "keeps": [
     [
       "an import for its side effect",
@@ -721,15 +711,7 @@ const cases: Record<string, Case[]> = {
   ],
 };
 
-for (const [verb, table] of Object.entries(cases)) {
-  for (const [name, targets, text, reply, want, goal] of table) {
-    Deno.test(`applyReply() ${verb} ${name}`, async () => {
-      const result = await edited(targets, text, reply.includes("```") ? reply : block(reply), goal);
-      if (typeof want === "string") assert.equal(result, want);
-      else assert.match(result, want);
-    });
-  }
-}
+testReplies(cases);
 
 Deno.test("applyReply() sorts unnamed blocks by language and by what they define", async () => {
   const files = [

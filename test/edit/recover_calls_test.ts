@@ -19,6 +19,16 @@ const cases: [name: string, reply: string, calls: unknown[], text?: string][] = 
     write("}\n{"),
   ]],
   ["Qwen's XML", `<tool_call>\n${xmlRead}\n</tool_call>`, [read]],
+  ["Devstral's form", 'Let me look.[TOOL_CALLS]read_file[ARGS]{"path": "a.py"}', [read], "Let me look."],
+  ["GLM's tags", "<tool_call>read_file\n<arg_key>path</arg_key>\n<arg_value>a.py</arg_value>\n</tool_call>", [
+    read,
+  ]],
+  ["Gemma's form", '<|tool_call>call:read_file{path:<|"|>a.py<|"|>}<tool_call|>', [read]],
+  [
+    "gpt-oss's form",
+    '<|channel|>commentary to=functions.read_file <|constrain|>json<|message|>{"path":"a.py"}<|call|>',
+    [read],
+  ],
   ["XML that is never closed", "<function=read_file>\n<parameter=path>\na.py\n", [read]],
   ["invoke", '<invoke name="read_file"><parameter name="path">a.py</parameter></invoke>', [read]],
   [

@@ -1,3 +1,4 @@
+import assert from "node:assert/strict";
 import { readGrammar } from "../../src/core/runtime.ts";
 import { applyReply } from "../../src/edit/apply_reply.ts";
 import type { SourceFile } from "../../src/syntax/scope.ts";
@@ -22,3 +23,26 @@ export async function edited(targets: string, text: string | null, reply: string
 }
 
 export const block = (code: string, info = "") => `\`\`\`${info}\n${code}\n\`\`\``;
+
+/** A `want` that is a pair is the one replacement that the file undergoes. A reply without a fence is put in one. */
+export type ReplyCase = [
+  name: string,
+  targets: string,
+  text: string | null,
+  reply: string | { bare: string },
+  want: string | RegExp | [old: string, next: string],
+  goal?: string,
+];
+
+export function testReplies(tables: Record<string, ReplyCase[]>): void {
+  for (const [verb, table] of Object.entries(tables)) {
+    for (const [name, targets, text, given, want, goal] of table) {
+      Deno.test(`applyReply() ${verb} ${name}`, async () => {
+        const reply = typeof given !== "string" ? given.bare : given.includes("```") ? given : block(given);
+        const result = await edited(targets, text, reply, goal);
+        if (want instanceof RegExp) assert.match(result, want);
+        else assert.equal(result, typeof want === "string" ? want : text!.replace(...want));
+      });
+    }
+  }
+}

@@ -24,6 +24,25 @@ for (const [name, before, after] of cases) {
   });
 }
 
+const declared: [head: string, bytes: string, text: string][] = [
+  ["# coding=gb2312", "\xd6\xd0\xa1\xe3", "中°"],
+  ["#!/usr/bin/ruby\n# encoding: Shift_JIS", "\x95\x5c\x81\x8b", "表°"],
+  ["# -*- coding: cp932 -*-", "\x95\x5c", "表"],
+  ['<?xml version="1.0" encoding="EUC-KR"?>', "\xc7\xd1", "한"],
+  ['@charset "koi8-r";', "\xd6", "ж"],
+];
+for (const [head, bytes, text] of declared) {
+  Deno.test(`a file that opens with ${JSON.stringify(head)} is read and written in that encoding`, () => {
+    const before = raw(`${head}\n${bytes}\n`);
+    assert.equal(decodeSource(before, "a"), `${head}\n${text}\n`);
+    assert.deepEqual(
+      Buffer.from(encodeSource(`${head}\n${text}\nx${text}`, before, "a")),
+      raw(`${head}\n${bytes}\nx${bytes}`),
+    );
+    assert.throws(() => encodeSource(`${head}\n😀`, before, "a"), /cannot hold/);
+  });
+}
+
 Deno.test("a binary file, and a character that the encoding lacks, are refused", () => {
   assert.throws(() => decodeSource(raw("a\0b"), "a.bin"), /a\.bin is a binary file/);
   assert.throws(() => encodeSource("ü\n→\n", raw("\xfc\n"), "a.py"), /cannot hold "→"/);

@@ -7,6 +7,7 @@ import type { ChatRequest, Message, Model, Reply, ToolCall, ToolSpec } from "../
 import { answerSoFar, asPlainMessages, describeTools, FINISH, replySchema } from "./described_tools.ts";
 import { type History, tokensOf } from "./history.ts";
 import type { LoopHost } from "./host.ts";
+import { withoutReasoning } from "../../edit/reply/reasoning.ts";
 import { looksLikeCall, recoverCalls } from "../../edit/reply/recover_calls.ts";
 
 const MAX_OUTPUT_TOKENS = 8192;
@@ -53,7 +54,7 @@ function interpret(reply: Reply, known: readonly string[]): Move {
   if (reply.stopReason === "loop") return unusable("Your reply kept repeating itself. Take a smaller step.");
   const { text, calls: found } = reply.toolCalls.length > 0
     ? { text: reply.content.trim(), calls: reply.toolCalls }
-    : recoverCalls(reply.content, known);
+    : recoverCalls(withoutReasoning(reply.content), known);
   if (found.length === 0 && looksLikeCall(text)) {
     return unusable("That tool call is not valid JSON. Send it again.");
   }

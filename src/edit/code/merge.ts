@@ -17,7 +17,16 @@ import { Pairing } from "./pairing.ts";
 import { after, atEnd, before, likelyOwner, type Place } from "./placement.ts";
 import type { Code } from "./read_code.ts";
 import { mayGo } from "./removals.ts";
-import { applyEdits, type Edit, indentBefore, removal, skipSpace, slice, wordsOf } from "../../text/spans.ts";
+import {
+  applyEdits,
+  type Edit,
+  indentBefore,
+  removal,
+  skipSpace,
+  slice,
+  type Span,
+  wordsOf,
+} from "../../text/spans.ts";
 import { Unusable } from "../reply/unusable.ts";
 
 /** Moves the items of a reply into a file, one by one, so that whatever the reply leaves out stays. */
@@ -73,6 +82,9 @@ export class Merge {
 
   update(old: Item, item: Item): void {
     if (this.#standsIn(old, item)) return;
+    if (this.#isShell(old, item)) {
+      return item.children.forEach((child) => this.update(this.pairs.oldOf(child)!, child));
+    }
     if (old.kind === "type" && item.kind === "type" && !this.covers(old.children, item.children)) {
       this.#updateHead(old, item);
       return this.mergeList(item.children, old);
@@ -107,7 +119,7 @@ export class Merge {
           !(item.kind === "comment" && isElision(slice(this.#reply.text, item)));
       }
       const isHere = old.path.length === item.path.length || items !== this.code.items;
-      return isHere && !this.#standsIn(old, item) &&
+      return isHere && !this.#standsIn(old, item) && !this.#isShell(old, item) &&
         (old.kind !== "type" || this.covers(old.children, item.children));
     };
     const leaving = new Set(this.#leaving(oldList, list));
@@ -177,6 +189,21 @@ export class Merge {
       ? lines.every(isElision)
       : body.trim() === "pass" && !this.intent.words.has(old.name);
     return isStub && !this.pairs.isSame(old, item);
+  }
+
+  /** Whether an object holds nothing but some of the methods that it had, and the rest was not to go. */
+  #isShell(old: Item, item: Item): boolean {
+    const { body, children } = item;
+    if (item.kind !== "value" || !body || !old.body || children.length === 0) return false;
+    const olds = children.flatMap((child) => this.pairs.oldOf(child) ?? []);
+    const rest = ({ text }: Outline, { start, end }: Span, members: Item[]): string[] =>
+      applyEdits(text.slice(0, end), members.map((member) => ({ ...member, text: "" }))).slice(start)
+        .split("\n").filter((line) => /[^\s,]/.test(line));
+    if (olds.length < children.length || !rest(this.#reply, body, children).every(isElision)) return false;
+    const omitted = rest(this.file, old.body, olds).join("\n");
+    return omitted === ""
+      ? children.some((child, index) => this.#isShell(olds[index]!, child))
+      : ![...wordsOf(omitted)].some((word) => this.intent.releases(word));
   }
 
   /** A shell such as `class Stack:` must not cost a class its base, so only a head that loses nothing counts. */

@@ -175,6 +175,7 @@ export class Pairing {
   /** Whether `item`, which has other parameters than `old`, takes its place rather than standing beside it. */
   #givesWay(old: Item, item: Item, olds: Item[]): boolean {
     if (this.intent.addsOverload || this.intent.addsAnother(item.name) || item.name === "_") return false;
+    if (!this.#twins.maySucceed(old, item)) return false;
     const all = olds.filter(({ variant }) => variant === old.variant);
     const aimed = all.filter((each) => this.#aimed.has(each));
     const rivals = aimed.length > 0 ? aimed : all;
@@ -231,7 +232,10 @@ export class Pairing {
       });
       const plausible = free.filter((old) =>
         old.kind === "type" || old.path.length === group[0]!.path.length || this.file.language.implicitSelf ||
-        this.intent.words.has(name) || items.some((item) => this.isLooseMember(item))
+        this.intent.words.has(name) || items.some((item) => this.isLooseMember(item)) ||
+        // All that the reply has is a function just like a method, and none was to be added.
+        (top.filter(isDefinition).length === 1 && !this.intent.adds && old.kind === "function" &&
+          `${old.parameters}` === `${group[0]!.parameters}`)
       );
       // Twins of a target stay in, so that a reply which is plainly one of them does not replace the target.
       const olds = aimed.length > 0

@@ -51,6 +51,22 @@ export class Twins {
     return isClear && best!.apart < next!.apart ? best!.old : undefined;
   }
 
+  /** Whether `item` can be `old` with other parameters: it does not call `old`, and it is asked for or much like it. */
+  maySucceed(old: Item, item: Item): boolean {
+    if (!old.body || !item.body) return true;
+    const partsOf = ({ text }: Outline, { code, body }: Item): [parameters: string, body: string] => [
+      text.slice(code.start, body!.start).replace(/^[^(]*/, ""),
+      slice(text, body!),
+    ];
+    const [had, has] = [partsOf(this.file, old), partsOf(this.reply, item)];
+    const call = new RegExp(`(?<![\\w.]|->)(this\\.|self\\.)?${RegExp.escape(old.name)}\\(|\\bthis\\(`);
+    if (call.test(has.join()) && !call.test(had.join())) return false;
+    return this.intent.altersSignature || had.some((part, index) => {
+      const words = wordsOf(part);
+      return words.size > 0 && words.intersection(wordsOf(has[index]!)).size >= words.size / 2;
+    });
+  }
+
   /** Whether the goal spells `Owner.name`. */
   #isNamed(old: Item): boolean {
     return this.intent.spells(old.path.slice(-2).join("."));

@@ -40,7 +40,32 @@ export function leftoverIn(
   }
 }
 
-const isRemark = (line: string): boolean => isSentence(line) && /[.:!]$/.test(line);
+const isRemark = (line: string): boolean =>
+  isSentence(line) && /[.:!]$|^([\p{L}',]+ ){5,}\p{Ll}+$/u.test(line);
+
+/** What surrounds the content, in a form of reply that has no reader: an introduction, a tag, the old version. */
+export function framing(
+  before: string,
+  after: string,
+  language: Language,
+  intent: Intent,
+): string | undefined {
+  const [old, lines] = [before, after].map((text) => text.split("\n").filter((line) => /\S/.test(line)));
+  if (!old?.[0] || !lines?.[0]) return undefined;
+  const isAsked = wordsOf(lines[0]).isSubsetOf(intent.words);
+  if (!isAsked && isSentence(lines[0]) && lines[0].endsWith(":") && lines[1] === old[0] && !intent.adds) {
+    return `has a remark in it ("${lines[0].slice(0, 80)}")`;
+  }
+  const tag = /^<([\w-]+)>$/.exec(lines[0])?.[1];
+  if (!isAsked && lines.at(-1) === `</${tag}>` && !/^\s*</.test(old[0]) && !language.isMarkup) {
+    return `stands inside <${tag}> tags`;
+  }
+  const count = (all: string[], line: string): number => all.filter((other) => other === line).length;
+  const isTwice = (line: string): boolean => count(lines, line) === 2 * count(old, line);
+  const isDoubled = old.length > 2 && lines.length >= 2 * old.length && isTwice(old[0]) &&
+    old.filter(isTwice).length >= old.length * 0.6;
+  return isDoubled && !intent.adds ? "holds both its old version and its new one" : undefined;
+}
 
 /** Why `after` is not the same sort of text as `before`, where no grammar of code can tell. It completes "The new file …". */
 export function unlikeItself(before: string, after: string, language: Language): string | undefined {

@@ -26,7 +26,7 @@ const DIVIDER = /^={3,9}\s*$/;
 const REPLACE = /^(?:>{5,9}\s*$|[>+]{3,9} ?(?:REPLACE|UPDATED)\s*$)/;
 const LINE_HINT = /^:(start|end)_line: ?(\d+)\s*$/;
 /** gpt-oss's own format. */
-export const ENVELOPE = /^(?:.*\bapply_patch\b.*)?\*{3} (?:Begin Patch|(?:Update|Add) File: )/m;
+export const ENVELOPE = /^(?:.*\bapply_patch\b.*\n?)?\*{3} (?:Begin Patch|(?:Update|Add) File: )/m;
 
 /**
  * Reads search-and-replace markers, a patch envelope or a unified diff; empty when the code is none of them.

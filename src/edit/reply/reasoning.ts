@@ -17,6 +17,8 @@ const DELIMITERS: [open: RegExp, close: RegExp][] = [
 ];
 const either = (side: 0 | 1): string => DELIMITERS.map((pair) => pair[side].source).join("|");
 const OPENS = new RegExp(`^\\s*(?:${either(0)})`);
+/** After this, a closing delimiter is part of what the call writes. */
+const OPENS_CALL = /^\s*(?:<\|?tool_call|<function=|\[TOOL_CALLS\]|\{\s*"|\*{3} Begin Patch)/;
 const CLOSES = new RegExp(either(1));
 /** A closing delimiter that opens or ends its line, or has a fence glued to it. */
 const ENDS_LINE = new RegExp(`^(?:${either(1)})|(?:${either(1)})(?:\\s*$|\`{3})|<\\|channel\\|>final`);
@@ -25,6 +27,8 @@ const ENDS_LINE = new RegExp(`^(?:${either(1)})|(?:${either(1)})(?:\\s*$|\`{3})|
 export const CONTROL_TOKEN =
   /<\|[\w-]+\|>|<｜[^｜\n]+｜>|<(?:(?:start|end)_of_turn|[be]os|seed:[be]os|\|turn|turn\||\|channel|channel\|)>/;
 const ENDS = `(?:\\s*(?:${CONTROL_TOKEN.source}|</s>))+\\s*$`;
+/** A server that misses the end token lets the model go on, and play the user too. */
+const NEXT_TURN = new RegExp(`(?<=^\`{3})(?:${CONTROL_TOKEN.source})[^]*`, "m");
 const WRAPS_ANSWER = new RegExp(
   `^\\s*(?:<answer>|(?:${CONTROL_TOKEN.source})(?=\\s*\`{3}))|(?<=\`{3})\\s*</answer>\\s*$`,
   "g",
@@ -42,14 +46,14 @@ export function withoutLeak(text: string, original = ""): string {
 /** The reply after its reasoning. Some chat templates open that themselves, so that only its end shows. */
 export function withoutReasoning(reply: string): string {
   let text = reply.replaceAll("\r\n", "\n").replace(/^\ufeff/gm, "");
-  if (!OPENS.test(text)) text = afterLoneClosing(text);
+  if (!OPENS.test(text) && !OPENS_CALL.test(text)) text = afterLoneClosing(text);
   for (let opening; (opening = OPENS.exec(text)?.[0]);) {
     const [, close] = DELIMITERS.find(([open]) => open.test(text.slice(0, opening!.length + 1)))!;
     const rest = text.slice(opening.length);
     const closing = close.exec(rest) ?? CLOSES.exec(rest);
     text = closing ? rest.slice(closing.index + closing[0].length) : "";
   }
-  return withoutLeak(text).replace(WRAPS_ANSWER, "");
+  return withoutLeak(text.replace(NEXT_TURN, "")).replace(WRAPS_ANSWER, "");
 }
 
 function afterLoneClosing(text: string): string {

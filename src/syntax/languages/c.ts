@@ -37,7 +37,6 @@ const shared: Partial<Language> = {
   beyondGrammar: /\b[A-Z][A-Z\d]*_[A-Z\d_]+\b(?!\s*[,;)]|$)|\b__\w|for_?each|\b(va_arg|offsetof|typeof)\b/,
   readings: (lines) => [inShell(lines, "};")],
   classLines: (name) => [`struct ${name} {`, "};"],
-  signature: "overloads",
   implicitSelf: true,
   definesBeforeUse: true,
   entryPoint: "main",
@@ -47,7 +46,13 @@ const shared: Partial<Language> = {
 
 export default [
   { fence: "c", endings: "c", grammar: "tree-sitter-c/tree-sitter-c.wasm" },
-  { fence: "cpp", endings: "cpp cc cxx h hpp hh hxx ipp", otherFences: "c++", grammar: vscodeGrammar("cpp") },
+  {
+    fence: "cpp",
+    endings: "cpp cc cxx h hpp hh hxx ipp",
+    otherFences: "c++",
+    grammar: vscodeGrammar("cpp"),
+    signature: "overloads" as const,
+  },
 ].map((own) => defineLanguage({ ...shared, ...own }));
 
 function classify(node: Node): Shape | undefined {

@@ -27,7 +27,8 @@ Deno.test("a model without native tools has them described, and is held to a sch
 });
 
 Deno.test("a call printed as text is run, and replayed as a native one", async () => {
-  const printed = "<function=read_file>\n<parameter=path>\na.txt\n</parameter>\n</function>";
+  const draft = `<seed:think>${asText("read_file", { path: "b.txt" })}</seed:think>`;
+  const printed = `${draft}[TOOL_CALLS]read_file[ARGS]{"path": "a.txt"}`;
   await using scene = await AgentScene.create(FILES, [printed, finish()]);
   await scene.run();
   const [asked, answered] = scene.server.chats[1]!.messages.slice(-2);
