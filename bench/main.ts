@@ -12,6 +12,7 @@ import { LARGE, measureOverhead, SMALL } from "./parts/overhead.ts";
 import { BATCH_SIZE, countPlanner } from "./parts/planner.ts";
 import { countTokens } from "./parts/tokens.ts";
 import { modelAt, runTrials } from "./parts/trials.ts";
+import { addRepliesCommand } from "./replies/command.ts";
 import { Results } from "./results.ts";
 import { chooseTasks, SETS } from "./sets/choose.ts";
 import { addSweepCommands } from "./sweeps/command.ts";
@@ -88,6 +89,7 @@ program.command("overhead").description("lex's own time and memory; LEX_BIN name
   });
 
 addSweepCommands(program, RESULTS, signal);
+addRepliesCommand(program, RESULTS, signal);
 
 program.command("check").description("Check that each task fails as given, and passes with the original code")
   .addOption(set).addOption(tasks).addOption(humaneval)

@@ -52,6 +52,7 @@ export interface Rows {
   planner: Cost & { task: string; way: "lex" | "pasted" | "itself"; turns: number; tokenizer: string };
   overhead: { name: string; program: string; runs: number; seconds: number; megabytes: number };
   scale: Rows["overhead"];
+  replies: { language: string; definitions: number; replies: number; refused: number; damaged: number };
   sweeps: {
     migration: string;
     way: string;

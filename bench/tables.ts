@@ -3,6 +3,7 @@ import { distinct, markdown, NOT_RUN, origin, whole } from "./markdown.ts";
 import { median } from "./median.ts";
 import { EMPTY_SCRIPT } from "./parts/overhead.ts";
 import { BATCH, BATCH_SIZE } from "./parts/planner.ts";
+import { repliesTable } from "./replies/table.ts";
 import type { Cost, Results, Row } from "./results.ts";
 import { HUMANEVAL_COUNT } from "./sets/humaneval.ts";
 import { REAL_FILE_COUNT } from "./sets/real_files.ts";
@@ -118,6 +119,7 @@ export async function tablesOf(results: Results): Promise<Record<string, string>
     tokens: tablesBy(await results.rows("tokens"), (row) => row.tokenizer, tokensTable),
     planner: tablesBy(await results.rows("planner"), (row) => row.tokenizer, plannerTable),
     sweeps: tablesBy(await results.rows("sweeps"), (row) => `${row.model} ${row.hardware}`, sweepsTable),
+    replies: tablesBy(await results.rows("replies"), () => "", repliesTable),
     scale: tablesBy(await results.rows("scale"), (row) => row.program, scaleTable),
     overhead: tablesBy(await results.rows("overhead"), (row) => row.program, overheadTable),
   };
