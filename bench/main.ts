@@ -22,7 +22,7 @@ import { PROJECT_ROOT, say } from "./tools.ts";
 import { WAY_NAMES } from "./ways/ways.ts";
 
 const RESULTS = join(PROJECT_ROOT, "bench", "results");
-const PAGE = join(PROJECT_ROOT, "docs", "benchmarks.md");
+const PAGES = ["benchmarks.md", "replies.md"].map((name) => join(PROJECT_ROOT, "docs", name));
 
 const set = new Option("--set <name>", "the tasks").choices(SETS).default("real" as const);
 const tasks = new Option("--tasks <tasks...>", "ids, function names, or places in the set such as 1-20");
@@ -103,7 +103,9 @@ program.command("table").description("Print the tables; those of bench/results a
     const tables = await tablesOf(new Results(results));
     write(Deno.stdout, Object.entries(tables).map(([part, table]) => `## ${part}\n\n${table}\n`).join("\n"));
     if (results !== RESULTS) return;
-    await Deno.writeTextFile(PAGE, withTables(await Deno.readTextFile(PAGE), tables));
+    for (const page of PAGES) {
+      await Deno.writeTextFile(page, withTables(await Deno.readTextFile(page), tables));
+    }
   });
 
 try {

@@ -110,3 +110,12 @@ function keepDocstring(old: Version, next: Version, intent: Intent): Edit[] {
     : "\n";
   return [insertion(first, text + gap + moved)];
 }
+
+/** `moved`, with the lines that stood left of their definition, such as `#if` or a label, back where they were. */
+export function keepOutdented(old: string, moved: string, indent: string): string {
+  const had = new Set(old.split("\n").slice(1));
+  return moved.replace(/(?<=\n).+/g, (line) => {
+    const own = line.slice(indent.length);
+    return line.startsWith(indent) && !own.startsWith(indent) && had.has(own) && !had.has(line) ? own : line;
+  });
+}

@@ -1,7 +1,7 @@
 import { elided, findElision, isElision } from "../reply/elision.ts";
 import type { Intent } from "../../packet/intent.ts";
 import { shifted } from "../../syntax/indent.ts";
-import { keepOmitted } from "./keep_omitted.ts";
+import { keepOmitted, keepOutdented } from "./keep_omitted.ts";
 import {
   allItems,
   codeOf,
@@ -89,7 +89,9 @@ export class Merge {
       this.#updateHead(old, item);
       return this.mergeList(item.children, old);
     }
-    const text = this.#render(item, old.parent, indentOfItem(this.file, old), this.repairs(old, item));
+    const indent = indentOfItem(this.file, old);
+    const moved = this.#render(item, old.parent, indent, this.repairs(old, item));
+    const text = keepOutdented(slice(this.file.text, old), moved, indent);
     const elision = findElision(text, slice(this.file.text, old));
     if (elision) throw elided(elision);
     this.#edits.push({ start: old.start, end: old.end, text });
