@@ -62,7 +62,7 @@ class Screen implements Front {
   /** Holds the terminal until the user leaves, then prints the conversation on the ordinary screen. */
   async run(controller: Controller, first: FirstSteps): Promise<void> {
     const [tui, { session }] = [this.#tui, controller];
-    this.#layOut(controller);
+    this.#layOut(controller, first);
     session.replay();
     for (const event of this.#early) this.show(event);
     const clock = this.#startClock(controller);
@@ -92,9 +92,10 @@ class Screen implements Front {
     }, FRAME_MS);
   }
 
-  #layOut(controller: Controller): void {
+  #layOut(controller: Controller, { message }: FirstSteps): void {
     const [tui, dock, transcript, { session }] = [this.#tui, this.#dock, this.#transcript, controller];
     const prompt = new Prompt(tui, this.#look.theme, session);
+    if (message) prompt.addToHistory(message);
     prompt.onChange = () => {
       controller.typing();
       dock.noteDraft(prompt.getExpandedText());
