@@ -1,24 +1,22 @@
 import { join } from "node:path";
 import { writeAtomically } from "../core/files.ts";
 import type { Job } from "../core/job.ts";
-import { findProgram, runProcess } from "../core/process.ts";
 import { plural } from "../core/text.ts";
 import { formatDuration } from "../core/units.ts";
 import { parsePacket } from "../packet/parse.ts";
 import { execPackets } from "../tasks/exec/exec.ts";
 import { scratchRepository } from "../run/record/repositories.ts";
 import { type Finding, finding } from "./finding.ts";
-
-const PROBE_MS = 20_000;
+import { findToolchain, PYTHON } from "./toolchains.ts";
 
 interface Sample {
   packet: string;
   files: Record<string, string>;
 }
 
-const PYTHON_SAMPLE: Sample = {
+const pythonSample = (python: string): Sample => ({
   packet:
-    "---\nfiles: shapes.py\ntest: python3 -m unittest test_shapes.py\n---\nMake area return width times height.\n",
+    `---\nfiles: shapes.py\ntest: ${python} -m unittest test_shapes.py\n---\nMake area return width times height.\n`,
   files: {
     "shapes.py": "def area(width, height):\n    raise NotImplementedError\n",
     "test_shapes.py": `import unittest
@@ -31,7 +29,7 @@ class AreaTest(unittest.TestCase):
         self.assertEqual(area(3, 4), 12)
 `,
   },
-};
+});
 
 /** For a machine without Python: its test needs only the system's own programs. */
 const PLAIN_SAMPLE: Sample = {
@@ -41,18 +39,11 @@ const PLAIN_SAMPLE: Sample = {
   files: { "server.ini": "[server]\nhost = localhost\nport = 3000\n" },
 };
 
-async function pickSample({ env, signal }: Job): Promise<Sample> {
-  const python = await findProgram("python3", env);
-  // On a Mac without developer tools, this one is a stub that opens a dialog.
-  if (!python || (Deno.build.os === "darwin" && python === "/usr/bin/python3")) return PLAIN_SAMPLE;
-  const { code } = await runProcess([python, "-c", "import unittest"], { env, signal, timeoutMs: PROBE_MS });
-  return code === 0 ? PYTHON_SAMPLE : PLAIN_SAMPLE;
-}
-
 /** Pushes one real packet through the model and the sandbox, in a folder of its own. */
 export async function smokeTest(job: Job): Promise<Finding> {
   job.emit({ type: "setup_step", message: "Running one real packet" });
-  const { packet: text, files } = await pickSample(job);
+  const python = await findToolchain(job, PYTHON);
+  const { packet: text, files } = python ? pythonSample(python.program) : PLAIN_SAMPLE;
   await using scratch = await scratchRepository(job.config.folders, "smoke");
   const { root } = scratch;
   for (const [name, content] of Object.entries(files)) await writeAtomically(join(root, name), content);

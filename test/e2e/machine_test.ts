@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { proofFinding } from "../../src/setup/doctor/confinement.ts";
 import { spillFinding } from "../../src/setup/doctor/diagnose.ts";
 import type { Finding } from "../../src/setup/finding.ts";
+import { put } from "../candidate/fixtures.ts";
 import { BareMachine } from "../support/bare_machine.ts";
 import { Project } from "../support/project.ts";
 import { needsSandbox } from "../support/sandbox.ts";
@@ -90,11 +91,12 @@ Deno.test(
 Deno.test("lex doctor --smoke proves every part, also without Python", needsSandbox, async () => {
   await using server = new ScriptedServer();
   await using project = await Project.create({}, server);
-  await project.write({ "bin/python3": "#!/bin/sh\nexit 1\n" });
-  await Deno.chmod(project.path("bin/python3"), 0o755);
+  for (const name of ["python3", "python"]) {
+    await put(project.path(`bin/${name}`), "#!/bin/sh\nexit 1\n", 0o755);
+  }
   project.env.PATH = `${project.path("bin")}:${project.env.PATH}`;
   server.otherwise = solve;
-  const { code, value } = await project.json("doctor", "--smoke");
+  const { code, value } = await project.json("doctor", "--smoke", "--no-toolchains");
   const states = Object.fromEntries(value.checks.map(({ name, state }: Finding) => [name, state]));
   for (const name of ["configuration", "server", "model", "packet", "assets", "executor", "sandbox"]) {
     assert.equal(states[name], "ok", JSON.stringify(value.checks));

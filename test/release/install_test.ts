@@ -40,7 +40,7 @@ async function useInstalled(bin: string) {
     "package.json": '{"type": "commonjs", "dependencies": {"absent": "1"}}',
   });
 
-  const { checks } = await lex("doctor");
+  const { checks } = await lex("doctor", "--no-toolchains");
   for (const name of ["assets", "executor", "sandbox"]) {
     assert.partialDeepStrictEqual(checks.find((check) => check.name === name), { state: "ok" });
   }

@@ -7,10 +7,11 @@ import { rootOption } from "../flags.ts";
 const define: DefineCommand = (command, context) =>
   command
     .option("--smoke", "also run one real packet")
+    .option("--no-toolchains", "do not run a tiny test with each of Python, Node, Go, Cargo and Java")
     .addOption(rootOption())
-    .action(async ({ root, smoke }) => {
+    .action(async ({ root, smoke, toolchains }) => {
       const checks = await context.job(root).then(
-        (job) => diagnose(job, { smoke }),
+        (job) => diagnose(job, { smoke, toolchains }),
         (error) => [failure("configuration", error)],
       );
       context.finish(presentFindings(checks, { checks }));

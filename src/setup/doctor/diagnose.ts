@@ -15,6 +15,7 @@ import { modelWarnings } from "../models/warnings.ts";
 import { usesGpu } from "../../model/choice/fit.ts";
 import { proveConfined, proveTestSandbox } from "./confinement.ts";
 import { checkEmbedded } from "./embedded.ts";
+import { tryToolchains } from "./try_toolchains.ts";
 
 /** Less than one small model takes. */
 const LOW_DISK_BYTES = 5e9;
@@ -91,7 +92,7 @@ async function checkAgents(job: Job): Promise<Finding[]> {
 }
 
 /** Checks every part. One that fails hides only those that need it. */
-export async function diagnose(job: Job, { smoke = false } = {}): Promise<Finding[]> {
+export async function diagnose(job: Job, { smoke = false, toolchains = true } = {}): Promise<Finding[]> {
   const findings: Finding[] = [];
   const check = async (name: string, find: Finder): Promise<boolean> => {
     findings.push(...await findingsOf(name, find));
@@ -111,6 +112,7 @@ export async function diagnose(job: Job, { smoke = false } = {}): Promise<Findin
   await check("assets", checkEmbedded);
   await check("executor", () => proveConfined(job));
   await check("sandbox", () => proveTestSandbox(job));
+  if (toolchains) await check("toolchains", () => tryToolchains(job));
   await check("agents", () => checkAgents(job));
   return findings;
 }
