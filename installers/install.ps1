@@ -21,6 +21,7 @@
   # `deno task package` fills this in.
   $repository = ''
   $name = 'local-executor'
+  $fromAClone = 'Run "deno task install" in a clone'
 
   function Get-Target {
     # The registry names the machine's CPU; the variable names the emulated one in an emulated process.
@@ -41,17 +42,21 @@
     if ($Mirror -and $number) { return "$($Mirror.TrimEnd('/'))/v$number" }
     if ($Mirror) { return $Mirror.TrimEnd('/') }
     if (-not $repository) {
-      throw 'This copy of the script belongs to no release. Name a -Mirror, or in a clone run: deno task install'
+      throw "This copy of the script belongs to no release, and there may be none yet. $fromAClone, or name a -Mirror."
     }
     if ($number) { "$repository/releases/download/v$number" } else { "$repository/releases/latest/download" }
   }
 
   function Get-Sha256($Path) { (Get-FileHash -Algorithm SHA256 -LiteralPath $Path).Hash }
 
-  function Save-Download($Url, $Path) {
+  function Save-Download($Url, $Path, $IfAbsent) {
     # Not Invoke-WebRequest, whose -OutFile takes brackets in a path for wildcards.
     try { [Net.WebClient]::new().DownloadFile($Url, $Path) }
-    catch { throw "Could not download $Url. Check the version, the mirror and the network. Nothing was changed. $_" }
+    catch {
+      $cause = $_.Exception.InnerException
+      if ($IfAbsent -and $cause -is [Net.WebException] -and [int]$cause.Response.StatusCode -eq 404) { throw $IfAbsent }
+      throw "Could not download $Url. Check the version, the mirror and the network. Nothing was changed. $_"
+    }
   }
 
   function Save-Program($Stage) {
@@ -62,7 +67,9 @@
       [Net.ServicePointManager]::SecurityProtocol = [Net.ServicePointManager]::SecurityProtocol -bor 'Tls12'
     }
     $sums, $zip = (Join-Path $Stage 'SHA256SUMS'), (Join-Path $Stage $archive)
-    Save-Download "$source/SHA256SUMS" $sums
+    $absent = "There is no release yet at $source. $fromAClone."
+    if ($Version -match '\d') { $absent = "There is no release $Version at $source. Check the version." }
+    Save-Download "$source/SHA256SUMS" $sums "$absent Nothing was changed."
     Save-Download "$source/$archive" $zip
     $actual = Get-Sha256 $zip
     if ((Get-Content -LiteralPath $sums) -notcontains "$actual  $archive") {

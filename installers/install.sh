@@ -7,6 +7,7 @@ set -eu
 # `deno task package` fills this in.
 repository=''
 name=local-executor
+from_a_clone='Run "deno task install" in a clone'
 
 usage() {
   cat <<'USAGE'
@@ -89,7 +90,7 @@ find_source() {
   if [ -n "$mirror" ]; then
     source=${mirror%/}${version:+/v$version}
   elif [ -z "$repository" ]; then
-    fail "This copy of the script belongs to no release" "Name a --mirror, or in a clone run: deno task install"
+    fail "This copy of the script belongs to no release, and there may be none yet" "$from_a_clone, or name a --mirror."
   elif [ -n "$version" ]; then
     source=$repository/releases/download/v$version
   else
@@ -97,14 +98,29 @@ find_source() {
   fi
 }
 
-download() {
+# Sets `status` to the server's last answer.
+request() {
   if has curl; then
-    curl --fail --silent --show-error --location --retry 2 --output "$stage/$1" -- "$source/$1"
+    status=$(curl --silent --show-error --location --retry 2 --write-out '%{http_code}' --output "$2" -- "$1")
   elif has wget; then
-    wget -q -O "$stage/$1" -- "$source/$1"
+    wget -S -O "$2" -- "$1" 2>"$stage/log"
+    set -- $?
+    status=$(awk '$1 ~ /^HTTP\// { status = $2 } END { print status }' "$stage/log")
+    return "$1"
   else
     fail "Neither curl nor wget is installed" "Install one of them."
-  fi || fail "Could not download $source/$1" "Check the version, the mirror and the network. Nothing was changed."
+  fi
+}
+
+download() {
+  # A file: address has no status.
+  if request "$source/$1" "$stage/$1" && [ "${status:-0}" -lt 400 ]; then return; fi
+  # Every release has this file.
+  if [ "$1 $status" = "SHA256SUMS 404" ]; then
+    [ -z "$version" ] || fail "There is no release $version at $source" "Check the version. Nothing was changed."
+    fail "There is no release yet at $source" "$from_a_clone. Nothing was changed."
+  fi
+  fail "Could not download $source/$1" "Check the version, the mirror and the network. Nothing was changed."
 }
 
 sha256_of_stdin() {

@@ -28,20 +28,21 @@ jobs:
     timeout-minutes: 60
     env:
       TARGET: ${{ matrix.target }}
+      LEX_BIN: ${{ github.workspace }}/dist/${{ matrix.target }}/local-executor${{ matrix.suffix }}
+      LEX_TEST_NO_SKIP: "1"
     steps:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - name: Check that deno.json names this tag and this repository
-        run: |
-          diff <(jq -r '"v" + .version, .repository' deno.json | tr -d '\r') \
-            <(printf '%s\n' "$GITHUB_REF_NAME" "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY")
+      - name: Check that deno.json names this tag
+        run: diff <(jq -r '"v" + .version' deno.json | tr -d '\r') <(echo "$GITHUB_REF_NAME")
       - uses: ./.github/actions/tools
       - run: deno task compile "$TARGET"
-      - run: deno task test test/e2e
-        env:
-          LEX_TEST_NO_SKIP: ${{ runner.os == 'Linux' && '1' || '' }}
-          LEX_BIN: ${{ github.workspace }}/dist/${{ matrix.target }}/local-executor${{ matrix.suffix }}
+      - name: Make verified changes with the binary
+        run: deno task test test/e2e/first_day_test.ts
+      - name: Run the other end-to-end tests on it
+        if: runner.os == 'Linux'
+        run: deno task test test/e2e
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.target }}
@@ -56,6 +57,8 @@ jobs:
       contents: write
       id-token: write
       attestations: write
+    outputs:
+      has-token: ${{ steps.token.outputs.present }}
     steps:
       - uses: actions/checkout@v5
         with:
@@ -65,7 +68,9 @@ jobs:
         with:
           path: dist
       - run: deno task package
-      - uses: actions/attest-build-provenance@v3
+      # GitHub attests a private repository's files only on some plans.
+      - if: ${{ !github.event.repository.private }}
+        uses: actions/attest-build-provenance@v3
         with:
           subject-path: dist/release/*
       - name: Publish
@@ -73,10 +78,15 @@ jobs:
           GH_TOKEN: ${{ github.token }}
           PRERELEASE: ${{ contains(github.ref_name, '-') }}
         run: gh release create "$GITHUB_REF_NAME" dist/release/* --verify-tag --generate-notes --prerelease="$PRERELEASE"
+      # A job's condition cannot read a secret.
+      - id: token
+        env:
+          PRESENT: ${{ secrets.PACKAGES_TOKEN != '' }}
+        run: echo "present=$PRESENT" >>"$GITHUB_OUTPUT"
 
   package-managers:
     needs: publish
-    if: ${{ !contains(github.ref_name, '-') }}
+    if: ${{ needs.publish.outputs.has-token == 'true' && !contains(github.ref_name, '-') }}
     strategy:
       fail-fast: false
       matrix:

@@ -15,7 +15,7 @@ concurrency:
 jobs:
   linux:
     runs-on: ubuntu-24.04
-    timeout-minutes: 20
+    timeout-minutes: 45
     steps:
       - uses: actions/checkout@v5
         with:
@@ -28,7 +28,10 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        os: [macos-15, windows-2025]
+        include:
+          - { os: macos-15, tests: test }
+          # The other tests hand their commands to sh.
+          - { os: windows-2025, tests: test/e2e/first_day_test.ts test/core/windows_test.ts }
     runs-on: ${{ matrix.os }}
     timeout-minutes: 60
     steps:
@@ -36,4 +39,4 @@ jobs:
         with:
           persist-credentials: false
       - uses: ./.github/actions/tools
-      - run: deno task test
+      - run: deno task test ${{ matrix.tests }}

@@ -86,5 +86,5 @@ export function npmManifest({ version, license, repository }: Release): string {
 }
 
 /** An installer, with the repository's address filled in. */
-export const withRepository = (script: string, { repository }: Release): string =>
+export const withRepository = (script: string, { repository = "" }: Release): string =>
   script.replace(/(repository ?= ?)''/i, (_, assignment) => `${assignment}'${repository}'`);

@@ -49,10 +49,10 @@ export async function packRelease(release: Release, app: string, dist: string): 
     await packBinary(target, join(dist, target.triple), join(app, "LICENSE"), file);
     archives.push({ ...target, sha256: await sha256Of(file) });
   }
-  if (archives.some(({ os }) => os !== "windows")) {
+  if (release.repository && archives.some(({ os }) => os !== "windows")) {
     await save(`${PROGRAM}.rb`, homebrewFormula(release, archives));
   }
-  if (archives.some(({ os }) => os === "windows")) {
+  if (release.repository && archives.some(({ os }) => os === "windows")) {
     await save(`${PROGRAM}.json`, scoopManifest(release, archives));
   }
   for (const name of ["install.sh", "install.ps1"]) {

@@ -16,10 +16,14 @@ export interface Release {
   version: string;
   license: string;
   /** Its releases are at `<repository>/releases`. */
-  repository: string;
+  repository?: string;
 }
 
-export const RELEASE: Release = manifest;
+/** Only a workflow knows where the project lives, so that a fork or a move needs no edit. */
+export function releaseIn({ GITHUB_SERVER_URL: server, GITHUB_REPOSITORY: name }: Env): Release {
+  const { version, license } = manifest;
+  return { version, license, repository: server && name ? `${server}/${name}` : undefined };
+}
 
 export const say = (line: string): void => write(Deno.stdout, `${line}\n`);
 

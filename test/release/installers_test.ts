@@ -77,6 +77,7 @@ for (const [installer, { options, flag, suffix, triple }] of Object.entries(INST
       assert.match(fresh.stdout, /is not on PATH[^]*Next, run: .*lex(\.exe)?' setup/);
       assert.equal(await m.read(lex), standIn("1.0.0", triple));
 
+      assert.match((await m.install(flag("version"), "1.1.0")).stderr, /There is no release 1\.1\.0/);
       await m.server.publish("1.1.0");
       for (const [args, version] of [[[], "1.1.0"], [[flag("version"), "v1.0.0"], "1.0.0"]] as const) {
         const { code, output } = await m.install(...args);
@@ -91,7 +92,7 @@ for (const [installer, { options, flag, suffix, triple }] of Object.entries(INST
     ["a wrong checksum", /\.(zip|tar\.gz)$/, Buffer.from("other bytes"), /The SHA-256 of/],
     ["an archive with no checksum", /SHA256SUMS/, Buffer.from("\n"), /The SHA-256 of/],
     ["a missing archive", /\.(zip|tar\.gz)$/, undefined, /Could not download/],
-    ["missing checksums", /SHA256SUMS/, undefined, /Could not download/],
+    ["a project with no release", /./, undefined, /There is no release yet/],
   ];
   for (const [fault, files, bytes, message] of faults) {
     Deno.test(`${installer} keeps the installed program on ${fault}`, options, async () => {

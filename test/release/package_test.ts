@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { checkListing } from "../../scripts/release/embedded.ts";
 import { launcher } from "../../scripts/release/launcher.ts";
-import { ROOT } from "../../scripts/release/project.ts";
+import { releaseIn, ROOT } from "../../scripts/release/project.ts";
 import { TARGETS } from "../../scripts/release/targets.ts";
 import { runProcess } from "../../src/core/process.ts";
 import { outlivingScoop } from "../../src/core/runtime.ts";
@@ -46,6 +46,17 @@ Deno.test("the Scoop manifest gives each CPU its own archive and checksum", () =
     architecture: { "64bit": entry("x86_64"), arm64: entry("aarch64") },
     autoupdate: { hash: { url: `${REPOSITORY}/releases/download/v$version/SHA256SUMS` } },
   });
+});
+
+Deno.test("a release takes its address from the workflow, and outside one names none", async () => {
+  const workflow = { GITHUB_SERVER_URL: "https://example.invalid", GITHUB_REPOSITORY: "someone/tool" };
+  assert.equal(releaseIn(workflow).repository, REPOSITORY);
+  const local = await packedRelease("1.2.3", releaseIn({}).repository);
+  assert.deepEqual([...files.keys()].filter((name) => !local.has(name)), [
+    "local-executor.json",
+    "local-executor.rb",
+  ]);
+  assert.match(`${local.get("install.sh")}`, /^repository=''$/m);
 });
 
 Deno.test("the release workflow builds every target", async () => {

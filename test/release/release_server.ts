@@ -8,7 +8,7 @@ import { TARGETS } from "../../scripts/release/targets.ts";
 export const standIn = (version: string, triple: string) => `#!/bin/sh\n# ${triple}\necho ${version}\n`;
 
 /** The files that `deno task package` makes, around stand-ins for the binaries. */
-export async function packedRelease(version: string, repository: string, program = standIn) {
+export async function packedRelease(version: string, repository: string | undefined, program = standIn) {
   await using scratch = await scratchFolder();
   const [app, dist] = [join(scratch.path, "app"), join(scratch.path, "dist")];
   await Deno.mkdir(app);

@@ -8,6 +8,10 @@ export async function needs(...programs: string[]): Promise<{ ignore: boolean }>
   return skipUnless((await Promise.all(programs.map(provide))).every(Boolean));
 }
 
+/** As `needs`, for a test that hands commands to sh. Windows skips it. */
+export const needsOnPosix = (...programs: string[]): Promise<{ ignore: boolean }> =>
+  Deno.build.os === "windows" ? Promise.resolve({ ignore: true }) : needs(...programs);
+
 export const skipUnless = (available: boolean): { ignore: boolean } => ({
   ignore: !available && !Deno.env.get("LEX_TEST_NO_SKIP"),
 });

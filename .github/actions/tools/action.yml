@@ -13,7 +13,12 @@ runs:
       uses: mamba-org/setup-micromamba@v2
       with:
         init-shell: none
-    # Ubuntu 24.04 keeps from bubblewrap the user namespaces that it needs.
+    # Windows has no micromamba here, and the tests need Python.
+    - if: runner.os == 'Windows'
+      uses: actions/setup-python@v6
+      with:
+        python-version: "3.13"
+    # The tests install bubblewrap, as Ubuntu 24.04's is too old for overlays. That system also denies it user namespaces.
     - if: runner.os == 'Linux'
       shell: bash
       run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0

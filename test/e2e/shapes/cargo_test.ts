@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { onHost } from "../../candidate/fixtures.ts";
-import { needs } from "../../support/needs.ts";
+import { needsOnPosix } from "../../support/needs.ts";
 import { Project } from "../../support/project.ts";
 import { exec, holdsInEveryKind, type Shape } from "./shape.ts";
 
@@ -23,7 +23,7 @@ const crate = (name: string) =>
 
 Deno.test(
   "a Cargo workspace that was built before, with tests in the target file",
-  await needs("cargo"),
+  await needsOnPosix("cargo"),
   async (t) => {
     await using project = await Project.create({
       "Cargo.toml": '[workspace]\nmembers = ["prices", "cart"]\nresolver = "2"\n',

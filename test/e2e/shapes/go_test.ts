@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { onHost } from "../../candidate/fixtures.ts";
 import { warmGoCache } from "../../support/go_cache.ts";
-import { needs } from "../../support/needs.ts";
+import { needsOnPosix } from "../../support/needs.ts";
 import { Project } from "../../support/project.ts";
 import { holdsInEveryKind } from "./shape.ts";
 
@@ -35,7 +35,7 @@ func TestGreeting(t *testing.T) {
 }
 `;
 
-Deno.test("a Go module whose test opens its own loopback server", await needs("go"), async (t) => {
+Deno.test("a Go module whose test opens its own loopback server", await needsOnPosix("go"), async (t) => {
   await using project = await Project.create({
     "go.mod": "module example.com/greet\n\ngo 1.18\n",
     "greet.go": greeting("adieu"),

@@ -1,11 +1,11 @@
 import { onHost } from "../../candidate/fixtures.ts";
-import { needs, skipUnless } from "../../support/needs.ts";
+import { needsOnPosix, skipUnless } from "../../support/needs.ts";
 import { Project } from "../../support/project.ts";
 import { installed, online } from "../../support/tools/install.ts";
 import { holdsInEveryKind } from "./shape.ts";
 
 const PACKAGES = ["pytest==8.3.5", "setuptools==75.3.2"];
-const WHEELS = (await needs("python3", "pip3")).ignore ? undefined : await installed(
+const WHEELS = (await needsOnPosix("python3", "pip3")).ignore ? undefined : await installed(
   `wheels ${PACKAGES.join(" ")}`,
   (folder) => online(["pip3", "download", "-q", "--no-cache-dir", "-d", folder, ...PACKAGES]),
 );

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { onHost, put } from "../../candidate/fixtures.ts";
-import { needs, skipUnless } from "../../support/needs.ts";
+import { needsOnPosix, skipUnless } from "../../support/needs.ts";
 import { Project } from "../../support/project.ts";
 import { installed, NPM_INSTALL, online } from "../../support/tools/install.ts";
 import { holdsInEveryKind } from "./shape.ts";
@@ -26,7 +26,7 @@ const MANIFESTS = {
   }),
 };
 
-const INSTALLED = (await needs("npm")).ignore
+const INSTALLED = (await needsOnPosix("npm")).ignore
   ? undefined
   : await installed("vitest 3.2.4 workspace", async (folder) => {
     for (const [path, text] of Object.entries(MANIFESTS)) await put(join(folder, path), text);

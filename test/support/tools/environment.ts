@@ -9,6 +9,7 @@ const INHERITED = [
   "ComSpec",
   "PATHEXT",
   "TEMP",
+  "TMP",
   "PYENV_ROOT",
   "PYENV_VERSION",
 ];
