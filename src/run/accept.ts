@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { invalid, toLexError } from "../core/errors.ts";
 import type { Job } from "../core/job.ts";
 import { lock } from "../core/lock.ts";
 import type { Status } from "../core/status.ts";
@@ -22,9 +23,11 @@ async function refreshAndApply(job: Job, run: Run, takes: (status: Status) => bo
 /** `lex apply`: refuses a run that has not passed, tests again if the repository has moved on, then applies. */
 export async function acceptRun(job: Job, run: Run): Promise<void> {
   if (run.record.applied) return;
-  // What a `fix` or a `sweep` had done when it was stopped is still to be tested.
+  // What a `fix` or a `sweep` had done when it was stopped is still to be tested, as is a change that could not be written.
   const { status, sites, files } = run.record;
-  if (status === "cancelled" && sites && files.length > 0) await verifyRun(job, run);
+  if ((status === "invalid" || (status === "cancelled" && sites)) && files.length > 0) {
+    await verifyRun(job, run);
+  }
   // A drifted run gets another look, since its file may have been restored.
   if (run.record.status !== "drifted") await applicableChanges(run);
   await refreshAndApply(job, run, mayApply);
@@ -33,5 +36,11 @@ export async function acceptRun(job: Job, run: Run): Promise<void> {
 /** `--apply`: leaves alone a run that has not passed, and holds back one that is, or turns out, unproven. */
 export async function applyIfPassed(job: Job, run: Run): Promise<void> {
   const { status, files } = run.record;
-  if (passed(status) && files.length > 0) await refreshAndApply(job, run, passed);
+  if (!passed(status) || files.length === 0) return;
+  await refreshAndApply(job, run, passed).catch((thrown) => {
+    const { status, message, fix } = toLexError(thrown);
+    throw status === "invalid"
+      ? invalid(message, `${fix} The change is kept: \`lex apply ${run.id}\` writes it.`)
+      : thrown;
+  });
 }

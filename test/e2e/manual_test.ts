@@ -71,6 +71,8 @@ const BEFORE: [RegExp, (project: Project) => Promise<unknown>][] = [
 const ATTENDED = /^lex (chat( --continue)?|logs -f --events)$/;
 /** These ask before they act. */
 const ASKS = /^lex (setup|uninstall)$/;
+/** This one would compile with every toolchain. */
+const SLOW = /^lex doctor$/;
 
 const linesOf = (text: string) =>
   text.split("\n").map((line) => line.replace(/\s+# .*/, ""))
@@ -95,7 +97,7 @@ for (const { page, text } of ofKind("sh").filter(({ text }) => linesOf(text).len
 
     for (const line of linesOf(text)) {
       await BEFORE.find(([pattern]) => pattern.test(line))?.[1](project);
-      const { code, output } = await run(ASKS.test(line) ? `${line} --yes` : line);
+      const { code, output } = await run(line.replace(ASKS, "$& --yes").replace(SLOW, "$& --no-toolchains"));
       assert.equal(code, 0, `${line}\n${output}`);
     }
   });

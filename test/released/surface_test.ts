@@ -55,7 +55,10 @@ const needsSh = { ignore: Deno.build.os === "windows" };
 Deno.test("every released --json key and packet key is still there", needsSh, async () => {
   await using server = new ScriptedServer();
   await using project = await Project.create({}, server);
-  const today = await tour(cliOf(runCli, project), project, server);
+  // Trying every toolchain adds rows of the same shape, and much time.
+  const quick: typeof runCli = (args, env) =>
+    runCli(args[0] === "doctor" ? [...args, "--no-toolchains"] : args, env);
+  const today = await tour(cliOf(quick, project), project, server);
   const broken = Object.entries<string[]>(released.json).flatMap(([call, lines]) =>
     breaks(lines, today[call] ?? []).map((line) => `lex ${call}: ${line}`)
   );

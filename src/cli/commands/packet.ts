@@ -7,7 +7,7 @@ import { readPackets } from "../read_packets.ts";
 
 const PLACEHOLDERS = {
   file: ["src/example.py#function_name"],
-  test: ["python3 -m unittest tests/test_example.py"],
+  test: [`${Deno.build.os === "windows" ? "python" : "python3"} -m unittest tests/test_example.py`],
   goal: "Say what the code should do, with an example and the edge cases. Name files; do not paste them.",
 };
 

@@ -6,6 +6,7 @@ import { scratchFolder, writeAtomically } from "../../core/files.ts";
 import type { Job } from "../../core/job.ts";
 import { type ProcessResult, runProcess, shellArgv } from "../../core/process.ts";
 import { clip } from "../../core/text.ts";
+import { formatDuration } from "../../core/units.ts";
 import { blameSandbox } from "../../verify/obstacles/blame_sandbox.ts";
 import { type Finding, finding, findingsOf } from "../finding.ts";
 import { findToolchain, type Toolchain, TOOLCHAINS } from "../toolchains.ts";
@@ -50,6 +51,11 @@ async function tryToolchain(usersJob: Job, toolchain: Toolchain): Promise<Findin
   const where = candidate.sandbox === "none" ? "lex's copy of a repository" : "the sandbox";
   const inside = await candidate.run(command, { timeoutMs: TEST_TIMEOUT_MS });
   if (inside.code === 0) return [finding(ROW, "ok", `${name}: a test passes in ${where}`)];
+
+  if (inside.timedOut) {
+    const detail = `${name}: a test did not end in ${formatDuration(inside.seconds)}`;
+    return [finding(ROW, "warning", detail, "If this machine is busy, try again later.")];
+  }
 
   // The test is lex's own, so it may run as the user would run it.
   const options = { cwd: job.root, env: job.env, signal: job.signal, timeoutMs: TEST_TIMEOUT_MS };

@@ -12,6 +12,7 @@ import { decodeSource } from "../../text/encoding.ts";
 import { type FileChange, fingerprint } from "../../workspace/change.ts";
 import { PathGuard } from "../../workspace/guard.ts";
 import { Snapshot } from "../../workspace/snapshot.ts";
+import { absentPrograms } from "../obstacles/absent_programs.ts";
 import { blameSandbox } from "../obstacles/blame_sandbox.ts";
 import { cannotStart } from "../obstacles/cannot_start.ts";
 import { ranCount, readReport } from "../output/report.ts";
@@ -114,7 +115,12 @@ export class Inspector implements AsyncDisposable {
     const blame = blames.find(({ plain }) => plain);
     if (blame) throw invalid(blame.cause, blame.fix);
     const words = this.steps.flatMap((step) => [...step.words, step.cwd]);
-    const obstacle = cannotStart(trial, { words, targets: [], missing: [] });
+    const obstacle = cannotStart(trial, {
+      words,
+      targets: [],
+      missing: [],
+      absent: await absentPrograms(job, this.steps),
+    });
     if (obstacle) throw obstacle;
     if (inspection.failsTests) return inspection;
     throw invalid(

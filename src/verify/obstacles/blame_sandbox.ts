@@ -122,7 +122,8 @@ async function readOnlyPath(job: Job, candidate: Candidate, errors: string[]): P
   // Nobody means to write to the top of the disk: that is a wrong path in the code.
   if (existing === dirname(existing)) return undefined;
   return {
-    plain: true,
+    // Apple's tools complain of their caches there, and go on.
+    plain: !/^(?:\/private)?\/var\/folders\/[^/]+\/[^/]+\/(?:C\/|T\/xcrun_db)/.test(path),
     cause: `The sandbox kept the tests from writing to ${path}`,
     fix: allow("write", [existing]),
   };

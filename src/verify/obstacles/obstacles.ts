@@ -4,6 +4,7 @@ import { pathsOf, type Target } from "../../packet/packet.ts";
 import type { Rig } from "../rig.ts";
 import type { FileChange } from "../../workspace/change.ts";
 import { textOf } from "../../workspace/snapshot.ts";
+import { absentPrograms } from "./absent_programs.ts";
 import type { Blame } from "./blame.ts";
 import { blameSandbox } from "./blame_sandbox.ts";
 import { cannotStart } from "./cannot_start.ts";
@@ -82,7 +83,7 @@ export async function findObstacle(job: Job, rig: Rig, tried: Tried): Promise<Le
     if (trial !== failures[0] && /^\.{0,2}\//.test(trial.command)) continue;
     const steps = await stepsOf(files, trial.command, checks.cwd, scriptsMayChange ? 0 : undefined);
     const words = steps.flatMap((step) => [...step.words, step.cwd]);
-    const error = cannotStart(trial, { words, targets, missing });
+    const error = cannotStart(trial, { words, targets, missing, absent: await absentPrograms(job, steps) });
     if (error) return error;
   }
 }

@@ -10,10 +10,10 @@ export const python: Runner = {
   },
   cannotStart: [
     {
-      pattern: /^\S*python[\w.]*: No module named '?([\w.]+)/,
+      pattern: /^(?:\S*|[A-Z]:\\.*)python[\w.]*: No module named '?([\w.]+)/,
       fix: "Install it, or name the virtualenv's own python.",
     },
-    { pattern: /^\S*python[\w.]*: can't open file '(.+?)'/, fix: FIX.path },
+    { pattern: /^(?:\S*|[A-Z]:\\.*)python[\w.]*: can't open file '(.+?)'/, fix: FIX.path },
     { pattern: /^pyenv: (\S+): (?:command not found|No such file)/, fix: FIX.install },
     { pattern: /^pyenv: version .* is not installed/, fix: FIX.toolchain, curedBy: /^\.python-version$/ },
   ],

@@ -2,6 +2,8 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { explain, LexError } from "../../../src/core/errors.ts";
 import { shellQuote } from "../../../src/core/platform.ts";
+import type { Candidate } from "../../../src/candidate/candidate.ts";
+import { blameSandbox } from "../../../src/verify/obstacles/blame_sandbox.ts";
 import { cannotStart } from "../../../src/verify/obstacles/cannot_start.ts";
 import { readReport } from "../../../src/verify/output/report.ts";
 import { needs } from "../../support/needs.ts";
@@ -83,6 +85,7 @@ Deno.test("cannotStart() reads each runner's complaint, unless it is about the f
       words: command.split(" "),
       targets: missing.map((path) => ({ path })),
       missing,
+      absent: [],
     });
   };
   for (const [name, command, path] of complaints) {
@@ -94,6 +97,48 @@ Deno.test("cannotStart() reads each runner's complaint, unless it is about the f
       assert.equal(error(`${runner}.${kind}`, `${runner} test calc`, []), undefined);
     }
   }
+});
+
+const onWindows: [output: string, code: number, absent: string[], want: RegExp][] = [
+  [
+    'Der Befehl "pytest" ist entweder falsch geschrieben oder\nkonnte nicht gefunden werden.',
+    1,
+    ["pytest"],
+    /pytest is not on PATH/,
+  ],
+  ["Python wurde nicht gefunden.", 9009, [], /nicht gefunden.*`python` or `py`/],
+  ["C:\\Program Files\\Python\\python.exe: No module named pytest", 1, [], /No module named pytest/],
+  ["pytest was started by a virtualenv\nand\nfailed", 1, ["pytest"], /^$/],
+];
+Deno.test("cannotStart() knows a program that Windows lacks, in any language", () => {
+  for (const [output, code, absent, want] of onWindows) {
+    const trial = {
+      ...readReport(output, "/repo"),
+      command: "pytest",
+      kind: "test" as const,
+      code,
+      timedOut: false,
+    };
+    const error = cannotStart(trial, { words: ["pytest"], targets: [], missing: [], absent });
+    assert.match(error ? explain(error) : "", want);
+  }
+});
+
+Deno.test("blameSandbox() does not stop a run for the cache of Apple's python3", {
+  ignore: Deno.build.os === "windows",
+}, async () => {
+  await using project = await Project.create();
+  const candidate = {
+    sandbox: "sandbox-exec",
+    run: () => Promise.resolve({ code: 0 }),
+  } as unknown as Candidate;
+  const stops = async (name: string) => {
+    const output =
+      `python3: error: couldn't create cache file '/var/folders/ab/cd/T/${name}' (errno=Operation not permitted)`;
+    const evidence = { output, tests: "", targets: "", failingCode: "" };
+    return (await blameSandbox(await project.job(), candidate, evidence)).some(({ plain }) => plain);
+  };
+  assert.deepEqual([await stops("xcrun_db-Ab3dEf7h"), await stops("data")], [false, true]);
 });
 
 const withTest = (...bodies: string[]) =>
