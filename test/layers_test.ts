@@ -8,7 +8,7 @@ const ALLOWED = {
   cli: "mcp chat setup tasks agent run packet candidate model machine",
   mcp: "setup tasks agent run packet text candidate workspace",
   chat: "tasks agent run packet text store model workspace",
-  setup: "tasks run syntax packet candidate model machine workspace",
+  setup: "tasks verify run syntax packet candidate model machine workspace",
   tasks: "attempt context run verify edit syntax packet text model workspace",
   agent: "run verify edit syntax packet text candidate store model workspace",
   attempt: "context run verify edit syntax packet text model workspace",
