@@ -7,6 +7,7 @@ import { exemptLoopbackFromProxy } from "../src/core/config/address.ts";
 import { MAX_ATTEMPTS } from "../src/core/config/settings.ts";
 import { explain, LexError } from "../src/core/errors.ts";
 import { EXIT_CODES } from "../src/core/status.ts";
+import { addFixCommands } from "./fix/command.ts";
 import { checkTasks } from "./parts/check.ts";
 import { LARGE, measureOverhead, SMALL } from "./parts/overhead.ts";
 import { BATCH_SIZE, countPlanner } from "./parts/planner.ts";
@@ -88,6 +89,7 @@ program.command("overhead").description("lex's own time and memory; LEX_BIN name
     await measureOverhead({ runs, sizes: large ? [SMALL, LARGE] : [SMALL] }, new Results(results), signal);
   });
 
+addFixCommands(program, RESULTS, signal);
 addSweepCommands(program, RESULTS, signal);
 addRepliesCommand(program, RESULTS, signal);
 

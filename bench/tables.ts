@@ -1,4 +1,5 @@
 import { sumOf } from "../src/run/cost/tally.ts";
+import { findingsTable, growthTable, mendsTable, peersTable, ranksTable } from "./fix/tables.ts";
 import { distinct, markdown, NOT_RUN, origin, whole } from "./markdown.ts";
 import { median } from "./median.ts";
 import { EMPTY_SCRIPT } from "./parts/overhead.ts";
@@ -121,6 +122,11 @@ export async function tablesOf(results: Results): Promise<Record<string, string>
     sweeps: tablesBy(await results.rows("sweeps"), (row) => `${row.model} ${row.hardware}`, sweepsTable),
     replies: tablesBy(await results.rows("replies"), () => "", repliesTable),
     scale: tablesBy(await results.rows("scale"), (row) => row.program, scaleTable),
+    findings: tablesBy(await results.rows("findings"), (row) => row.model, findingsTable),
+    peers: tablesBy(await results.rows("peers"), (row) => `${row.model} ${row.hardware}`, peersTable),
+    ranks: tablesBy(await results.rows("ranks"), (row) => row.set, ranksTable),
+    mends: tablesBy(await results.rows("mends"), (row) => `${row.model} ${row.attemptLimit}`, mendsTable),
+    growth: tablesBy(await results.rows("growth"), (row) => row.hardware, growthTable),
     overhead: tablesBy(await results.rows("overhead"), (row) => row.program, overheadTable),
   };
 }

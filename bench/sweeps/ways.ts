@@ -1,9 +1,9 @@
-import { runProcess } from "../../src/core/process.ts";
 import type { Model } from "../../src/model/model.ts";
 import type { Receipt } from "../../src/run/receipt/receipt.ts";
-import { LEX_ARGV, type Project } from "../../test/support/project.ts";
+import type { Project } from "../../test/support/project.ts";
 import { outputOf } from "../tools.ts";
 import { askAider } from "../ways/aider.ts";
+import { receiptFrom } from "../ways/lex.ts";
 import { passes } from "../workshop.ts";
 import type { Migration } from "./migrations.ts";
 
@@ -22,15 +22,6 @@ export const sweepArgs = ({ find, goal, glob, test }: Migration): string[] => [
   ...find ? ["--find", find] : ["--each-symbol", "undocumented"],
   ...["--goal", goal, "--in", glob, "--test", test, "--apply"],
 ];
-
-async function lex({ project, model, signal }: SweepTrial, args: string[], input?: string): Promise<Receipt> {
-  const argv = [...LEX_ARGV, ...args, "--json", "--server", model.endpoint.url, "--model", model.name];
-  const { stdout, output } = await runProcess(argv, { cwd: project.root, env: project.env, input, signal });
-  signal.throwIfAborted();
-  const receipt: Receipt | null = await new Response(stdout).json().catch(() => null);
-  if (!receipt?.run || receipt.status === "server_error") throw new Error(`lex could not run:\n${output}`);
-  return receipt;
-}
 
 /** Goes through the files until the time is up, and keeps each one's change if the tests pass. */
 async function fileByFile(
@@ -58,19 +49,19 @@ const goalOf = ({ find, goal }: Migration): string =>
 /** Each leaves its change in the repository. */
 export const SWEEP_WAYS = {
   sweep: (trial: SweepTrial): Promise<Receipt> =>
-    lex(trial, [...sweepArgs(trial.migration), "--max-seconds", String(trial.capSeconds)]),
+    receiptFrom(trial, [...sweepArgs(trial.migration), "--max-seconds", String(trial.capSeconds)]),
   /** The runs of an `each` batch, started one by one, since a batch that is cut short applies nothing. */
   each: (whole: SweepTrial): Promise<void> =>
     fileByFile(whole, async (trial, path) => {
       const { migration } = trial;
       const packet = `---\nfiles: ${path}\ntest: ${migration.test}\n---\n${goalOf(migration)}\n`;
-      const { status, run } = await lex(trial, ["exec", "-", "--apply"], packet);
+      const { status, run } = await receiptFrom(trial, ["exec", "-", "--apply"], packet);
       if (status === "unproven") await trial.project.lex("apply", run);
     }),
   aider: (whole: SweepTrial): Promise<void> =>
     fileByFile(whole, async (trial, path) => {
       const { project, migration, signal } = trial;
-      await askAider(trial, goalOf(migration), [path]);
+      await askAider(trial, ["--message", goalOf(migration), path]);
       if (await passes(project, migration.test, signal)) return;
       await outputOf(["git", "checkout", "--", "."], { cwd: project.root, env: project.env });
     }),

@@ -51,7 +51,7 @@ async function modelFlags({ model, project: { home } }: Setting): Promise<string
 }
 
 /** `files` are the last of its arguments. */
-export async function askAider(trial: Setting, message: string, files: string[]): Promise<void> {
+export async function askAider(trial: Setting, words: string[]): Promise<void> {
   const { project, model, signal } = trial;
   // Whatever aider asks of another host comes here, and is refused.
   const dialled: string[] = [];
@@ -70,8 +70,7 @@ export async function askAider(trial: Setting, message: string, files: string[])
     HTTPS_PROXY: refuser,
     NO_PROXY: new URL(model.endpoint.url).hostname,
   };
-  const args = [...FLAGS, ...await modelFlags(trial), "--message", message];
-  const argv = [join(await install(), "bin", "aider"), ...args, ...files];
+  const argv = [join(await install(), "bin", "aider"), ...FLAGS, ...await modelFlags(trial), ...words];
   const { code, output } = await runProcess(argv, { cwd: project.root, env, signal });
   signal.throwIfAborted();
   if (dialled.length > 0) throw new Error(`aider tried to reach ${dialled.join(", ")}`);
@@ -86,7 +85,8 @@ export const aider: Way = {
     untilPassing(trial, async (feedback) => {
       const { task, project } = trial;
       const before = await project.read(task.path);
-      await askAider(trial, `${task.goal}\n\n${feedback}`.trim(), ["--read", task.shown.path, task.path]);
+      const message = `${task.goal}\n\n${feedback}`.trim();
+      await askAider(trial, ["--message", message, "--read", task.shown.path, task.path]);
       // It may edit a file that it was given only to read.
       await project.write({ ...task.files, [task.shown.path]: task.shown.text });
       return await project.read(task.path) === before ? "unchanged" : undefined;

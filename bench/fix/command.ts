@@ -1,0 +1,81 @@
+import { type Command, Option } from "@commander-js/extra-typings";
+import { wholeNumber } from "../../src/cli/flags.ts";
+import { MAX_ATTEMPTS } from "../../src/core/config/settings.ts";
+import { modelAt } from "../parts/trials.ts";
+import { Results } from "../results.ts";
+import { type Bug, plantBugs, readBugs } from "./bugs.ts";
+import { measureGrowth } from "./growth.ts";
+import { LIBRARIES } from "./libraries.ts";
+import { mendBugs, rankBugs } from "./measure_bugs.ts";
+import { type FixSitting, mendFindings } from "./measure_findings.ts";
+import { PEER_WAYS, type PeerWay, racePeers } from "./peers.ts";
+import { WORKS } from "./works.ts";
+
+/** Two from each of the six libraries make twelve. */
+const MENDED_PER_LIBRARY = 2;
+
+const bugsOf = async (set: string): Promise<Bug[]> =>
+  (await readBugs()).filter(({ library }) => LIBRARIES[library]!.set === set);
+
+/** The first of each library, then the second, so that a sitting that is cut short has every language. */
+async function bugsToMend(): Promise<Bug[]> {
+  const libraries = [...Map.groupBy(await bugsOf("scored"), ({ library }) => library).values()];
+  return Array.from({ length: MENDED_PER_LIBRARY }, (_, index) => libraries.map((bugs) => bugs[index]!))
+    .flat();
+}
+
+const sittingOf = async <F extends { server: string; model: string; attempts: number; cap: number }>(
+  flags: F,
+): Promise<Omit<F, "model"> & FixSitting> => (
+  { ...flags, capSeconds: flags.cap, model: await modelAt(flags.server, flags.model) }
+);
+
+export function addFixCommands(program: Command, folder: string, signal: AbortSignal): void {
+  const fix = program.command("fix").description("`lex fix` on real libraries: see docs/fix.md");
+  const again = new Option("--again", "measure again what has a result already");
+  const results = new Option("--results <folder>", "where results are kept").default(folder, "bench/results");
+  const onModel = (name: string) =>
+    fix.command(name).requiredOption("--model <tag>", "the model")
+      .option("--server <url>", "a server on this machine", "http://127.0.0.1:11434")
+      .option("--attempts <n>", "for each finding or definition", wholeNumber(1, MAX_ATTEMPTS), 3)
+      .option("--cap <seconds>", "for each run; what is done by then counts", wholeNumber(1, 86400), 1800)
+      .addOption(again).addOption(results);
+
+  const works = Object.keys(WORKS);
+  onModel("findings").description("Lint findings and type errors")
+    .addOption(
+      new Option("--works <names...>", "those to run").choices(works)
+        .default(works.filter((name) => WORKS[name]!.set !== "tuning")),
+    )
+    .option("--show", "print each prompt and reply, and the change")
+    .action(async (flags) =>
+      mendFindings(flags.works, await sittingOf(flags), new Results(flags.results), signal)
+    );
+
+  const ways = Object.keys(PEER_WAYS) as PeerWay[];
+  onModel("peers").description("Findings fixed a minute, against `lex exec` and `aider --lint`")
+    .addOption(new Option("--ways <names...>", "the ways to run").choices(ways).default(ways))
+    .action(async (flags) =>
+      racePeers(flags.ways, await sittingOf(flags), new Results(flags.results), signal)
+    );
+
+  fix.command("ranks").description("Where each planted bug's definition is ranked; no model is needed")
+    .addOption(new Option("--set <name>", "the bugs").choices(["scored", "tuning"]).default("scored"))
+    .addOption(again).addOption(results)
+    .action(async ({ set, again = false, results }) =>
+      rankBugs(await bugsOf(set), again, new Results(results), signal)
+    );
+
+  onModel("mends").description("Twelve planted bugs, with the function named and without")
+    .option("--minutes <n>", "start no bug after this long", wholeNumber(1, 100_000), Infinity)
+    .action(async (flags) =>
+      mendBugs(await bugsToMend(), await sittingOf(flags), new Results(flags.results), signal)
+    );
+
+  fix.command("growth").description("Time and memory for up to 2,000 findings, with a scripted model")
+    .addOption(results)
+    .action(({ results }) => measureGrowth([500, 1000, 2000], new Results(results), signal));
+
+  fix.command("plant").description("Draw the bugs afresh, and write bench/fix/bugs.json")
+    .action(() => plantBugs(Object.keys(LIBRARIES), signal));
+}

@@ -1,0 +1,35 @@
+// Each gives a folder that holds a release with its tests, as a repository would.
+import { join } from "node:path";
+import { makeVenv, outputOf, provided } from "../tools.ts";
+
+export const TAPE = "node_modules/.bin/tape 'test/*.js'";
+export const QS_PACKAGES = "tape side-channel es-value-fixtures for-each has-bigints has-override-mistake " +
+  "has-property-descriptors has-proto has-symbols iconv-lite@0.5 mock-property object-inspect safer-buffer";
+
+async function unpack(archive: string, cwd: string): Promise<void> {
+  await outputOf(["tar", "-xzf", archive, "--strip-components=1"], { cwd });
+  await Deno.remove(join(cwd, archive));
+}
+
+/** `packages` are what it and its tests import, besides pytest. */
+export const pypiRelease = (name: string, version: string, ...packages: string[]): Promise<string> =>
+  provided(`${name}-${version}-source`, async (cwd) => {
+    const download = ["download", "--quiet", "--no-deps", "--no-binary", name, `${name}==${version}`];
+    await outputOf(["python3", "-m", "pip", ...download], { cwd });
+    await unpack(`${name}-${version}.tar.gz`, cwd);
+    await makeVenv(join(cwd, ".venv"), "pytest==8.3.5", ...packages);
+  });
+
+/** `packages` are what it and its tests import, as they stood on a fixed day. */
+export const npmRelease = (release: string, packages: string): Promise<string> =>
+  provided(`${release}-source`, async (cwd) => {
+    const install = ["install", "--prefix", ".", "--ignore-scripts", "--before", "2025-10-01"];
+    await outputOf(["npm", ...install, ...packages.split(" ")], { cwd });
+    await unpack((await outputOf(["npm", "pack", "--silent", release], { cwd })).trim(), cwd);
+  });
+
+export const goRelease = (module: string): Promise<string> =>
+  provided(`${module.replaceAll("/", "-")}-source`, async (cwd) => {
+    const { Dir } = JSON.parse(await outputOf(["go", "mod", "download", "-json", module], { cwd }));
+    await outputOf(["sh", "-c", 'cp -R "$0"/. . && chmod -R u+w .', Dir], { cwd });
+  });
