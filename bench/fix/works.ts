@@ -1,7 +1,7 @@
 import { invalid } from "../../src/core/errors.ts";
 import { runProcess } from "../../src/core/process.ts";
-import { needs } from "../../test/support/needs.ts";
 import { type Files, Project } from "../../test/support/project.ts";
+import { TOOL_TABLE } from "../../test/support/tools/table.ts";
 import { outputOf } from "../tools.ts";
 import { commitAll } from "../workshop.ts";
 import { npmRelease, pypiRelease, QS_PACKAGES, TAPE } from "./releases.ts";
@@ -139,10 +139,10 @@ export const FOR_PEERS: Work = {
 export const commandOf = ({ checker, paths }: Work): string => `${checker.command} ${paths}`.trim();
 
 export async function openWork({ provide, files, checker: { program } }: Work): Promise<Project> {
-  if ((await needs(program)).ignore) {
-    throw invalid(`${program} could not be installed`, "See the lines above.");
-  }
+  const bin = await TOOL_TABLE[program]!.from!();
+  if (!bin) throw invalid(`${program} could not be installed`, "See the lines above.");
   const project = await Project.create();
+  project.env.PATH = `${bin}:${project.env.PATH}`;
   await outputOf(["cp", "-PRp", `${await provide()}/.`, project.root]);
   await project.write({ ...files, ".gitignore": ".venv\n/node_modules\n__pycache__\n.*_cache\n.aider*\n" });
   await commitAll(project);
