@@ -54,14 +54,7 @@ export class Proposer<S extends Site> {
   /** Says whether anything was tried, even if no edit came of it. */
   async fill(batch: EditBatch, sites: readonly Placed<S>[], checkSeconds: number): Promise<boolean> {
     const open = sites.filter((site) => this.#tries.isOpen(site));
-    for (const edit of await this.hunt.rules?.(this.files, open) ?? []) {
-      const lines = this.files.opened(edit.path)!;
-      const changed = lines.lineEdits(edit.edits);
-      const removed = changed.flatMap(({ from, to }) => lines.lines.slice(from, to));
-      if (!this.#refused.has(signature(edit.path, removed, changed.flatMap((each) => each.lines)))) {
-        this.#add(batch, edit, "rule");
-      }
-    }
+    await this.#addRules(batch, open);
     if (batch.steps.size > 0) return true;
     for (const [path, own] of Map.groupBy(open, ({ path }) => path)) {
       const { text } = this.files.opened(path)!;
@@ -126,6 +119,22 @@ export class Proposer<S extends Site> {
     return questions > 0
       ? { secondsLeft: sites.filter((site) => this.#tries.mayAsk(site)).length * seconds / questions }
       : {};
+  }
+
+  /** When all that one rule gives has failed before, the hunt may have another. */
+  async #addRules(batch: EditBatch, sites: readonly Placed<S>[]): Promise<void> {
+    const offered = new Set<string>();
+    for (let known = -1; batch.steps.size === 0 && offered.size > known;) {
+      known = offered.size;
+      for (const edit of await this.hunt.rules?.(this.files, sites) ?? []) {
+        const file = this.files.opened(edit.path)!;
+        const changed = file.lineEdits(edit.edits);
+        const removed = changed.flatMap(({ from, to }) => file.lines.slice(from, to));
+        const key = signature(edit.path, removed, changed.flatMap(({ lines }) => lines));
+        offered.add(key);
+        if (!this.#refused.has(key)) this.#add(batch, edit, "rule");
+      }
+    }
   }
 
   #add(batch: EditBatch, edit: SiteEdit, way: "rule" | "replay" | "model"): SiteStep | undefined {
