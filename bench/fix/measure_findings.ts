@@ -51,7 +51,7 @@ export async function mendFindings(
   results: Results,
   signal: AbortSignal,
 ): Promise<void> {
-  const { model, attempts, capSeconds, again, show } = sitting;
+  const { model, attempts, again, show } = sitting;
   for (const name of names) {
     const key = { work: name, model: model.name };
     if (!again && await results.has("findings", key)) continue;
@@ -72,8 +72,6 @@ export async function mendFindings(
     await results.put("findings", key, {
       set,
       attemptLimit: attempts,
-      capSeconds,
-      seconds: Math.round(receipt.seconds),
       found: found.length,
       left: left.length,
       unfixable: unfixable.length,

@@ -5,8 +5,6 @@ export interface FixRows {
     model: string;
     set: string;
     attemptLimit: number;
-    capSeconds: number;
-    seconds: number;
     /** Counted from the tool's output, apart from lex. */
     found: number;
     left: number;

@@ -50,9 +50,7 @@ export function findingsTable(rows: Row<"findings">[]): string {
     ];
   };
   const lines = [...Map.groupBy(rows, ({ set }) => set)].flatMap(([set, some]) => [
-    ...some.map((row) =>
-      line(`${row.work} (${plural(row.attemptLimit, "attempt")}, ${row.seconds} s)`, [row])
-    ),
+    ...some.map((row) => line(`${row.work} (${plural(row.attemptLimit, "attempt")})`, [row])),
     line(`**All ${set}**`, some),
   ]);
   const head = [
@@ -64,7 +62,7 @@ export function findingsTable(rows: Row<"findings">[]): string {
     "Model calls",
     "Median prompt",
   ];
-  return `${markdown(head, lines)}\n\n\`${rows[0]!.model}\`, ${origin(rows, { timed: true })}`;
+  return `${markdown(head, lines)}\n\n\`${rows[0]!.model}\`, ${origin(rows)}`;
 }
 
 const PEERS: Record<string, string> = {

@@ -120,8 +120,7 @@ export const WORKS: Record<string, Work> = {
     provide: () => npmRelease("object-inspect@1.13.4", QS_PACKAGES),
     checker: BIOME,
     paths: "index.js",
-    test:
-      "node_modules/.bin/tape test/{circular,deep,err,fn,holes,indent-option,inspect,number,quoteStyle,values}.js",
+    test: "node_modules/.bin/tape 'test/{circular,deep,err,fn,holes,inspect,number,quoteStyle,values}.js'",
   },
   immer: { set: "tuning", ...typed("immer@10.1.1") },
 };

@@ -38,6 +38,7 @@ export class FindingHunt implements Hunt<FindingSite> {
   readonly #tried = { import: new Set<string>(), safe: new Set<string>(), unsafe: new Set<string>() };
   readonly #levels: ("safe" | "unsafe")[];
   #ranTestsAtFirst: boolean | undefined;
+  #warnedAtFirst: Map<string, ToolFinding[]> | undefined;
 
   constructor(
     private readonly input: SitesInput,
@@ -54,10 +55,14 @@ export class FindingHunt implements Hunt<FindingSite> {
     const { hasStages, onlyTests } = await this.host.shape();
     this.#ranTestsAtFirst ??= inspection.ranTests;
     if (inspection.failure) return [this.#unlocated(inspection, hasStages)];
-    this.#noteStages(inspection.findings);
     const closures = new Map<string, string | undefined>();
     const sites: FindingSite[] = [];
-    for (const finding of inspection.findings) {
+    const findings = [
+      ...inspection.findings,
+      ...without.length > 0 ? [] : this.#newWarnings(files, inspection),
+    ];
+    this.#noteStages(findings);
+    for (const finding of findings) {
       const { path, line, rule, message, blocks, isLayout } = finding;
       if (!closures.has(path)) closures.set(path, await this.#whyClosed(files, path, onlyTests));
       const stage = this.#stages.get(stageName(finding))!;
@@ -131,6 +136,16 @@ export class FindingHunt implements Hunt<FindingSite> {
     return onlyTests && within.length === 0 && belongsToTests(path)
       ? "a test, which --in must name"
       : undefined;
+  }
+
+  /** The warnings that were there are no work, but one that the model's code brings counts against it. */
+  #newWarnings(files: Working, { warnings }: Inspection): ToolFinding[] {
+    const now = Map.groupBy(warnings, kindOf);
+    const atFirst = this.#warnedAtFirst ??= now;
+    const isByModel = ({ path, line }: ToolFinding): boolean =>
+      ["model", "replay"].includes(files.opened(path)?.lines[line - 1]?.addedBy?.way ?? "");
+    return [...now].flatMap(([kind, same]) => same.length > (atFirst.get(kind)?.length ?? 0) ? same : [])
+      .filter(isByModel).map((warning) => ({ ...warning, isWarning: false }));
   }
 
   #noteStages(findings: readonly ToolFinding[]): void {

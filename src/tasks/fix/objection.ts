@@ -1,4 +1,5 @@
 import { languageOf } from "../../syntax/languages/registry.ts";
+import { allItems, type Parse } from "../../syntax/outline.ts";
 import { LINTERS } from "../../verify/findings/read.ts";
 import type { Site } from "../sites/site.ts";
 
@@ -30,4 +31,24 @@ export function silencing({ path, rule }: Site, before: string, after: string): 
   return uncommented.some((line) => line && old.has(line) && !now.has(line))
     ? "That only hides the problem. Do not turn code into a comment."
     : undefined;
+}
+
+/**
+ * A small model sometimes wraps the code in a function of its own, so that it never runs. `known` is the file and what
+ * the tool said, which may ask for a definition by name.
+ */
+export function unusedDefinition(
+  parse: Parse,
+  known: string,
+  before: string,
+  after: string,
+): string | undefined {
+  const namesIn = (code: string): string[] =>
+    allItems(parse(code).items).filter(({ kind, name }) => name && ["function", "type"].includes(kind))
+      .map(({ name }) => name);
+  const [old, now] = [namesIn(before), namesIn(after)];
+  const isUnused = (name: string): boolean =>
+    matchesOf(`${known}\n${after}`, new RegExp(`(?<!\\w)${RegExp.escape(name)}(?!\\w)`)).length === 1;
+  const name = now.length > old.length && now.find(isUnused);
+  return name ? `Nothing uses \`${name}\`. Add no function and no class.` : undefined;
 }

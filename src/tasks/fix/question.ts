@@ -3,7 +3,7 @@ import { slice } from "../../text/spans.ts";
 import type { Snapshot } from "../../workspace/snapshot.ts";
 import type { SiteQuestion, SiteScene } from "../sites/hunt.ts";
 import { rewriteQuestion } from "../sites/question.ts";
-import { silencing } from "./objection.ts";
+import { silencing, unusedDefinition } from "./objection.ts";
 import type { FindingSite } from "./site.ts";
 import { typesInvolved } from "./types.ts";
 
@@ -24,6 +24,7 @@ export async function findingQuestion(
   // A tool's advice on how to silence it would be followed.
   const advice = hint.split("\n").filter((line) => !silencing(site, "", line)).join("\n");
   const isBroken = !!(await syntax.outline(file))?.faults.length;
+  const parse = await syntax.parserFor(file);
   return await rewriteQuestion({
     ...scene,
     // Only a syntax error is a reason not to cut the excerpt by syntax.
@@ -39,6 +40,8 @@ export async function findingQuestion(
       advice && `Hint: ${withinTokens(advice, MAX_HINT_TOKENS)}`,
       "Write the code again with this problem fixed.",
     ].filter(Boolean).join("\n"),
-    objection: (before, after) => silencing(site, before, after),
+    objection: (before, after) =>
+      silencing(site, before, after) ??
+        (parse && unusedDefinition(parse, `${file.text}\n${message}\n${hint}`, before, after)),
   });
 }

@@ -1,7 +1,7 @@
 import type { Remote } from "../../core/confined.ts";
 import { plural } from "../../core/text.ts";
 import type { Syntax } from "../../syntax/parsers.ts";
-import { indentOf } from "../../text/spans.ts";
+import { countNewlines, indentOf, slice } from "../../text/spans.ts";
 import { SiteAsker } from "./asker.ts";
 import type { EditBatch } from "./batch.ts";
 import type { Rejection } from "./check.ts";
@@ -151,15 +151,28 @@ export class Proposer<S extends Site> {
     return replaysIn(this.syntax, this.files.opened(sites[0]!.path)!, sites, lessonsFor);
   }
 
-  /** Those that hide others first, then those that have failed least. A site that may go by itself comes last. */
+  /**
+   * Those that have failed least first, then those that hide others. One answer may serve a whole rule, so the commonest
+   * rule comes next, by its shortest site. A site that may go by itself comes last.
+   */
   #queue(sites: readonly Placed<S>[]): { site: Placed<S>; name: string }[] {
     const busy = new Set(sites.filter((site) => !site.follows).map(({ path }) => path));
-    const queue = sites.filter((site) => this.#tries.mayAsk(site) && !(site.follows && busy.has(site.path)))
-      .map((site) => {
-        const name = this.#asker.nameOf(site, this.files.opened(site.path)!);
-        return { site, name, rank: this.#tries.of(site).failures + this.#asker.priority(name) };
-      });
-    return queue.sort((a, b) => a.rank - b.rank || Number(!!b.site.blocks) - Number(!!a.site.blocks));
+    const open = sites.filter((site) => this.#tries.mayAsk(site) && !(site.follows && busy.has(site.path)));
+    const byRule = Map.groupBy(open, ({ rule }) => rule);
+    const queue = open.map((site) => {
+      const name = this.#asker.nameOf(site, this.files.opened(site.path)!);
+      return {
+        site,
+        name,
+        rank: this.#tries.of(site).failures + this.#asker.priority(name),
+        worth: byRule.get(site.rule)!.length / 2 ** this.#tries.failuresInARow(site),
+        lines: site.span ? countNewlines(slice(this.files.opened(site.path)!.text, site.span)) : 0,
+      };
+    });
+    return queue.sort((a, b) =>
+      a.rank - b.rank || Number(!!b.site.blocks) - Number(!!a.site.blocks) || b.worth - a.worth ||
+      a.lines - b.lines
+    );
   }
 
   async #askModel(batch: EditBatch, sites: readonly Placed<S>[], checkSeconds: number): Promise<boolean> {

@@ -42,13 +42,18 @@ export class Tries {
   }
 
   /** Why the model is no longer asked about sites like this one, if so. */
-  givenUp({ rule }: Placed): string | undefined {
-    const isHopeless = (this.#streaks.get(rule) ?? 0) >= MAX_FAILURES_IN_A_ROW;
+  givenUp(site: Placed): string | undefined {
+    const isHopeless = this.failuresInARow(site) >= MAX_FAILURES_IN_A_ROW;
     return isHopeless ? `not tried, after ${MAX_FAILURES_IN_A_ROW} failures in a row` : undefined;
   }
 
-  failedAt({ rule }: Placed): void {
-    this.#streaks.set(rule, (this.#streaks.get(rule) ?? 0) + 1);
+  /** At the sites of its rule. */
+  failuresInARow({ rule }: Placed): number {
+    return this.#streaks.get(rule) ?? 0;
+  }
+
+  failedAt(site: Placed): void {
+    this.#streaks.set(site.rule, this.failuresInARow(site) + 1);
   }
 
   passedAt({ rule }: Placed): void {

@@ -44,6 +44,10 @@ export interface Linter {
   read(lines: readonly string[]): Sighting[];
   /** Says that the list was cut short. */
   capped?: RegExp;
+  /** The flag with which its warnings fail the command too. */
+  strict?: RegExp;
+  /** By rule: what to write, where the tool's own words mislead a small model. It stands in place of the hint. */
+  advice?: Record<string, string>;
   /** The command that makes the tool mend what it can. Undefined for words that do not start it, or if it cannot. */
   fixer?(words: readonly string[], unsafe: boolean): string[] | undefined;
   /** The fixer prints a patch, and writes no file. */

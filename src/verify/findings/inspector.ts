@@ -22,7 +22,7 @@ import { describeFailure, type Trial } from "../trial.ts";
 import type { ToolFinding } from "./finding.ts";
 import { echoedSteps, fixerCalls } from "./fixers.ts";
 import { Locator } from "./locate.ts";
-import { readFindings, testSummaries } from "./read.ts";
+import { LINTERS, readFindings, testSummaries } from "./read.ts";
 
 const MAX_FINDINGS = 10_000;
 const MAX_OUTPUT_BYTES = 32 * 1024 * 1024;
@@ -33,6 +33,8 @@ export interface Inspection {
   passed: boolean;
   /** Those that make it fail: its errors, or else its warnings. */
   findings: ToolFinding[];
+  /** The warnings beside its errors. */
+  warnings: ToolFinding[];
   /** How it failed, when there is no finding to tell. */
   failure?: string;
   /** It failed in a test, or in running the project's code. */
@@ -186,10 +188,11 @@ export class Inspector implements AsyncDisposable {
     const trial: Trial | undefined = passed || findings.length > 0
       ? undefined
       : { kind: "test", command, code, timedOut, seconds, ...readReport(output, this.job.root) };
-    if (findings.length > 0) this.#opening = output.split("\n", 20).join("\n");
+    if (findings.length > 0) this.#opening = openingOf(output);
     const inspection = {
       passed,
       findings,
+      warnings: findings === errors ? all.filter(({ isWarning }) => isWarning) : [],
       failure: trial && describeFailure(trial, checks.timeoutSeconds),
       failsTests: !!trial && (tallies.length > 0 || STACK_FRAME.test(trial.text)),
       ranTests: tallies.some((tally) => ranCount(tally) > 0),
@@ -198,8 +201,11 @@ export class Inspector implements AsyncDisposable {
     return { inspection, trial };
   }
 
-  #findingsIn(output: string): Promise<ToolFinding[]> {
-    return this.#locator.locate(readFindings(output, this.job.root), output);
+  async #findingsIn(output: string): Promise<ToolFinding[]> {
+    const calls = [...this.steps.map(({ words }) => words.join(" ")), openingOf(output)].join("\n");
+    const strict = LINTERS.filter(({ strict }) => strict?.test(calls)).map(({ name }) => name);
+    return (await this.#locator.locate(readFindings(output, this.job.root), output))
+      .map((finding) => strict.includes(finding.tool) ? { ...finding, isWarning: false } : finding);
   }
 
   #run(command: string, cwd: string): Promise<ProcessResult> {
@@ -211,6 +217,9 @@ export class Inspector implements AsyncDisposable {
     await this.candidate[Symbol.asyncDispose]();
   }
 }
+
+/** Where a build tool echoes its commands. */
+const openingOf = (output: string): string => output.split("\n", 20).join("\n");
 
 const keyOf = (changes: readonly FileChange[]): string =>
   changes.map(({ path, after }) => `${path} ${fingerprint(after)}`).sort().join("\n");

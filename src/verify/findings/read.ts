@@ -39,9 +39,12 @@ export function readFindings(output: string, root: string): ToolFinding[] {
   const note = (tool: string, { at, ...sighting }: Sighting): void => {
     if (!byLine.has(at)) byLine.set(at, { ...sighting, tool });
   };
-  for (const { name, read, capped } of LINTERS) {
+  for (const { name, read, capped, advice } of LINTERS) {
     const isCapped = lines.some((line) => capped?.test(line));
-    for (const sighting of read(lines)) note(name, isCapped ? { ...sighting, blocks: true } : sighting);
+    for (const sighting of read(lines)) {
+      const hint = advice?.[sighting.rule] ?? sighting.hint;
+      note(name, { ...sighting, hint, ...isCapped && { blocks: true } });
+    }
   }
   // Tests print places too, in their failures and tracebacks.
   if (byLine.size === 0 && testSummaries(lines.join("\n")).length === 0) {

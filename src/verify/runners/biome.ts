@@ -7,10 +7,12 @@ const HEAD =
 const SIGNED = /^ {2}([×✖!⚠iℹ]) (.*)/;
 
 function read(lines: readonly string[]): Sighting[] {
-  return entriesAt(lines, HEAD, /^\S/).map((entry) => {
+  return entriesAt(lines, HEAD, /^\S/).flatMap((entry) => {
     const { body, groups: { rule, fixable } } = entry;
     const first = body.findIndex((line) => SIGNED.test(line));
     const [, sign = "", message = ""] = SIGNED.exec(body[first] ?? "") ?? [];
+    // Information never fails the command.
+    if (/[iℹ]/.test(sign)) return [];
     return {
       ...sightingOf(entry),
       ...body.some((line) => /^ {2}> +\d+ │/.test(line)) &&
@@ -37,6 +39,8 @@ export const biome: Runner = {
     name: "biome",
     read,
     capped: /^Diagnostics not shown: /,
+    strict: /--error-on-warnings/,
+    advice: { noInnerDeclarations: "Write `let` in place of `var`." },
     fixer: (words, unsafe) =>
       withFlags(words.map((word) => word === "ci" ? "check" : word), "biome", ["check", "lint", "format"], [
         "--write",

@@ -28,6 +28,7 @@ export const eslint: Runner = {
   linter: {
     name: "eslint",
     read,
+    strict: /--max-warnings[= ]0\b/,
     fixer: (words, unsafe) => unsafe ? undefined : withFlags(words, "eslint", [], ["--fix"]),
     sources: SCRIPT_SOURCES,
     silences: /\/[/*]\s*(?:eslint\b|globals? |exported )/,

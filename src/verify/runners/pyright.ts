@@ -26,6 +26,7 @@ export const pyright: Runner = {
   linter: {
     name: "pyright",
     read,
+    strict: /--warnings/,
     sources: PYTHON_SOURCES,
     silences: /#.*\bpyright: ?\w/,
     settings: /^pyrightconfig\.json$/,

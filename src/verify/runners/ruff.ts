@@ -33,6 +33,10 @@ export const ruff: Runner = {
   linter: {
     name: "ruff",
     read,
+    advice: {
+      RUF012: "Write `: ClassVar` after the attribute's name.",
+      UP031: "Write an f-string.",
+    },
     fixer: (words, unsafe) =>
       withFlags(words, "ruff", ["check"], ["--fix", ...unsafe ? ["--unsafe-fixes"] : []]),
     sources: PYTHON_SOURCES,

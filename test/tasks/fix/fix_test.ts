@@ -62,6 +62,16 @@ Deno.test("takes unsafe fixes only with tests, and leaves the one that breaks a 
   assert.match(after, /^import contextlib\n.*x == True.*x is None.*with contextlib\.suppress\(KeyError\)/s);
 });
 
+Deno.test("takes the unsafe fixes before the model, also when a safe one has failed", ruff, async () => {
+  const code = 'def f(x):\n    if x == None:\n        raise TypeError("{}".format(x))\n    return x\n';
+  const files = { "a.py": code, "test_a.py": unittestFile("import a", "self.assertEqual(a.f(2), 2)") };
+  await using s = await scene(files);
+  s.server.otherwise = "I cannot.";
+  await s.fix("ruff check --select E711,UP032,EM102 a.py", "attempts: 1\ntest: python3 -m unittest");
+  assert.match(await s.project.read("a.py"), /x is None/);
+  assert.doesNotMatch(JSON.stringify(s.server.chats), /Comparison to/);
+});
+
 Deno.test("shows the model the types involved", await needs("tsc"), async () => {
   await using s = await scene({
     "tsconfig.json": '{ "compilerOptions": { "strict": true, "noEmit": true, "types": [], "lib": ["es5"] } }',
@@ -125,6 +135,15 @@ Deno.test("an edit that makes the tool crash mends nothing", sh, async () => {
   await using s = await scene({ "a.py": "bad = 1\n", lint }, ["boom = 1", "good = 1"]);
   assert.equal((await s.fix("sh <lint")).status, "verified");
   assert.equal(await s.project.read("a.py"), "good = 1\n");
+});
+
+Deno.test("a new warning counts against an edit, and an old one does not", sh, async () => {
+  const warn = String.raw`grep -Hn odd a.py | sed 's/\(:[0-9]*:\).*/\1 warning: odd/'`;
+  await using s = await scene({ "a.py": "odd = 0\nbad = 1\nworse = bad\n" }, ["odd = 1"]);
+  s.server.otherwise = "I cannot.";
+  const run = await s.fix(`${warn}; ${grep("bad")}`, "attempts: 2");
+  assert.match(JSON.stringify(s.server.chats), /Your code caused this: +odd/);
+  assert.doesNotMatch(await s.project.read("a.py"), /odd = 1/, run.text);
 });
 
 Deno.test("the warnings of a command that passes are no work", sh, async () => {

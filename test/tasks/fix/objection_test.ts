@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
-import { silencing } from "../../../src/tasks/fix/objection.ts";
+import { readGrammar } from "../../../src/core/runtime.ts";
+import { Syntax } from "../../../src/syntax/parsers.ts";
+import { silencing, unusedDefinition } from "../../../src/tasks/fix/objection.ts";
 
 const objects = (path: string, before: string, after: string) =>
   silencing({ path, line: 1, rule: "E501", message: "" }, before, after) !== undefined;
@@ -72,4 +74,21 @@ Deno.test("lets a real change pass, beside what was silenced before", () => {
     assert.deepEqual(afters.filter((after) => objects(path, "f(x)", after)), [], path);
   }
   assert.ok(!objects("a.py", "f(x)  # noqa: F821", "g(x)  # noqa: F821"));
+});
+
+Deno.test("refuses a new function that nothing calls", async () => {
+  const parse = (await new Syntax(readGrammar).parserFor({ path: "a.js", text: "" }))!;
+  const cases: [known: string, before: string, after: string, isRefused: boolean][] = [
+    ["", "var a = f();", "function myFunction() {\n  var a = f();\n}", true],
+    ["", "var a = f();", "function g() {\n  return f();\n}\nlet a = g();", false],
+    ["", "function Bad_name() {}", "function goodName() {}", false],
+    ["Class A lacks the method close", "class A {}", "class A {\n  close() {}\n}", false],
+  ];
+  for (const [known, before, after, isRefused] of cases) {
+    assert.equal(
+      unusedDefinition(parse, `${before}\n${known}`, before, after) !== undefined,
+      isRefused,
+      after,
+    );
+  }
 });

@@ -82,6 +82,17 @@ Deno.test("spells a path from the root, wherever the tool ran", sh, async () => 
   }
 });
 
+Deno.test("warnings are work beside errors only where a flag makes them fail", sh, async () => {
+  const files = {
+    "src/a.js": "",
+    eslint: Deno.readTextFileSync(new URL("outputs/eslint.txt", import.meta.url)),
+  };
+  for (const [flag, count] of [["", 2], ["--max-warnings 0", 3]]) {
+    await using s = await inspecting(`sed s,/repo/,, eslint; false ${flag}`, files);
+    assert.equal((await s.inspector.first()).findings.length, count);
+  }
+});
+
 Deno.test("refuses a command that gives nothing to work on", sh, async () => {
   const cases: [string, RegExp, object?][] = [
     ["no-such-linter src", /cannot start: .*no-such-linter/],
