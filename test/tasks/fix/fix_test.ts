@@ -63,11 +63,11 @@ Deno.test("takes unsafe fixes only with tests, and leaves the one that breaks a 
 });
 
 Deno.test("takes the unsafe fixes before the model, also when a safe one has failed", ruff, async () => {
-  const code = 'def f(x):\n    if x == None:\n        raise TypeError("{}".format(x))\n    return x\n';
+  const code = 'def f(x):\n    if x == None:\n        raise TypeError("{} is bad".format(x))\n    return x\n';
   const files = { "a.py": code, "test_a.py": unittestFile("import a", "self.assertEqual(a.f(2), 2)") };
   await using s = await scene(files);
   s.server.otherwise = "I cannot.";
-  await s.fix("ruff check --select E711,UP032,EM102 a.py", "attempts: 1\ntest: python3 -m unittest");
+  await s.fix("ruff check --select E711,UP032,TRY003 a.py", "attempts: 1\ntest: python3 -m unittest");
   assert.match(await s.project.read("a.py"), /x is None/);
   assert.doesNotMatch(JSON.stringify(s.server.chats), /Comparison to/);
 });
