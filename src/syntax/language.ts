@@ -6,6 +6,7 @@ import type { StandardLibrary } from "./languages/libraries/library.ts";
 import type { Probing } from "./probes.ts";
 import type { NodeTypes, Shape } from "./shape.ts";
 import type { Tracer } from "./tracer.ts";
+import type { TestSyntax } from "./testing.ts";
 
 /** All that lex knows of a language. What a file in `languages/` leaves out is as in most languages with braces. */
 export interface Language extends Reading, Layout, Semantics, Imports {
@@ -115,6 +116,10 @@ interface Semantics {
   forwardType?(type: string, text: string): string;
   /** Opens a decorator that tells twins apart. */
   guardSign?: RegExp;
+  /** How its tests are read and written, where `lex cover` can write them. */
+  tests?: TestSyntax;
+  /** How a mutant spells a negation, a statement that does nothing, and, if any function may return it, no value. */
+  mutation: { not: string; idle: string; nothing?: string };
   /** Opens a test, or the decorator of one. */
   testSign?: RegExp;
   /** The examples in documentation comments run as tests. */
@@ -170,6 +175,7 @@ export const defineLanguage = (own: Pick<Language, "fence" | "endings"> & Partia
   classLines: (name) => [`class ${name} {`, "}"],
   namespaces: "scope",
   signature: "types",
+  mutation: { not: "!", idle: "" },
   bindings(code) {
     return [wholeImport(code, /^(import|use) /.test(code) ? lastWord(code.replace(/\s*;$/, "")) : undefined)];
   },

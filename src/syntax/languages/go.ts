@@ -7,6 +7,7 @@ import { callable, childrenOfType, field, type Shape, STATEMENT, values } from "
 import library from "./libraries/go.ts";
 import { goProbing } from "./probes/go.ts";
 import { goTracer } from "./tracers/go.ts";
+import { goTests } from "./testing/go.ts";
 
 export default defineLanguage({
   fence: "go",
@@ -26,6 +27,7 @@ export default defineLanguage({
   tidy: dropUnusedImports,
   namespaces: "group",
   initializer: "init",
+  tests: goTests,
   failure: 'panic("lex_broken_target");',
   tracer: goTracer,
   probing: goProbing,

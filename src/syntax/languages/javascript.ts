@@ -16,6 +16,7 @@ import { inShell, SHELL } from "../shell.ts";
 import library from "./libraries/javascript.ts";
 import { javascriptProbing } from "./probes/javascript.ts";
 import { javascriptTracer } from "./tracers/javascript.ts";
+import { javascriptTests } from "./testing/javascript.ts";
 
 const nodes = {
   function: `function_declaration generator_function_declaration method_definition function_signature
@@ -50,6 +51,8 @@ export const dialect = (fence: string, endings: string, own?: Partial<Language>)
     nestsFunctions: true,
     testSign: /^Deno\.test(\.\w+)*[ (]+["'`A-Z{[]|^if \(import\.meta\.vitest\)|^@Test\b/,
     cleanExit: /\b(?:exit|reallyExit)\(\s*0?\s*\)/,
+    tests: javascriptTests,
+    mutation: { not: "!", idle: ";", nothing: "undefined" },
     failure: "throw lex_broken_target;",
     tracer: javascriptTracer,
     probing: javascriptProbing,

@@ -6,6 +6,7 @@ import { byType, childrenOfType, field, opening, type Shape, values } from "../s
 import library from "./libraries/python.ts";
 import { pythonProbing } from "./probes/python.ts";
 import { pythonTracer } from "./tracers/python.ts";
+import { pythonTests } from "./testing/python.ts";
 
 const nodes = {
   function: "function_definition",
@@ -56,6 +57,8 @@ export default defineLanguage({
   guardSign: /^@\w+\.register\b/,
   testSign: /^@pytest\.mark\b/,
   cleanExit: /\b(?:_?exit|quit|SystemExit)\(\s*(?:0|None)?\s*\)|\bSystemExit(?=[ \t]*\r?$)/,
+  tests: pythonTests,
+  mutation: { not: "not ", idle: "pass", nothing: "None" },
   failure: "raise lex_broken_target",
   tracer: pythonTracer,
   probing: pythonProbing,

@@ -6,6 +6,7 @@ import { field, type Shape, values } from "../shape.ts";
 import library from "./libraries/rust.ts";
 import { rustProbing } from "./probes/rust.ts";
 import { rustTracer } from "./tracers/rust.ts";
+import { rustTests } from "./testing/rust.ts";
 
 export default defineLanguage({
   fence: "rust",
@@ -29,6 +30,7 @@ export default defineLanguage({
   testSign: /^#\[(cfg\((all\()?test\b|(\w+::)?(rs)?test\b)/,
   testsInComments: true,
   alteredTests,
+  tests: rustTests,
   failure: 'if true { panic!("lex_broken_target"); }',
   tracer: rustTracer,
   probing: rustProbing,

@@ -1,3 +1,4 @@
+import type { Authoring } from "./authoring.ts";
 import {
   byTitle,
   captures,
@@ -16,6 +17,27 @@ const NOISE = /^\s*\|$|^stack backtrace:|^note: (?:run with|Some details)|^\s+\d
 
 const reports = (lines: readonly string[]): string[][] =>
   sections(lines, /^---- .* stdout ----$/, /^failures:$/);
+
+const authoring: Authoring = {
+  fences: ["rust"],
+  infer: async ({ read }) => await read("Cargo.toml") ? "cargo test" : undefined,
+  select(files, command) {
+    if (/ --(?: |$|lib|bin|test|doc|all-targets)/.test(command)) return undefined;
+    const targets = files.map((path) => /^tests\/([\w-]+)\.rs$/.exec(path)?.[1]);
+    // That leaves out the examples in documentation, which are slow to build.
+    return `--no-fail-fast ${
+      targets.every(Boolean) ? targets.map((name) => `--test ${name}`).join(" ") : "--tests"
+    }`;
+  },
+  place: ({ dir, name }) => `${dir}/${name}.rs`,
+  isPlaceFixed: true,
+  imports: [],
+  equal: (actual, expected) =>
+    /^(?:true|false)$/.test(expected)
+      ? `assert!(${expected === "true" ? "" : "!"}${actual});`
+      : `assert_eq!(${actual}, ${expected});`,
+  close: (actual, expected) => `assert!((${actual} - ${expected}).abs() < 1e-9);`,
+};
 
 export const cargo: Runner = {
   command: /\bcargo (?:\+\S+ )?test\b/,
@@ -63,4 +85,5 @@ export const cargo: Runner = {
   skip: /#\[ignore/,
   libraryFrame: /\/rustc\//,
   savedTime: /^error: test failed, to rerun|(?<!Compiling [^]*)Finished `?test`? /m,
+  authoring,
 };

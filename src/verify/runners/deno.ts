@@ -2,6 +2,7 @@ import { parse as parseJsonc } from "jsonc-parser";
 import { captured, entriesAt, type Sighting, sightingOf, withFlags } from "../findings/finding.ts";
 import { arrowEntries, extentIn } from "../findings/frames.ts";
 import { SCRIPT_SOURCES } from "../findings/silences.ts";
+import { ASSERT_STYLE, type Authoring } from "./authoring.ts";
 import {
   countOf,
   endingIn,
@@ -39,6 +40,18 @@ const reports = (lines: readonly string[]): string[][] =>
   sections(lines, /^ ERRORS$/, /^ FAILURES$/).flatMap((errors) =>
     sections(errors, /^\S.* => \S+:\d+:\d+$|^\S+ \(uncaught error\)$/, /^This error was not/)
   );
+
+const authoring: Authoring = {
+  ...ASSERT_STYLE,
+  async infer({ read, neighbour }) {
+    const configuration = await read("deno.json") ?? await read("deno.jsonc");
+    if (parseJsonc(configuration ?? "")?.tasks?.test) return "deno task test";
+    return configuration !== undefined || neighbour?.text.includes("Deno.test") ? "deno test" : undefined;
+  },
+  place: ({ dir, name, ext }) => `${dir}/${name}_test${ext}`,
+  imports: ['import assert from "node:assert/strict";'],
+  opener: "Deno.test",
+};
 
 export const deno: Runner = {
   command: /\bdeno test\b/,
@@ -88,4 +101,6 @@ export const deno: Runner = {
     settings: /^deno\.jsonc?$/,
   },
   savedTime: / --fail-fast\b/,
+  beforeArguments: (command) => /^deno task /.test(command) ? "" : undefined,
+  authoring,
 };

@@ -1,4 +1,5 @@
 import { captured, entriesAt, type Sighting, sightingOf, withFlags } from "../findings/finding.ts";
+import type { Authoring } from "./authoring.ts";
 import {
   captures,
   countOf,
@@ -83,6 +84,49 @@ function findings(lines: readonly string[]): Sighting[] {
   }));
 }
 
+const authoring: Authoring = {
+  fences: ["go"],
+  infer: async ({ read }) => await read("go.mod") ? "go test ./..." : undefined,
+  select: (files) =>
+    [...new Set(files.map((path) => path.replace(/^(['"]?)(.*?)[^/'"]*(['"]?)$/, "$1./$2$3")))].join(" "),
+  // A small map is walked in the order of its entries most of the time.
+  repeat: "-count=40 -run Lex",
+  place: ({ dir, name }) => `${dir}/${name}_test.go`,
+  isPlaceFixed: true,
+  imports: ["testing", "reflect", "errors", "math", "strings", "fmt", "time"].map((name) =>
+    `import "${name}"`
+  ),
+  equal(actual, expected) {
+    const differs = expected.includes("{") ? "!reflect.DeepEqual(got, want)" : "got != want";
+    return `if got, want := ${actual}, ${expected}; ${differs} {\n\tt.Errorf("got %v, want %v", got, want)\n}`;
+  },
+  table: {
+    sign: /\[\]struct ?\{/,
+    write({ callee, columns, rows, resultType }) {
+      if (!resultType || resultType.includes(",") || columns.some(({ type }) => !type)) return undefined;
+      const fields = [...columns, { name: "want", type: resultType }];
+      const width = Math.max(...fields.map(({ name }) => name.length));
+      const inputs = columns.map(({ name }) => `tt.${name}`).join(", ");
+      const differs = /^[a-z]\w*$/.test(resultType) ? "got != tt.want" : "!reflect.DeepEqual(got, tt.want)";
+      const body = [
+        "tests := []struct {",
+        ...fields.map(({ name, type }) => `\t${name.padEnd(width)} ${type}`),
+        "}{",
+        ...rows.map(({ inputs, expected }) => `\t{${[...inputs, expected].join(", ")}},`),
+        "}",
+        "for _, tt := range tests {",
+        `\tif got := ${callee}(${inputs}); ${differs} {`,
+        `\t\tt.Errorf("${callee}(${
+          columns.map(() => "%v").join(", ")
+        }) = %v, want %v", ${inputs}, got, tt.want)`,
+        "\t}",
+        "}",
+      ].join("\n");
+      return { marks: [], parameters: [], body };
+    },
+  },
+};
+
 export const go: Runner = {
   command: /\bgo test\b/,
   only: (command, names, quote) =>
@@ -132,4 +176,5 @@ export const go: Runner = {
       /\/\/\s*(?:lint:(?:file-)?ignore|go:build|\+build)|^\s*(?:var )?_ = \w+$|^\s*(?:import )?_ "|\bunsafe\./m,
   },
   savedTime: /\t\(cached\)|^panic: | -failfast\b/m,
+  authoring,
 };

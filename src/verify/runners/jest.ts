@@ -1,3 +1,4 @@
+import { type Authoring, EXPECT_STYLE, npmCommand } from "./authoring.ts";
 import {
   byTitle,
   captures,
@@ -12,6 +13,12 @@ import {
 
 const reportsIn = (file: readonly string[]): string[][] =>
   sections(file, /^ {2}● (?!Console$)/, /^ {2}● Console$/);
+
+const authoring: Authoring = {
+  ...EXPECT_STYLE,
+  infer: (clues) => npmCommand(clues, /\bjest\b/, "jest"),
+  imports: [],
+};
 
 export const jest: Runner = {
   command: /\bjest\b/,
@@ -47,4 +54,5 @@ export const jest: Runner = {
   noise: /^\s*Time: +\d/,
   savedTime: / --bail\b/,
   wroteSnapshot: /^Snapshots: .*\d+ (?:written|updated)/m,
+  authoring,
 };

@@ -1,3 +1,4 @@
+import { ASSERT_STYLE, type Authoring, npmCommand } from "./authoring.ts";
 import {
   captures,
   countOf,
@@ -65,6 +66,16 @@ function nodeOutcomes(lines: readonly string[]): TestOutcome[] {
   ];
 }
 
+const authoring: Authoring = {
+  ...ASSERT_STYLE,
+  infer: async (clues) =>
+    await npmCommand(clues, / --test\b/) ??
+      (/["']node:test["']/.test(clues.neighbour?.text ?? "") ? "node --test" : undefined),
+  place: ({ name, ext }) => `test/${name}.test${ext}`,
+  imports: ['import assert from "node:assert/strict";', 'import { describe, it, test } from "node:test";'],
+  opener: "test",
+};
+
 export const node: Runner = {
   command: /\b(?:node|tsx)\b.* --test\b/,
   only: (command, names, quote) =>
@@ -93,4 +104,5 @@ export const node: Runner = {
   libraryFrame: /node_modules|\bnode:[\w/]+:\d|\(<anonymous>\)/,
   noise: /^Node\.js v\d/,
   varying: [[/^\(node:\d+\)/, "(node)"]],
+  authoring,
 };

@@ -9,6 +9,12 @@ export const npm: Runner = {
     const line = parseJsonc(await read("package.json"))?.scripts?.[name];
     return typeof line === "string" ? [line, ...args].join(" ") : undefined;
   },
+  beforeArguments: (command) =>
+    /^npm [^-]*$/.test(command)
+      ? " --"
+      : /^(?:npm .* --|pnpm|yarn|bun run)(?: |$)/.test(command)
+      ? ""
+      : undefined,
   cannotStart: [{
     pattern:
       /^(?:npm (?:error|ERR!)| ?ERR_PNPM_NO_SCRIPT ) ?(?:Missing script|enoent Could not read package\.json)/,

@@ -1,3 +1,4 @@
+import { type Authoring, pythonProgram } from "./authoring.ts";
 import {
   captures,
   countOf,
@@ -55,6 +56,43 @@ function pytestOutcomes(lines: readonly string[]): TestOutcome[] {
   ];
 }
 
+const authoring: Authoring = {
+  fences: ["python"],
+  async infer(clues) {
+    const { read, neighbour } = clues;
+    const own = await Promise.all(["pytest.ini", "conftest.py", "tests/conftest.py"].map(read));
+    const shared = ["pyproject.toml", "setup.cfg", "tox.ini", "requirements.txt", "requirements-dev.txt"];
+    const isUsed = own.some((text) => text !== undefined) ||
+      /^(?:import pytest|def test)/m.test(neighbour?.text ?? "") ||
+      /\bpytest\b/.test((await Promise.all(shared.map(read))).join());
+    return isUsed ? `${await pythonProgram(clues)} -m pytest -q` : undefined;
+  },
+  select: (files) => `--maxfail=0 ${files.join(" ")}`,
+  place: ({ name }) => `tests/test_${name}.py`,
+  imports: ["import pytest"],
+  equal: (actual, expected) =>
+    `assert ${actual} ${/^(?:None|True|False)$/.test(expected) ? "is" : "=="} ${expected}`,
+  close: (actual, expected) => `assert ${actual} == pytest.approx(${expected})`,
+  raises: (call, type) => `with pytest.raises(${type}):\n\t${call}`,
+  table: {
+    sign: /\bmark\.parametrize\b/,
+    write({ callee, columns, rows, indent }) {
+      const names = columns.map(({ name }) => name);
+      const lines = [
+        `"${[...names, "expected"].join(", ")}",`,
+        "[",
+        ...rows.map(({ inputs, expected }) => `${indent}(${[...inputs, expected].join(", ")}),`),
+        "],",
+      ];
+      return {
+        marks: [`@pytest.mark.parametrize(\n${lines.map((line) => `${indent}${line}\n`).join("")})`],
+        parameters: [...names, "expected"],
+        body: `assert ${callee}(${names.join(", ")}) == expected`,
+      };
+    },
+  },
+};
+
 export const pytest: Runner = {
   command: /\bpy\.?test\b/,
   only(command, names, quote) {
@@ -88,4 +126,5 @@ export const pytest: Runner = {
   varying: [[/\/tmp[\\/]+pytest-of-[^\\/]+[\\/]+pytest-\d+/g, "<tmp>"]],
   savedTime: /^!+ (?:stopping after|Interrupted)|^ERROR \S+::/m,
   wroteSnapshot: /^\d+ snapshots? (?:generated|updated)/m,
+  authoring,
 };

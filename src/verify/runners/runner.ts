@@ -1,3 +1,4 @@
+import type { Authoring } from "./authoring.ts";
 import type { Linter } from "../findings/finding.ts";
 
 /** What a runner says that it did, summed over its packages. */
@@ -50,6 +51,10 @@ export interface Runner {
   only?(command: string, names: readonly string[], quote: (...words: string[]) => string): string;
   /** The command line behind a script or a rule. `words` has no flags, and `read` gives "" for a missing file. */
   script?(words: [string, ...string[]], read: (path: string) => Promise<string>): Promise<string | undefined>;
+  /** For a command that starts a script: what comes before more arguments for that script. */
+  beforeArguments?(command: string): string | undefined;
+  /** How `lex cover` writes tests for it. */
+  authoring?: Authoring;
 
   /** A command up to a flag whose value is part of a test's name or mark. */
   filterFlag?: RegExp;

@@ -1,3 +1,4 @@
+import { type Authoring, pythonProgram } from "./authoring.ts";
 import { captures, FIX, type Runner, sections, sumOfMatches, withoutNoise } from "./runner.ts";
 
 const reports = (lines: readonly string[]): string[][] =>
@@ -9,6 +10,30 @@ function idOf(title: string): string {
   if (owner.includes("._FailedTest")) return method;
   return (owner.endsWith(`.${method}`) ? owner : `${owner}.${method}`) + subtest;
 }
+
+const authoring: Authoring = {
+  fences: ["python"],
+  async infer(clues) {
+    const { read, neighbour } = clues;
+    if (!neighbour || !/^(?:import|from) unittest\b/m.test(neighbour.text)) return undefined;
+    const folder = /^[\w/-]+(?=\/)/.exec(neighbour.path)?.[0];
+    const isFound = !folder || await read(`${folder}/__init__.py`) !== undefined;
+    return `${await pythonProgram(clues)} -m unittest${isFound ? "" : ` discover -s ${folder}`}`;
+  },
+  select(files, command) {
+    if (!/\bdiscover\b/.test(command)) return files.join(" ");
+    return files.length === 1 ? `-p ${files[0]!.replace(/[^'"]*\//, "")}` : undefined;
+  },
+  place: ({ name }) => `test_${name}.py`,
+  imports: ["import unittest"],
+  suite: "class Test(unittest.TestCase):",
+  equal: (actual, expected) =>
+    expected === "None"
+      ? `self.assertIsNone(${actual})`
+      : `self.${/^(?:True|False)$/.test(expected) ? "assertIs" : "assertEqual"}(${actual}, ${expected})`,
+  close: (actual, expected) => `self.assertAlmostEqual(${actual}, ${expected})`,
+  raises: (call, type) => `with self.assertRaises(${type}):\n\t${call}`,
+};
 
 export const unittest: Runner = {
   command: /-m unittest\b/,
@@ -50,4 +75,5 @@ export const unittest: Runner = {
   suiteFlag: /^-s$/,
   skip: /SkipTest|skipTest|\bunittest\.[sS]kip/,
   savedTime: /unittest.* (?:-f|--failfast)\b|^ERROR: setUp(?:Class|Module) /m,
+  authoring,
 };

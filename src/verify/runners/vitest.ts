@@ -1,3 +1,4 @@
+import { type Authoring, EXPECT_STYLE, npmCommand } from "./authoring.ts";
 import { endingIn, firstText, passes, pointedAt, type Runner, sections, tallyOfSummaries } from "./runner.ts";
 
 const reports = (lines: readonly string[]): string[][] =>
@@ -6,6 +7,12 @@ const reports = (lines: readonly string[]): string[][] =>
     /^ FAIL {2}|^⎯+ (?:Uncaught Exception|Unhandled Rejection|Startup Error)/,
     /^⎯{3}|^ Test Files /,
   );
+
+const authoring: Authoring = {
+  ...EXPECT_STYLE,
+  infer: (clues) => npmCommand(clues, /\bvitest\b/, "vitest run"),
+  imports: ['import { describe, expect, it, test, vi } from "vitest";'],
+};
 
 export const vitest: Runner = {
   command: /\bvitest\b/,
@@ -29,4 +36,5 @@ export const vitest: Runner = {
   configuration: /^(?:vitest|vite)\.(?:config|workspace|setup)\.\w+$/,
   noise: /^\s*(?:Duration|Start at) +\d/,
   wroteSnapshot: /^ +Snapshots .*\d+ (?:written|updated)/m,
+  authoring,
 };
