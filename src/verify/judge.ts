@@ -101,6 +101,11 @@ export class Judge implements AsyncDisposable {
     };
   }
 
+  /** The commands as they ran for `baseline`. */
+  async trialsBefore(): Promise<Trial[]> {
+    return (await this.#testBefore()).trials;
+  }
+
   async verify(
     changes: readonly FileChange[],
     { targets }: Pick<Case, "targets"> = this.given,
