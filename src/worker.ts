@@ -10,5 +10,6 @@ serveTasks({
   probe: () => import("./setup/doctor/probe.worker.ts"),
   agent: () => import("./agent/loop.worker.ts"),
   fix: () => import("./tasks/fix/fix.worker.ts"),
+  cover: () => import("./tasks/cover/cover.worker.ts"),
   sweep: () => import("./tasks/sweep/sweep.worker.ts"),
 });

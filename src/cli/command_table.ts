@@ -20,6 +20,7 @@ export const COMMANDS: CommandEntry[] = [
   ...inGroup("Jobs", [
     ["fix", "Make a failing command pass", () => import("./commands/fix.ts")],
     ["sweep", "Make one change in every place", () => import("./commands/sweep.ts")],
+    ["cover", "Write tests that catch faults", () => import("./commands/cover.ts")],
     ["exec", "Write and test one change that you describe", () => import("./commands/exec.ts")],
   ]),
   ...inGroup("Runs", [

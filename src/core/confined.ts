@@ -13,7 +13,8 @@ export type TaskName =
   | "probe"
   | "agent"
   | "fix"
-  | "sweep";
+  | "sweep"
+  | "cover";
 
 /** A task's view of the functions that its host lends it: each call crosses to the main thread. */
 export type Remote<Host> = {

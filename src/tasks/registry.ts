@@ -3,6 +3,7 @@ import type { OrderedTask } from "./task.ts";
 
 const TASKS: Partial<Record<Order["kind"], () => Promise<{ default: OrderedTask }>>> = {
   fix: () => import("./fix/fix.ts"),
+  cover: () => import("./cover/cover.ts"),
   sweep: () => import("./sweep/sweep.ts"),
 };
 

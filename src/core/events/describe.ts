@@ -43,6 +43,13 @@ export function describe(event: LexEvent): Description | undefined {
       const time = secondsLeft ? `, about ${formatDuration(secondsLeft)} left` : "";
       return { text: `[${bar}] ${done} of ${found} done${time}`, passing: true };
     }
+    case "covering": {
+      const { subject, kept, alive } = event;
+      const text = alive === undefined
+        ? `Planting faults in ${subject}`
+        : `Writing tests for ${subject}: ${kept} kept, ${plural(alive, "mutant")} alive`;
+      return { text, passing: true };
+    }
     case "auditing":
       return { text: `Auditing with ${event.auditor}` };
     case "setup_step":

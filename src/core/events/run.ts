@@ -12,4 +12,5 @@ export type RunEvent =
   | { type: "generating"; outputTokens: number; seconds: number }
   | { type: "reply_unusable"; problem: string }
   | { type: "sites"; done: number; found: number; secondsLeft?: number }
+  | { type: "covering"; subject: string; kept: number; alive?: number }
   | { type: "auditing"; auditor: string };

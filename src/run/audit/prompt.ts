@@ -7,6 +7,7 @@ import { targetText } from "../../packet/target.ts";
 import { hashOf } from "../../workspace/change.ts";
 import { PathGuard } from "../../workspace/guard.ts";
 import { verifiedChanges } from "../apply/apply.ts";
+import { survivorText, suspectText } from "../receipt/cover_text.ts";
 import { takenMembers } from "../record/batch_members.ts";
 import type { Run } from "../record/run.ts";
 import { findTests } from "../../verify/tests/find_tests.ts";
@@ -78,7 +79,24 @@ async function blocksFor(run: Run): Promise<Block[]> {
       "test output",
       log ? clip(stripAnsi(withoutHoldout(log)), MAX_LOG_CHARS) : "No test output was recorded.",
     ],
+    ...blindSpots(run),
   ];
+}
+
+/** Where the tests cannot vouch for the code, so that the auditor must. */
+function blindSpots({ record: { mutants, cover } }: Run): Block[] {
+  const lists: [string, string[]][] = [
+    [
+      "The tests still pass with each of these faults planted. Check these lines first:",
+      mutants?.survivors.map(survivorText) ?? [],
+    ],
+    [
+      "The tests pin what the code does, although their writer expected otherwise here:",
+      cover?.suspects.map(suspectText) ?? [],
+    ],
+  ];
+  return lists.filter(([, lines]) => lines.length > 0)
+    .map(([title, lines]) => ["test output", clip([title, ...lines].join("\n"), MAX_LOG_CHARS)]);
 }
 
 /** One prompt for all the runs. A diff is never cut short: an auditor cannot accept what it has not seen. */

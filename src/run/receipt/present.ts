@@ -5,6 +5,7 @@ import { nextStep, receiptOf, receiptText } from "./receipt.ts";
 import { MAX_REPAIRS, type RunRecord } from "../record/record.ts";
 import type { Run } from "../record/run.ts";
 import { membersOf } from "../record/store.ts";
+import { coverText } from "./cover_text.ts";
 import { sitesText } from "./sites_text.ts";
 
 const MAX_LISTED_FAILURES = 6;
@@ -84,6 +85,8 @@ export async function presentRun(run: Run): Promise<Presented> {
   if (record.kind !== "batch") {
     const text = record.sites
       ? sitesText(record, record.sites)
+      : record.cover
+      ? coverText(record, record.cover, nextStep(receipt, false))
       : receiptText(receipt, record.kind === "packet" && record.repairs < MAX_REPAIRS);
     return { json: receipt, text, exitCode: EXIT_CODES[record.status] };
   }

@@ -1,14 +1,17 @@
 import type { Status } from "../../core/status.ts";
 import { estimateTokens, plural, withinTokens } from "../../core/text.ts";
 import type { Usage } from "../../model/model.ts";
-import type { RunRecord, SitesRecord } from "../record/record.ts";
+import type { CoverRecord, MutantsRecord, RunRecord, SitesRecord } from "../record/record.ts";
+import { coverSummary, disputeLines } from "./cover_text.ts";
 
 const MAX_TEXT_TOKENS = 360;
 const MAX_LISTED_FILES = 6;
 const NO_SITES: SitesRecord = { found: 0, done: 0, by: { rule: 0, replay: 0, model: 0 }, left: [] };
+const NO_COVER: CoverRecord = { kept: 0, suspects: [], regressions: [] };
+const NO_MUTANTS: MutantsRecord = { total: 0, killed_before: 0, killed: 0, survivors: [] };
 
 /** What a planner gets back. The keys are fixed: outside scripts read them. */
-export interface Receipt {
+export interface Receipt extends Partial<CoverRecord> {
   run: string;
   status: Status;
   applied: boolean;
@@ -21,6 +24,7 @@ export interface Receipt {
   warnings: string[];
   message: string;
   answer?: string;
+  mutants?: MutantsRecord;
   sites?: Pick<SitesRecord, "found" | "done" | "by" | "left">;
 }
 
@@ -42,7 +46,15 @@ export function receiptOf(record: RunRecord): Receipt {
     message: record.message,
     answer: record.answer,
     ...["fix", "sweep"].includes(record.kind) && { sites: { found, done, by, left } },
+    ...record.mutants && { mutants: record.mutants },
+    ...record.kind === "cover" && coverKeys(record),
   };
+}
+
+function coverKeys(record: RunRecord): Partial<Receipt> {
+  const { cover = NO_COVER, mutants = NO_MUTANTS, message } = record;
+  const lines = [...disputeLines(cover), coverSummary(record, cover), message];
+  return { ...cover, mutants, message: lines.filter(Boolean).join(" ") };
 }
 
 export function nextStep({ run, status, applied, files }: Receipt, canRepair = true): string | undefined {

@@ -2,6 +2,7 @@ import { clip, plural } from "../../core/text.ts";
 import { unifiedPatch } from "../../text/patch.ts";
 import { invalid } from "../../core/errors.ts";
 import { correctedPaths, storedChanges } from "../apply/apply.ts";
+import { survivorText, suspectText } from "./cover_text.ts";
 import { presentRun } from "./present.ts";
 import type { AttemptRecord, AuditRecord, RunRecord } from "../record/record.ts";
 import type { Run } from "../record/run.ts";
@@ -37,7 +38,8 @@ function auditLine({ auditor, accepted, unreadable, issues }: AuditRecord): stri
 }
 
 async function summary(run: Run): Promise<Shown> {
-  const { packet, startedAt, tests, attempts, audits, outcome, batch, repairs, sites } = run.record;
+  const { packet, startedAt, tests, attempts, audits, outcome, batch, repairs, sites, cover, mutants } =
+    run.record;
   const receipt = await presentRun(run);
   // A run at work may be half way through replacing its files.
   const corrected = await isHeld(run) ? [] : correctedPaths(run, await storedChanges(run));
@@ -56,6 +58,8 @@ async function summary(run: Run): Promise<Shown> {
       `  ${path}:${line} ${clip(message, 200)} (${why})`
     ) ??
       attempts.map(attemptLine),
+    ...cover?.suspects.map((suspect) => `Suspect: ${suspectText(suspect)}`) ?? [],
+    ...mutants?.survivors.map((survivor) => `Survivor: ${survivorText(survivor)}`) ?? [],
     ...audits.map(auditLine),
     outcome && `Outcome: ${outcome.outcome}${outcome.reason && ` (${outcome.reason})`}`,
     members.length > 0 && `Runs:\n${members.join("\n")}`,

@@ -1,7 +1,14 @@
+import type { Checks } from "../../packet/packet.ts";
 import type { TestResult, Verdict } from "../../verify/verdict.ts";
 import type { Hashes } from "../../workspace/watched.ts";
 import { type Ending, STATUS } from "../status.ts";
-import { type AttemptRecord, changeDigest, type SitesRecord } from "./record.ts";
+import {
+  type AttemptRecord,
+  changeDigest,
+  type CoverRecord,
+  type MutantsRecord,
+  type SitesRecord,
+} from "./record.ts";
 import type { Run } from "./run.ts";
 
 // How a task enters its work in a record. None of these saves it.
@@ -67,4 +74,19 @@ export async function recordSites(run: Run, sites: SitesRecord, digest: string):
   record.sites = { ...sites, digestOf: changeDigest(record) };
   record.packet.files = record.files.map(({ path }) => ({ path }));
   await run.write("edits.diff", digest);
+}
+
+export function recordMutants({ record }: Run, mutants: MutantsRecord | undefined): void {
+  record.mutants = mutants;
+}
+
+/** `checks` are the packet's, with the commands that were inferred. */
+export function recordCover(
+  { record }: Run,
+  cover: CoverRecord,
+  mutants: MutantsRecord,
+  checks: Checks,
+): void {
+  Object.assign(record, { cover, mutants });
+  Object.assign(record.packet, { checks, files: record.files.map(({ path }) => ({ path })) });
 }

@@ -94,6 +94,24 @@ const SITES = z.object({
   digestOf: z.string().optional(),
 });
 
+/** The faults that were planted, and those that the tests do not catch. */
+const MUTANTS = z.object({
+  total: amount,
+  killed_before: amount.optional(),
+  killed: amount,
+  survivors: z.array(z.object({ path: z.string(), line: amount, was: z.string(), now: z.string() })),
+});
+
+const COVER = z.object({
+  kept: amount,
+  /** Where the model, or the user's `case`, expected something else than the code does. */
+  suspects: z.array(z.object({ test: z.string(), got: z.string(), case: z.string().optional() })),
+  /** The kept tests that fail on HEAD. */
+  regressions: texts,
+  /** The test commands, if the packet gave none. */
+  inferred: texts.optional(),
+});
+
 /** `run.json`. A batch is a run too: its change is the sum of its members' changes. */
 export const RUN_RECORD = z.object({
   version: z.literal(RECORD_VERSION),
@@ -143,6 +161,8 @@ export const RUN_RECORD = z.object({
   tree: z.string().optional(),
   tests: z.object({ before: testResult, after: testResult }),
   sites: SITES.optional(),
+  cover: COVER.optional(),
+  mutants: MUTANTS.optional(),
   applied: z.boolean(),
   /** Whether it was applied, and then taken back. */
   undone: z.boolean().optional(),
@@ -161,6 +181,8 @@ export type RunRecord = Omit<z.infer<typeof RUN_RECORD>, "packet"> & { packet: P
 export type AttemptRecord = z.infer<typeof ATTEMPT>;
 export type AuditRecord = z.infer<typeof AUDIT>;
 export type SitesRecord = z.infer<typeof SITES>;
+export type CoverRecord = z.infer<typeof COVER>;
+export type MutantsRecord = z.infer<typeof MUTANTS>;
 export type Restore = z.infer<typeof RESTORE>;
 export type FileHashes = Pick<z.infer<typeof FILE>, "path" | "before" | "after">;
 export type Outcome = (typeof OUTCOMES)[number];

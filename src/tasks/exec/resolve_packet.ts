@@ -62,6 +62,7 @@ async function resolvePaths(guard: PathGuard, packet: Packet, source: string): P
       "Name a folder, from the repository's root.",
     );
   }
+  const { order } = packet;
   const files = await all("files", packet.files);
   const amongFiles = async (key: string, entries: Target[]): Promise<Target[]> => {
     const targets = await all(key, entries);
@@ -73,6 +74,13 @@ async function resolvePaths(guard: PathGuard, packet: Packet, source: string): P
   return {
     ...packet,
     ...packet.within && { within: packet.within.map((glob) => globFromRoot(guard, glob)) },
+    ...order?.kind === "cover" && {
+      order: {
+        ...order,
+        subjects: await all("cover", order.subjects),
+        into: order.into && (await all("into", [{ path: order.into }]))[0]!.path,
+      },
+    },
     files,
     ...packet.remove && { remove: await amongFiles("remove", packet.remove) },
     ...packet.rewrite &&

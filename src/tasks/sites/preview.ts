@@ -10,13 +10,13 @@ import type { SitesOutcome } from "./host.ts";
 const MAX_LISTED = 200;
 const TYPICAL_TOKENS = { prompt: 200, output: 50 };
 
-/** The model's time for one site, if the server is up and `lex bench` has measured it. */
-async function secondsEach(job: Job, packet: Packet): Promise<number | null> {
+/** The model's time for one piece of work, if the server is up and `lex bench` has measured it. */
+export async function secondsEach(job: Job, packet: Packet, tokens = TYPICAL_TOKENS): Promise<number | null> {
   try {
     const { model } = await chooseModel(job, { model: packet.model });
     return expectedSeconds(
       await readMeasured(job.config.folders, model.endpoint, model.name),
-      TYPICAL_TOKENS,
+      tokens,
     );
   } catch (error) {
     if (!hasCode(error, "server_down", "model_missing")) throw error;

@@ -42,6 +42,7 @@ export const TOOL_TABLE: Record<string, Tool> = {
   pyright: fromNpm("pyright@1.1.414"),
   // An empty virtualenv starts in half the time of a version manager's shim and the developer's packages.
   python3: { from: async () => await pypi()() ?? await conda("python")(), always: true },
+  pytest: fromPypi("pytest==8.3.5"),
   ruff: fromPypi("ruff==0.17.8"),
   sh: { probe: "sh -c :" },
   shellcheck: { from: conda("shellcheck") },

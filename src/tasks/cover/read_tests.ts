@@ -1,0 +1,107 @@
+import type { Node } from "web-tree-sitter";
+import { bindingsIn } from "../../edit/code/imports.ts";
+import { readBlocks } from "../../edit/reply/blocks.ts";
+import { withoutReasoning } from "../../edit/reply/reasoning.ts";
+import { isComment, spanOf } from "../../syntax/nodes.ts";
+import { allItems, isDefinition, namesOf } from "../../syntax/outline.ts";
+import type { FoundTest, TestParts } from "../../syntax/testing.ts";
+import { applyEdits, indentBefore, indentOf, slice, trimLines } from "../../text/spans.ts";
+import { mentions } from "../../verify/tests/test_paths.ts";
+import { claimsIn } from "./assertions.ts";
+import { findAll, leadingName } from "./style.ts";
+import { INNER_NEWLINE, type TestDraft, type TestFile } from "./test_file.ts";
+
+const MAX_TESTS = 16;
+
+/** A block at the left margin, without comments, which may repeat a wrong guess, and with its strings on one line. */
+function cleaned({ kit: { language, parseTree } }: TestFile, block: string): string {
+  const code = trimLines(block).replace(new RegExp(`^${indentOf(trimLines(block))}`, "gm"), "");
+  using tree = parseTree(code);
+  const edits = findAll(tree!.rootNode, (node) => {
+    if (isComment(node) || language.isDocstring?.(node)) {
+      const span = spanOf(node);
+      return indentBefore(code, span.start) === undefined
+        ? { ...span, start: code.slice(0, span.start).trimEnd().length, text: "" }
+        : { ...span, start: Math.max(0, code.lastIndexOf("\n", span.start)), text: "" };
+    }
+    return language.strings.includes(node.type)
+      ? { ...spanOf(node), text: node.text.replaceAll("\n", INNER_NEWLINE) }
+      : undefined;
+  });
+  return applyEdits(code, edits.map(([, edit]) => edit));
+}
+
+function partsOf({ style }: TestFile, code: string, node: Node, test: FoundTest): TestParts | undefined {
+  // A reply that was cut short may end in the middle of a statement.
+  const statements = test.statements.filter((statement) => !statement.hasError);
+  if (statements.length === 0) return undefined;
+  const outer = indentBefore(code, node.startIndex) ?? "";
+  const inner = indentBefore(code, statements[0]!.startIndex) ?? outer;
+  const unit = inner.slice(outer.length) || style.indent;
+  const moved = (margin: string) => ({ text }: Node): string =>
+    text.replaceAll(`\n${margin}`, "\n").replace(
+      new RegExp(`^(?:${unit})+`, "gm"),
+      (all) => all.replaceAll(unit, style.indent),
+    );
+  return { ...test, marks: test.marks.map(moved(outer)), body: statements.map(moved(inner)).join("\n") };
+}
+
+/** A test's code with its assertions in the project's form. */
+function inHouseStyle(file: TestFile, code: string): string {
+  const { equal, raises } = file.style;
+  return applyEdits(
+    code,
+    claimsIn(file.kit, code).flatMap((claim) => {
+      const { statement, actual, expected, margin, condition } = claim;
+      const type = /^[A-Z][\w.]*$/.test(expected) ? expected : "Error";
+      const own = claim.raises ? raises?.(actual, type) : equal(actual, expected);
+      const head = (text: string): string =>
+        claim.raises
+          ? `${text.match(/\w+/g)?.slice(0, leadingName(text) === "with" ? 2 : 1)}`
+          : leadingName(text);
+      const isForeign = own && !condition && head(own) !== head(statement.text) &&
+        (claim.raises || claim.written || !/^assert!/.test(statement.text));
+      return isForeign ? [{ ...statement, text: file.laidOut(own, margin) }] : [];
+    }),
+  );
+}
+
+/** The tests in a reply. An assertion that stands alone is a test too. They are numbered from `firstId`. */
+export function readTests(file: TestFile, reply: string, firstId: number): TestDraft[] {
+  const { outline, item, tests, parse, parseTree, desk } = file.kit;
+  const text = withoutReasoning(reply);
+  const blocks = readBlocks(text.split("\n")).map(({ code }) => code);
+  const known = new Set(
+    [outline, parse(desk.neighbour?.path === desk.into ? desk.neighbour.text : "")].flatMap(({ items }) =>
+      allItems(items).flatMap(namesOf)
+    ),
+  );
+  const found: TestParts[] = [];
+  const imports: string[] = [];
+  const helpers = new Map<string, string>();
+  for (const code of (blocks.length > 0 ? blocks : [text]).map((block) => cleaned(file, block))) {
+    using tree = parseTree(code);
+    const own = findAll(tree!.rootNode, tests.test);
+    found.push(...own.flatMap(([node, test]) => partsOf(file, code, node, test) ?? []));
+    for (
+      const { text: body, hasError } of tree!.rootNode.namedChildren.filter((node) => tests.assertion(node))
+    ) {
+      if (!hasError) {
+        found.push({ name: tests.name(item.path), marks: [], parameters: [], isAsync: false, body });
+      }
+    }
+    const written = parse(code);
+    imports.push(...bindingsIn(written).map(({ statement }) => statement));
+    for (const helper of written.items.filter((each) => isDefinition(each) && !known.has(each.name))) {
+      if (!own.some(([node]) => helper.start <= node.startIndex && node.startIndex < helper.end)) {
+        helpers.set(helper.name, slice(code, helper));
+      }
+    }
+  }
+  return found.slice(0, MAX_TESTS).map((parts, index) => {
+    const code = inHouseStyle(file, file.write(parts));
+    const used = [...helpers].filter(([name]) => mentions(code, name)).map(([, helper]) => helper);
+    const name = parts.name.replace(/["`\\]|\$\{/g, "").slice(0, 100);
+    return { id: firstId + index, name, code, imports, helpers: used };
+  });
+}

@@ -1,0 +1,236 @@
+import type { Remote } from "../../core/confined.ts";
+import { explain, LexError } from "../../core/errors.ts";
+import { clip } from "../../core/text.ts";
+import { readBlocks } from "../../edit/reply/blocks.ts";
+import { withoutReasoning } from "../../edit/reply/reasoning.ts";
+import { codeOf } from "../../syntax/outline.ts";
+import { diffLines } from "../../text/line_diff.ts";
+import { withoutSpace } from "../../text/spans.ts";
+import type { Mutant } from "../../verify/mutants/mutate.ts";
+import { linesOfItem } from "../../verify/since_head.ts";
+import { mentions } from "../../verify/tests/test_paths.ts";
+import { Borrower } from "../borrower.ts";
+import { folded } from "./fold.ts";
+import type { CoverHost, CoverInput, CoverOutcome } from "./host.ts";
+import { failingIn, Lab } from "./lab.ts";
+import { mended, missesOf } from "./mend.ts";
+import { aimedQuestion, caseQuestion, openingQuestion } from "./question.ts";
+import { readTests } from "./read_tests.ts";
+import { Keeper } from "./select.ts";
+import type { TestDraft, TestFile } from "./test_file.ts";
+
+const MAX_ROUNDS = 6;
+const OPENING_TESTS = 6;
+const SURVIVORS_SHOWN = 3;
+/** A reply that is cut short is read as far as it goes. */
+const MAX_REPLY_TOKENS = 500;
+const MAX_SUSPECT_CHARS = 300;
+
+/** What follows a closed block of tests is talk. */
+const isComplete = (content: string): boolean =>
+  readBlocks(withoutReasoning(content).split("\n")).some(({ closed, code }) =>
+    closed && /assert|expect\(|testing\.T/.test(code)
+  );
+
+/** Asks for tests of one function, round after round, until a round gains nothing. */
+export class CoverRounds {
+  readonly #model: Borrower;
+  readonly #lab: Lab;
+  readonly #selection: Keeper;
+  readonly #suspects: CoverOutcome["suspects"] = [];
+  readonly #warnings: string[] = [];
+  readonly #disputed = new Set<string>();
+  readonly #cases = new Set<TestDraft>();
+  readonly #tried = new Set<string>();
+  readonly #shown = new Map<Mutant, number>();
+  #drafted = 0;
+
+  constructor(
+    private readonly file: TestFile,
+    private readonly input: CoverInput,
+    private readonly host: Remote<CoverHost>,
+    signal: AbortSignal,
+  ) {
+    this.#model = new Borrower(host, input.deadline, signal);
+    this.#lab = new Lab(file, input, host);
+    this.#selection = new Keeper(this.#lab, input);
+  }
+
+  async run(): Promise<CoverOutcome> {
+    try {
+      const extras: TestDraft[] = [];
+      for (const text of this.input.subject.cases) extras.push(...await this.#coverCase(text));
+      await this.#judge(extras);
+      await this.#coverMutants();
+    } catch (error) {
+      const mayGoOn = error instanceof LexError && error.status === "server_error" &&
+        this.#selection.kept.length > 0;
+      if (!mayGoOn) throw error;
+      this.#warnings.push(`Stopped early: ${explain(error)}`);
+    }
+    return await this.#outcome();
+  }
+
+  async #coverMutants(): Promise<void> {
+    const { file, input, host } = this;
+    const selection = this.#selection;
+    let barren = 0;
+    for (let round = 1; round <= MAX_ROUNDS && Date.now() < input.deadline; round++) {
+      if (selection.alive.length === 0 && !selection.wantsRegression) return;
+      const isFresh = selection.killed === 0 && !input.isPartlyCovered && !selection.wantsRegression;
+      const question = isFresh
+        ? openingQuestion(file, input.wishes, OPENING_TESTS)
+        : aimedQuestion(file, input.wishes, this.#aims());
+      await host.emit({
+        type: "covering",
+        subject: input.subject.symbol,
+        kept: selection.kept.length,
+        alive: selection.alive.length,
+      });
+      const kept = await this.#judge(await this.#ask(question, round > 1));
+      if (kept.length === 0 && (selection.kept.length > this.#cases.size || ++barren >= input.attempts)) {
+        return;
+      }
+    }
+  }
+
+  /** Survivors on different lines, those shown least often first. What HEAD had is a fault to aim at too. */
+  #aims(): Pick<Mutant, "was" | "now">[] {
+    const { input: { source, head }, file: { kit: { outline, item } } } = this;
+    const times = (mutant: Mutant): number => this.#shown.get(mutant) ?? 0;
+    const lines = Map.groupBy(
+      this.#selection.alive.toSorted((a, b) => times(a) - times(b)),
+      ({ line }) => line,
+    );
+    const survivors = lines.values().map(([first]) => first!).take(SURVIVORS_SHOWN).toArray();
+    for (const mutant of survivors) this.#shown.set(mutant, times(mutant) + 1);
+    if (!this.#selection.wantsRegression) return survivors;
+    const [old, now, [first, last]] = [head!.split("\n"), source.split("\n"), linesOfItem(outline, item)];
+    const joined = (all: string[], from: number, to: number): string =>
+      all.slice(from, to).map((line) => line.trim()).join(" ");
+    const changes = diffLines(old, now).filter(({ newFrom, newTo }) =>
+      newTo >= first && newFrom < last && newTo > newFrom
+    )
+      .map(({ from, to, newFrom, newTo }) => ({
+        was: joined(now, newFrom, newTo),
+        now: joined(old, from, to),
+      }));
+    const aims = [...changes, ...survivors].slice(0, SURVIVORS_SHOWN);
+    return aims.length > 0
+      ? aims
+      : [{ was: codeOf(outline, item).split("\n", 1)[0]!, now: "what it was before its last change" }];
+  }
+
+  async #ask(content: string, isRetry: boolean): Promise<TestDraft[]> {
+    const { file } = this;
+    const request = {
+      messages: [{ role: "user" as const, content }],
+      maxOutputTokens: MAX_REPLY_TOKENS,
+      isComplete,
+    };
+    const reply = await this.#model.ask(request, isRetry);
+    const drafts = typeof reply === "object" ? readTests(file, reply.content, this.#drafted + 1) : [];
+    this.#drafted += drafts.length;
+    return drafts.filter(({ code, helpers }) => !file.kit.tests.unsteady.test([code, ...helpers].join("\n")));
+  }
+
+  /** Mends new drafts, and keeps those that earn it. */
+  async #judge(all: readonly TestDraft[]): Promise<TestDraft[]> {
+    const { file, input: { root } } = this;
+    const isNew = ({ code }: TestDraft): boolean =>
+      !this.#tried.has(withoutSpace(code)) && !!this.#tried.add(withoutSpace(code));
+    const drafts = all.filter(isNew);
+    const { readings, ran } = await this.#lab.probe(drafts);
+    for (const draft of drafts) {
+      const misses = missesOf(file, draft, readings).filter(({ call }) => !this.#disputed.has(call));
+      for (const { test, got } of misses) this.#suspect(`${draft.name}: ${test}`, got);
+      const error = ran.includes(draft) ? undefined : this.#lab.errors.get(draft.id);
+      if (misses.length === 0 && error && /assert|expect|want/i.test(error)) this.#suspect(draft.name, error);
+    }
+    const fit = ran.flatMap((draft) =>
+      mended({ file, root, disputed: this.#disputed }, draft, readings) ?? []
+    );
+    return await this.#selection.offer(await this.#lab.passing(fit));
+  }
+
+  #suspect(test: string, got: string, text?: string): void {
+    this.#suspects.push({
+      test: clip(test, MAX_SUSPECT_CHARS),
+      got: clip(got, MAX_SUSPECT_CHARS),
+      case: text,
+    });
+  }
+
+  /** Tests a case as it stands. Gives the other tests that came with it. */
+  async #coverCase(text: string): Promise<TestDraft[]> {
+    const { file, input } = this;
+    const lab = this.#lab;
+    const values = text.match(/\d+(?:\.\d+)?|(?<=(["'`]))[^"'`]+(?=\1)/g) ?? [];
+    const fit = ({ code }: TestDraft): number => values.filter((value) => mentions(code, value)).length;
+    for (let attempt = 0; attempt < input.attempts && Date.now() < input.deadline; attempt++) {
+      const drafts = await this.#ask(caseQuestion(file, input.wishes, text), attempt > 0);
+      const [draft, ...others] = drafts.toSorted((a, b) => fit(b) - fit(a));
+      if (!draft) continue;
+      const [passed] = await lab.passing([draft]);
+      if (!passed) {
+        const error = lab.errors.get(draft.id);
+        const misses = missesOf(file, draft, (await lab.probe([draft])).readings);
+        if (misses.length === 0 && !/assert|expect|want/i.test(error ?? "")) continue;
+        for (const { call } of misses) this.#disputed.add(call);
+        this.#suspect(
+          `${draft.name}${misses[0] ? `: ${misses[0].test}` : ""}`,
+          misses[0]?.got ?? error!,
+          text,
+        );
+        return others;
+      }
+      const canFail = failingIn([draft], await lab.run([draft], { source: input.broken })).length > 0;
+      if (!canFail || (await this.#selection.offer([draft], [draft])).length === 0) continue;
+      this.#cases.add(draft);
+      return others;
+    }
+    this.#warnings.push(`The model wrote no test for the case "${text}".`);
+    return [];
+  }
+
+  /** The drafts, each with a name that no other test has. */
+  #renamed(drafts: readonly TestDraft[]): TestDraft[] {
+    const { desk, into, source } = this.input;
+    const taken = [into, desk.into === desk.source ? source : "", ...desk.taken];
+    return drafts.map((draft) => {
+      let { name } = draft;
+      // A test may not shadow the function that it tests.
+      const isTaken = (): boolean => mentions(taken.join("\n"), name) || this.file.kit.item.name === name;
+      for (let number = 2; isTaken(); number++) name = this.file.extended(draft.name, `${number}`);
+      taken.push(name);
+      return { ...draft, name };
+    });
+  }
+
+  async #outcome(): Promise<CoverOutcome> {
+    const { kept, regressions, killed, alive } = this.#selection;
+    const [suspects, warnings] = [this.#suspects, this.#warnings];
+    const apart = kept.filter((draft) => this.#cases.has(draft) || draft === regressions[0]);
+    const tabled = [...apart, ...folded(this.file, kept.filter((draft) => !apart.includes(draft)))];
+    for (
+      const drafts of (tabled.length < kept.length ? [tabled, kept] : kept.length > 0 ? [kept] : []).map((
+        all,
+      ) => this.#renamed(all))
+    ) {
+      if ((await this.#lab.run(drafts, { final: true })).result !== "passed") continue;
+      const names = drafts.filter(({ id, code }) =>
+        regressions.some((draft) => draft.id === id && draft.code === code)
+      ).map(({ name }) => name);
+      return {
+        into: this.#lab.render(drafts, { final: true }),
+        kept: kept.length,
+        regressions: names,
+        killed,
+        alive,
+        suspects,
+        warnings,
+      };
+    }
+    return { kept: 0, regressions: [], killed: 0, alive: this.input.alive, suspects, warnings };
+  }
+}
