@@ -26,7 +26,7 @@ export interface Workbench {
   confined: Confined;
   brief: Brief;
   /** Absent when there is nothing to run. */
-  judge?: Pick<Judge, "verify" | "needsReview">;
+  judge?: Pick<Judge, "verify" | "needsReview"> & Partial<Pick<Judge, "rig">>;
   /** How the tests stood before any change. */
   before: TestResult;
   /** Which of the server's turns to take. */

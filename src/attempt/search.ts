@@ -5,7 +5,8 @@ import { hasCode } from "../model/errors.ts";
 import { type Attempt, makeAttempt, type Workbench } from "./attempt.ts";
 import { Dialogue } from "./dialogue.ts";
 import { lastAttemptModel } from "./last_attempt.ts";
-import { recordAttempt, recordEnding, recordVerdict } from "../run/record/enter.ts";
+import { scoreText } from "../run/receipt/cover_text.ts";
+import { recordAttempt, recordEnding, recordMutants, recordVerdict } from "../run/record/enter.ts";
 import { mayApply, STATUS } from "../run/status.ts";
 
 const MAX_FRUITLESS_CORRECTIONS = 2;
@@ -21,6 +22,17 @@ const deservesAnother = (attempt: Attempt): boolean =>
   attempt.status !== "cannot" && rank(attempt) < Infinity;
 
 export const reviewFeedback = (issues: string): string => `A reviewer asks for these changes:\n${issues}`;
+
+/** An attempt that passed, with a word on how many faults planted in it the tests catch. */
+async function scored({ job, run, judge }: Workbench, attempt: Attempt): Promise<Attempt> {
+  recordMutants(run, undefined);
+  if (attempt.status !== "verified" || !judge?.rig) return attempt;
+  job.emit({ type: "covering", subject: "the change", kept: 0 });
+  const { scoreChange } = await import("../verify/mutants/score.ts");
+  const score = await scoreChange({ rig: judge.rig, changes: attempt.changes });
+  recordMutants(run, score);
+  return { ...attempt, message: `${attempt.message} ${scoreText(score)}` };
+}
 
 /** An attempt that passed, after the auditor has had its say. */
 async function audited({ job, run }: Workbench, attempt: Attempt, auditor: Auditor): Promise<Attempt> {
@@ -84,6 +96,7 @@ export async function attemptUntilDone(given: Workbench, limit: number, auditor?
       run.warn(`Attempt ${made.length + 1} did not finish: ${explain(error)}`);
       break;
     }
+    if (run.record.packet.mutants) attempt = await scored(workbench, attempt);
     if (auditor) attempt = await audited(workbench, attempt, auditor);
     prepareNext(dialogue, attempt, made);
     made.push(attempt);

@@ -55,6 +55,12 @@ class KeyReader implements OrderKeys {
     return value;
   }
 
+  flag(key: string): boolean {
+    const value = String(this.values[key] ?? false).toLowerCase();
+    if (value !== "true" && value !== "false") throw this.#wrong(key, "true or false");
+    return value === "true";
+  }
+
   list(key: string): string[] {
     const entries = [this.values[key] ?? []].flat();
     if (!entries.every((entry) => typeof entry === "string" && !entry.includes("\0"))) {
@@ -139,6 +145,7 @@ export function packetFromKeys(
     read: keys.targets("read"),
     ...remove.length > 0 && { remove },
     ...rewrite.length > 0 && { rewrite },
+    ...keys.flag("mutants") && { mutants: true },
     each,
     testAfter: keys.list("test_after"),
     model: keys.text("model"),

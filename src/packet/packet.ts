@@ -77,6 +77,8 @@ export interface Packet {
   remove?: Target[];
   /** Files that may be replaced whole. */
   rewrite?: string[];
+  /** Plant faults in a change that passes, and say which of them the tests catch. */
+  mutants?: boolean;
   checks: Checks;
   each?: string;
   testAfter: string[];

@@ -44,6 +44,7 @@ export const delegate = tool({
     read: texts.optional(),
     remove: texts.optional(),
     rewrite: texts.optional(),
+    mutants: z.boolean().optional(),
     holdout: texts.optional(),
     format: texts.optional(),
     each: z.string().optional(),
