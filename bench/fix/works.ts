@@ -82,7 +82,8 @@ const SQLPARSE = { provide: () => pypiRelease("sqlparse", "0.5.3"), test: `${PYT
 export const WORKS: Record<string, Work> = {
   dateutil: {
     set: "lint",
-    provide: () => pypiRelease("python-dateutil", "2.9.0.post0", "six==1.17.0", "freezegun==1.5.1"),
+    provide: () =>
+      pypiRelease("python-dateutil", "2.9.0.post0", "six==1.17.0", "freezegun==1.5.1", "pytest-cov==5.0.0"),
     checker: RUFF,
     paths: "src",
     test: `PYTHONPATH=src ${PYTEST} tests --ignore tests/property`,
@@ -103,7 +104,8 @@ export const WORKS: Record<string, Work> = {
       ),
     checker: BIOME,
     paths: "lib",
-    test: TAPE,
+    // The others write to the home folder.
+    test: "node_modules/.bin/tape 'test/!(home_paths*).js'",
   },
   redux: { set: "types", ...typed("redux@5.0.1") },
   reselect: { set: "types", ...typed("reselect@5.1.1") },
