@@ -107,7 +107,7 @@ export const WORKS: Record<string, Work> = {
     // The others write to the home folder.
     test: "node_modules/.bin/tape 'test/!(home_paths*).js'",
   },
-  redux: { set: "types", ...typed("redux@5.0.1") },
+  redux: { set: "tuning", ...typed("redux@5.0.1") },
   reselect: { set: "types", ...typed("reselect@5.1.1") },
   sqlparse: { set: "types", ...SQLPARSE, checker: MYPY, paths: "sqlparse" },
   toolz: {

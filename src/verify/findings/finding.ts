@@ -20,6 +20,10 @@ export interface ToolFinding extends Extent {
   isLayout?: boolean;
   /** The definitions of the names that it involves help to mend it. */
   isAboutTypes?: boolean;
+  /** Says that an expression may have no value: how the language writes that, and the expression if it is quoted. */
+  absence?: { value: string; subject?: string };
+  /** What to write, in place of the tool's own words. */
+  advice?: string;
   /** A name that is used and not defined, and the import that the tool suggests for it. */
   missingName?: string;
   suggestedImport?: string;
@@ -46,7 +50,7 @@ export interface Linter {
   capped?: RegExp;
   /** The flag with which its warnings fail the command too. */
   strict?: RegExp;
-  /** By rule: what to write, where the tool's own words mislead a small model. It stands in place of the hint. */
+  /** By rule: what to write, where the tool's own words mislead a small model. */
   advice?: Record<string, string>;
   /** The command that makes the tool mend what it can. Undefined for words that do not start it, or if it cannot. */
   fixer?(words: readonly string[], unsafe: boolean): string[] | undefined;

@@ -42,8 +42,7 @@ export function readFindings(output: string, root: string): ToolFinding[] {
   for (const { name, read, capped, advice } of LINTERS) {
     const isCapped = lines.some((line) => capped?.test(line));
     for (const sighting of read(lines)) {
-      const hint = advice?.[sighting.rule] ?? sighting.hint;
-      note(name, { ...sighting, hint, ...isCapped && { blocks: true } });
+      note(name, { ...sighting, advice: advice?.[sighting.rule], ...isCapped && { blocks: true } });
     }
   }
   // Tests print places too, in their failures and tracebacks.

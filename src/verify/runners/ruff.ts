@@ -35,7 +35,7 @@ export const ruff: Runner = {
     read,
     advice: {
       RUF012: "Write `: ClassVar` after the attribute's name.",
-      UP031: "Write an f-string.",
+      UP031: "Use an f-string in place of the `%` operator.",
     },
     fixer: (words, unsafe) =>
       withFlags(words, "ruff", ["check"], ["--fix", ...unsafe ? ["--unsafe-fixes"] : []]),

@@ -90,6 +90,25 @@ Deno.test("shows the model the types involved", await needs("tsc"), async () => 
 });
 
 Deno.test(
+  "a variable that may be undefined is checked once, where it is declared",
+  await needs("tsc"),
+  async () => {
+    const check = 'const first = rows.find(Boolean);\nif (first === undefined) throw new Error("no rows");';
+    await using s = await scene({
+      "tsconfig.json":
+        '{ "compilerOptions": { "strict": true, "noEmit": true, "types": [], "lib": ["es6"] } }',
+      "a.ts":
+        "export function f(rows: string[], sizes: Record<string, number>) {\n  const first = rows.find(Boolean);\n" +
+        "  if (sizes[first]) {\n    return first.length;\n  }\n}\n",
+    }, [check]);
+    const { status, text } = await s.fix("tsc");
+    assert.equal(status, "verified", text);
+    assert.equal(s.server.chats.length, 1);
+    assert.match(s.server.prompt(), /\nconst first = rows\.find\(Boolean\);\n```.*`first === undefined`/s);
+  },
+);
+
+Deno.test(
   "goes on with what a compiler shows once the first errors are gone",
   await needs("go"),
   async () => {
