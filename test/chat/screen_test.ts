@@ -3,6 +3,8 @@ import { type TUI, visibleWidth } from "@earendil-works/pi-tui";
 import { drawDiff } from "../../src/chat/screen/diff_lines.ts";
 import { Dock } from "../../src/chat/screen/dock.ts";
 import { Theme } from "../../src/chat/screen/theme.ts";
+import type { Controller } from "../../src/chat/controller.ts";
+import { ActivityLine } from "../../src/chat/screen/status.ts";
 import { Transcript } from "../../src/chat/screen/transcript.ts";
 import { printable, stripAnsi } from "../../src/core/text.ts";
 import { unifiedPatch } from "../../src/text/patch.ts";
@@ -181,4 +183,18 @@ Deno.test("a command's card shows its latest lines, while it runs and once it is
     const folded = stripAnsi(drawn(started, { type: "tool_finished", ...call, ok: true, output, diff }));
     assert.match(folded, /Exit code 1\n.*48 more lines[^]*2 failed, 7 passed$/);
   }
+});
+
+Deno.test("the activity line keeps a task's progress while its steps change", () => {
+  const view = { compact: false, reasoning: false, reducedMotion: true };
+  const controller = { busySince: 0, queued: [] } as unknown as Controller;
+  const line = new ActivityLine({ theme, view, cardsOpen: false }, controller);
+  const after = (event: Parameters<ActivityLine["show"]>[0]): string => {
+    line.show(event);
+    return stripAnsi(line.render(100).join("\n"));
+  };
+  assert.match(after({ type: "sites", done: 1, found: 4 }), /1 of 4/);
+  assert.match(after({ type: "covering", subject: "area", kept: 2, alive: 1 }), /area: 2 kept/);
+  assert.match(after({ type: "testing", stage: "change", command: "pytest" }), /pytest[^]*area: 2 kept/);
+  assert.doesNotMatch(after({ type: "user_said", text: "Next" }), /area/);
 });

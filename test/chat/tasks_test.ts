@@ -152,3 +152,20 @@ Deno.test("/fix runs a command's findings past the model, with the chat's tests"
   assert.equal(await project.read("a.py"), "def size():\n    return 2\n");
   assert.deepEqual((await latestRun(chat)).packet.checks.test, ["grep return a.py"]);
 });
+
+Deno.test("/cover writes a test that catches a fault", {
+  ignore: needsSandbox.ignore || (await needs("python3")).ignore,
+}, async () => {
+  await using server = new ScriptedServer([
+    "```python\ndef test_rectangle(self):\n    self.assertEqual(area(2, 3), 6)\n```",
+  ]);
+  server.otherwise = "I cannot.";
+  await using project = await Project.create({ "shapes.py": "def area(w, h):\n    return w * h\n" }, server);
+  await using chat = await TestChat.open(project, { test: ["python3 -m unittest"] });
+  assert.match(
+    await chat.enter('/cover @shapes.py#area --into test_shapes.py --case "two by three"', true),
+    /^verified[^]*Applied to test_shapes.py/,
+  );
+  assert.match(server.prompt(), /two by three/);
+  assert.match(await project.read("test_shapes.py"), /area\(2, 3\)/);
+});

@@ -18,7 +18,7 @@ const CONTEXT_NEARLY_FULL = 80;
 /** Above the editor: what is going on, for how long, how to stop it, and what waits for it. */
 export class ActivityLine implements Component {
   #doing = "";
-  /** How far a fix or a sweep is. It stays while the steps under it change. */
+  /** How far /fix, /sweep or /cover is. It stays while the steps under it change. */
   #progress = "";
 
   constructor(private readonly look: Look, private readonly controller: Controller) {}
@@ -30,11 +30,9 @@ export class ActivityLine implements Component {
     else if (event.type === "text_delta") this.#doing = "Writing";
     else if (event.type === "tool_started") {
       this.#doing = `Running ${event.tool === OWN_COMMAND ? event.summary : event.tool}`;
-    } else if (["testing", "generating", "waiting", "compacting", "sites"].includes(event.type)) {
-      const { text } = describe(event as LexEvent)!;
-      if (event.type === "sites") this.#progress = text;
-      else this.#doing = text;
-    }
+    } else if (["testing", "generating", "waiting", "compacting"].includes(event.type)) {
+      this.#doing = describe(event as LexEvent)!.text;
+    } else if (event.type === "sites" || event.type === "covering") this.#progress = describe(event)!.text;
     if (event.type === "user_said") this.#progress = "";
   }
 
@@ -48,7 +46,7 @@ export class ActivityLine implements Component {
     const waiting = queued.length > QUEUED_SHOWN ? [`${queued.length} messages`] : queued;
     return [
       `${theme.accent(mark)} ${fit(oneLine(this.#doing), width - 2 - tail.length)}${theme.dim(tail)}`,
-      ...this.#progress ? [`  ${this.#progress}`] : [],
+      ...this.#progress ? [`  ${oneLine(this.#progress)}`] : [],
       ...waiting.map((line) => theme.dim(`  Next: ${oneLine(line)}`)),
     ].map((line) => fit(line, width));
   }
