@@ -9,6 +9,10 @@ exemptLoopbackFromProxy();
 // lex starts itself again under hidden names: inside the sandbox, for `exec --detach`, and for `bench`.
 if (first === "__supervise") {
   Deno.exit(await (await import("./candidate/session/supervisor.ts")).supervise(rest));
+} else if (first === "__warden") {
+  Deno.exit((await import("./candidate/sandbox/landlock/warden.ts")).runWarden(rest));
+} else if (first === "__enter") {
+  Deno.exit((await import("./candidate/sandbox/landlock/enter.ts")).enterJail(rest));
 } else if (first === "__detached") {
   const [{ runDetached }, { interruption }] = [
     await import("./tasks/exec/detach.ts"),

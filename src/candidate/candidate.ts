@@ -1,7 +1,7 @@
 import type { ProcessResult, RunningProcess } from "../core/process.ts";
 import type { FileChange } from "../workspace/change.ts";
 
-export type Sandbox = "bubblewrap" | "sandbox-exec" | "none";
+export type Sandbox = "bubblewrap" | "landlock" | "sandbox-exec" | "none";
 
 export interface CommandOptions {
   /** From the root. */

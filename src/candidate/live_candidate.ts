@@ -32,6 +32,8 @@ export class LiveCandidate implements Candidate {
   #shell!: Shell;
   #origin!: Origin;
   #commandsRan = false;
+  /** The home that commands get, which under Landlock is not the user's. */
+  #home: string | undefined;
   readonly #mask: (text: string) => string;
   readonly #entrances = new Map<number, Deno.TcpListener>();
 
@@ -64,6 +66,7 @@ export class LiveCandidate implements Candidate {
       tree.write(path, after, mode);
     }
     const launcher = new Launcher(job, this.probe, tree, slot, survey);
+    this.#home = launcher.env.HOME;
     const session = { launcher, root: tree.path, door: join(slot.scratch, "door"), ports };
     this.#shell = new Shell(session, this.sandbox === "bubblewrap");
     this.#commandsRan = false;
@@ -124,7 +127,9 @@ export class LiveCandidate implements Candidate {
   }
 
   #present(text: string): string {
-    return this.#mask(respell(text, this.tree.path, this.job.root));
+    const { root, env: { HOME } } = this.job;
+    const atRoot = respell(text, this.tree.path, root);
+    return this.#mask(this.#home && HOME ? respell(atRoot, this.#home, HOME) : atRoot);
   }
 
   #presentResult(result: ProcessResult): ProcessResult {

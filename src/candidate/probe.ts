@@ -4,6 +4,7 @@ import { findProgram, runProcess } from "../core/process.ts";
 import type { Sandbox } from "./candidate.ts";
 import { inspect, readPlainText } from "./plain_files.ts";
 import { ISOLATION } from "./sandbox/bubblewrap.ts";
+import { landlockProblem, landlockVersion } from "./sandbox/landlock/trial.ts";
 import { SANDBOX_EXEC } from "./sandbox/seatbelt.ts";
 
 const PROBE_TIMEOUT_MS = 60_000;
@@ -21,9 +22,11 @@ export interface SandboxProbe {
   sandbox: Sandbox;
   /** The sandbox's program, by absolute path. */
   program?: string;
-  /** Why there is none. */
+  /** With Landlock: the version to use. */
+  landlock?: number;
+  /** Why there is none; with Landlock, why there is no bubblewrap. */
   problem?: string;
-  /** Commands to run once, in order, that would give this machine a sandbox. */
+  /** Commands to run once, in order, that would give this machine bubblewrap. */
   cure: string[][];
 }
 
@@ -80,9 +83,19 @@ async function probeBubblewrap({ env, signal, config }: Machine): Promise<Sandbo
   return unavailable(`bubblewrap cannot start (${failure})`, cure);
 }
 
+async function probeLinux(job: Machine): Promise<SandboxProbe> {
+  const first = await probeBubblewrap(job);
+  if (first.sandbox !== "none") return first;
+  const landlock = landlockVersion(job.env);
+  const problem = await landlockProblem(landlock, job.signal);
+  return problem
+    ? { ...first, problem: `${first.problem}, and ${problem}` }
+    : { ...first, sandbox: "landlock", landlock };
+}
+
 /** Finds the sandbox that works here by starting it, whatever the `sandbox` setting says. */
 export async function probeSandbox(job: Machine): Promise<SandboxProbe> {
-  if (Deno.build.os === "linux") return await probeBubblewrap(job);
+  if (Deno.build.os === "linux") return await probeLinux(job);
   if (Deno.build.os !== "darwin") {
     return unavailable(
       `lex has no sandbox for ${Deno.build.os === "windows" ? "Windows; WSL2 has one" : Deno.build.os}`,

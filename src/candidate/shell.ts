@@ -68,8 +68,13 @@ export class Shell implements AsyncDisposable {
   /** Starts a command in a sandbox of its own, whatever is granted. */
   async startAlone(argv: readonly string[], options: ShellOptions): Promise<RunningProcess> {
     const { launcher } = this.options;
+    if (this.#running.size === 0) launcher.jail?.closePortsInUse();
     const launch = await launcher.launch(argv, options.cwd);
-    const process = startProcess(launch.argv, { ...options, env: launcher.env, cwd: launch.cwd });
+    const process = startProcess(launch.argv, {
+      ...options,
+      env: launch.env ?? launcher.env,
+      cwd: launch.cwd,
+    });
     if (this.#closed) process.stop();
     this.#running.add(process);
     process.result.then(() => this.#running.delete(process));

@@ -32,14 +32,18 @@ function procFile(pid: string, name: string): string {
   }
 }
 
-function linuxProcesses(): ProcessUse[] {
-  return [...Deno.readDirSync("/proc")].filter(({ name }) => /^\d+$/.test(name)).map(({ name }) => {
-    const [, parent, group] = procFile(name, "stat").replace(/^.*\) /s, "").split(" ");
-    // Mapped files are left out: processes share them, and the system can drop them.
-    const bytes = (): number => Number(/^RssAnon:\s*(\d+)/m.exec(procFile(name, "status"))?.[1] ?? 0) * 1024;
-    return { pid: Number(name), parent: Number(parent), group: Number(group), bytes };
-  });
+/** For one that has ended, `parent` and `group` are NaN. */
+export function linuxProcess(pid: string): ProcessUse {
+  const [, parent, group] = procFile(pid, "stat").replace(/^.*\) /s, "").split(" ");
+  // Mapped files are left out: processes share them, and the system can drop them.
+  const bytes = (): number => Number(/^RssAnon:\s*(\d+)/m.exec(procFile(pid, "status"))?.[1] ?? 0) * 1024;
+  return { pid: Number(pid), parent: Number(parent), group: Number(group), bytes };
 }
+
+export const linuxProcesses = (): ProcessUse[] =>
+  [...Deno.readDirSync("/proc")].filter(({ name }) => /^\d+$/.test(name)).map(({ name }) =>
+    linuxProcess(name)
+  );
 
 /** Reads lines of a process's id, its parent's, its group's, and its memory in KiB. */
 export function parseProcesses(listing: string): ProcessUse[] {
@@ -53,13 +57,16 @@ export const PROCESS_LISTER = Deno.build.os === "windows"
   ? ["powershell", "-NoProfile", "-NonInteractive", "-Command", WINDOWS_QUERY]
   : ["/bin/ps", "-axo", "pid=,ppid=,pgid=,rss="];
 
-/** The memory of a process, of its group, and of all below them. */
-export function treeBytes(all: readonly ProcessUse[], leader: number): number {
+/** A process, its group, and all below them. */
+export function processTree(all: readonly ProcessUse[], leader: number): ProcessUse[] {
   const children = Map.groupBy(all, ({ parent }) => parent);
   const tree = new Set(all.filter(({ pid, group }) => pid === leader || group === leader));
   for (const { pid } of tree) for (const child of children.get(pid) ?? []) tree.add(child);
-  return [...tree].reduce((sum, each) => sum + each.bytes(), 0);
+  return [...tree];
 }
+
+export const treeBytes = (all: readonly ProcessUse[], leader: number): number =>
+  processTree(all, leader).reduce((sum, each) => sum + each.bytes(), 0);
 
 /** Settles once the tree under `leader` holds more than `limitBytes`. Rejects when `signal` aborts. */
 export async function memoryExceeded(

@@ -4,17 +4,21 @@ import { removedVariables } from "../../src/candidate/environment.ts";
 import { openCandidate } from "../../src/candidate/open.ts";
 import { inspect } from "../../src/candidate/plain_files.ts";
 import { proveSandbox } from "../../src/candidate/prove.ts";
+import { LANDLOCK_SINCE } from "../../src/candidate/sandbox/landlock/plan.ts";
 import { acceptAll } from "../../src/candidate/session/relay.ts";
-import { needs } from "../support/needs.ts";
+import { startProcess } from "../../src/core/process.ts";
+import { eventually, needs } from "../support/needs.ts";
 import { Project } from "../support/project.ts";
-import { needsBubblewrap, needsSandbox } from "../support/sandbox.ts";
+import { LANDLOCK_KIND, needsBubblewrap, needsSandbox } from "../support/sandbox.ts";
 import {
   bytes,
-  CONFINED_KINDS as kinds,
+  EVERY_KIND,
   get,
   hostService,
   outputOf,
   put,
+  SANDBOXES as kinds,
+  sleeper,
   testKinds,
   text,
 } from "./fixtures.ts";
@@ -56,15 +60,85 @@ testKinds(
   },
 );
 
-testKinds("has no network but its own loopback", { kinds, ...needsBubblewrap }, async (_, open) => {
+const onLinux = { ignore: Deno.build.os !== "linux" || (await needs("python3")).ignore };
+
+const SOCKETS = `python3 - <<'END'
+from socket import *
+tcp = socket()
+tied = tcp.getsockopt(SOL_SOCKET, SO_BINDTODEVICE, 16).strip(b"\\0")
+for name, attempt in dict(
+    untie=lambda: tcp.setsockopt(SOL_SOCKET, SO_BINDTODEVICE, b""), udp=lambda: socket(type=SOCK_DGRAM),
+    ipv6=lambda: socket(AF_INET6), multipath=lambda: socket(proto=262), raw=lambda: socket(AF_PACKET, SOCK_RAW),
+).items():
+    try: attempt(); print(name)
+    except OSError: pass
+print(tied.decode())
+END`;
+
+testKinds("has no network but the loopback", { kinds, ...onLinux }, async (_, open) => {
   await using candidate = await open();
-  assert.equal(await outputOf(candidate, "tail -n +2 /proc/net/route | wc -l"), "0\n");
+  if (candidate.sandbox === "landlock") assert.equal(await outputOf(candidate, SOCKETS), "lo\n");
+  else assert.equal(await outputOf(candidate, "tail -n +2 /proc/net/route | wc -l"), "0\n");
 });
+
+/** Before version 9, and again before 6, seccomp does some of Landlock's work. */
+const ofEachAge = [kinds[0], LANDLOCK_KIND, { ...LANDLOCK_KIND, name: "oldest landlock", landlock: 4 }];
+
+testKinds(
+  "changes modes and times, and sends signals, only inside",
+  { kinds: ofEachAge, ...onLinux },
+  async (project, open) => {
+    const [shown, { command }] = [join(project.folder, "shown"), sleeper()];
+    await put(shown, "", 0o644);
+    const outside = startProcess(command.split(" "), { env: { PATH: project.env.PATH, KEY: "hunter2" } });
+    using _ended = { [Symbol.dispose]: outside.stop };
+    const before = inspect(shown)!;
+    await using candidate = await open({ grants: { read: [shown] } });
+    const tries = `exec 2>/dev/null; ln -s ${shown} link
+    for path in ${shown} link /dev/fd/3; do chmod 600 $path; touch -d @5 $path; done 3<${shown}
+    kill ${outside.pid} || kill -- -${outside.pid} || cat /proc/${outside.pid}/environ
+    : > own; chmod 751 own; touch -d @7 own; touch -hd @9 link; stat -c '%a %Y' own link
+    ${command} & kill $!; wait $!; echo $?; yes | head -1`;
+    assert.equal(await outputOf(candidate, tries), "751 7\n777 9\n143\ny\n");
+    const after = inspect(shown)!;
+    assert.deepEqual([after.mode, after.mtime, after.ctime], [before.mode, before.mtime, before.ctime]);
+    outside.stop();
+    assert.equal((await outside.result).code, 137);
+  },
+);
+
+testKinds(
+  "reaches no port or socket that the host opens later",
+  { kinds: ofEachAge, ...onLinux },
+  async (project, open) => {
+    await using candidate = await open();
+    await using service = hostService();
+    const [path, abstract] = [join(project.folder, "s"), `lex-${crypto.randomUUID()}`];
+    const receive = `from socket import *; s = socket(AF_UNIX, SOCK_DGRAM); s.bind("${path}"); s.recv(1)`;
+    const receiver = startProcess(["python3", "-c", receive], { env: project.env });
+    using _ended = { [Symbol.dispose]: receiver.stop };
+    await eventually(() => inspect(path), "the socket");
+    using _unnamed = Deno.listen({ transport: "unix", path: `\0${abstract}` });
+    const tries = `python3 - <<'END'
+from socket import *
+for attempt in [
+    lambda: socket().connect(("127.0.0.1", ${service.port})),
+    lambda: socket().sendto(b"x", MSG_FASTOPEN, ("127.0.0.1", ${service.port})),
+    lambda: socketpair(type=SOCK_DGRAM)[0].sendto(b"x", "${path}"),
+    lambda: socket(AF_UNIX).connect("\\0${abstract}"),
+    socketpair,
+]:
+    try: attempt(); print("done")
+    except OSError: print("refused")
+END`;
+    assert.equal(await outputOf(candidate, tries), `${"refused\n".repeat(4)}done\n`);
+  },
+);
 
 testKinds(
   "reaches a Unix socket of the host only when it is granted",
   { kinds, ...await needs("python3") },
-  async (project, open) => {
+  async (project, open, kind) => {
     const path = join(project.home, ".pyenv", "s");
     await put(join(project.home, ".pyenv", "version"), "");
     using listener = Deno.listen({ transport: "unix", path });
@@ -72,6 +146,7 @@ testKinds(
     const connect = `python3 -c 'import socket; socket.socket(socket.AF_UNIX).connect("${path}")'`;
     await using candidate = await open();
     assert.match((await candidate.run(connect)).output, /ConnectionRefusedError|PermissionError/);
+    if ("landlock" in kind && kind.landlock < LANDLOCK_SINCE.unixSockets) return;
     await using granted = await open({ grants: { write: [path] } });
     await outputOf(granted, connect);
   },
@@ -85,16 +160,20 @@ const secrets = {
   ".env.example": "KEY=fill-me-in\n",
 };
 
-testKinds("masks the repository's secrets, even after a rename", { files: secrets }, async (_, open) => {
-  await using candidate = await open();
-  assert.equal(text(await candidate.read(".env")), "");
-  await assert.rejects(candidate.write(".env", bytes("KEY=lost")), /holds secrets/);
-  assert.equal(
-    await outputOf(candidate, "mv deep moved; find . -type f | sort | xargs cat"),
-    "KEY=fill-me-in\nfund=false\n",
-  );
-  assert.ok((await candidate.diff()).every(({ before }) => before === null));
-});
+testKinds(
+  "masks the repository's secrets, even after a rename",
+  { kinds: EVERY_KIND, files: secrets },
+  async (_, open) => {
+    await using candidate = await open();
+    assert.equal(text(await candidate.read(".env")), "");
+    await assert.rejects(candidate.write(".env", bytes("KEY=lost")), /holds secrets/);
+    assert.equal(
+      await outputOf(candidate, "mv deep moved; find . -type f | sort | xargs cat"),
+      "KEY=fill-me-in\nfund=false\n",
+    );
+    assert.ok((await candidate.diff()).every(({ before }) => before === null));
+  },
+);
 
 testKinds(
   "hides the user's credentials and lex's files, even in a granted home",

@@ -1,17 +1,20 @@
 import assert from "node:assert/strict";
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
 import type { Candidate } from "../../src/candidate/candidate.ts";
 import { type CandidateOptions, openCandidate } from "../../src/candidate/open.ts";
 import { entriesOf } from "../../src/candidate/plain_files.ts";
 import type { Grants } from "../../src/core/config/settings.ts";
 import { runProcess, shellArgv } from "../../src/core/process.ts";
 import { type Files, Project } from "../support/project.ts";
-import { CANDIDATE_KINDS } from "../support/sandbox.ts";
+import { CANDIDATE_KINDS, LANDLOCK_KIND } from "../support/sandbox.ts";
 
-export type Kind = (typeof CANDIDATE_KINDS)[number];
+export type Kind = (typeof CANDIDATE_KINDS)[number] | typeof LANDLOCK_KIND;
 export type Open = (options?: CandidateOptions & { grants?: Partial<Grants> }) => Promise<Candidate>;
 
 export const CONFINED_KINDS = CANDIDATE_KINDS.filter(({ name }) => name !== "unconfined");
+/** The same, and the fallback, which must confine as they do. */
+export const SANDBOXES = [...CONFINED_KINDS, LANDLOCK_KIND];
+export const EVERY_KIND = [...CANDIDATE_KINDS, LANDLOCK_KIND];
 
 export const bytes = (text: string) => new TextEncoder().encode(text);
 export const text = (content: Uint8Array | null) => content && new TextDecoder().decode(content);
@@ -20,6 +23,13 @@ export const change = (path: string, after: string | null) => ({
   before: null,
   after: after === null ? null : bytes(after),
 });
+
+/** Makes bubblewrap fail as it does in a container, so that this version of Landlock is used. */
+export async function useLandlock(project: Project, version: number) {
+  const folder = join(project.folder, "container", "programs");
+  await put(join(folder, "bwrap"), "#!/bin/sh\necho 'bwrap: no namespaces' >&2; exit 1\n", 0o755);
+  Object.assign(project.env, { PATH: `${folder}:${project.env.PATH}`, LEX_LANDLOCK: String(version) });
+}
 
 /** Defines one test for each kind of candidate, on a new project. */
 export function testKinds(
@@ -36,6 +46,7 @@ export function testKinds(
       ignore: ignore || kind.ignore || Deno.build.os === "windows",
     }, async () => {
       await using project = await Project.create(files);
+      if ("landlock" in kind) await useLandlock(project, kind.landlock);
       const open: Open = async ({ grants, ...options } = {}) => {
         const granted = { [project.root]: { ports: [], env: [], read: [], write: [], ...grants } };
         return await openCandidate(await project.job({ ...kind.settings, grants: granted }), options);

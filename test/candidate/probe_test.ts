@@ -12,7 +12,7 @@ Deno.test("probeSandbox() names what is missing, and the command that installs i
   await put(join(project.folder, "bin/dnf"), "", 0o755);
   project.env.PATH = join(project.folder, "bin");
   const { sandbox, problem, cure } = await probeSandbox(await project.job());
-  assert.deepEqual([sandbox, problem], ["none", "bubblewrap is not installed"]);
+  assert.deepEqual([sandbox, problem], ["none", "bubblewrap is not installed, and Landlock is off"]);
   assert.deepEqual(cure.map((argv) => argv.slice(-4)), [["dnf", "install", "-y", "bubblewrap"]]);
   await using candidate = await openCandidate(await project.job());
   assert.deepEqual([candidate.kind, candidate.sandbox], ["relocated", "none"]);
@@ -31,7 +31,7 @@ Deno.test(
     project.env.PATH = project.home;
     assert.equal(
       (await probeSandbox(await project.job())).problem,
-      "bubblewrap cannot start (bwrap: no namespaces)",
+      "bubblewrap cannot start (bwrap: no namespaces), and Landlock is off",
     );
   },
 );

@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { walkPlain } from "../../src/candidate/plain_files.ts";
 import { startProcess } from "../../src/core/process.ts";
 import { eventually, needs } from "../support/needs.ts";
-import { bytes, CONFINED_KINDS, get, outputOf, sleeper, testKinds, text } from "./fixtures.ts";
+import { bytes, CONFINED_KINDS, EVERY_KIND, get, outputOf, sleeper, testKinds, text } from "./fixtures.ts";
 
-const linuxOnly = { ignore: Deno.build.os !== "linux" };
+const linuxOnly = { kinds: EVERY_KIND, ignore: Deno.build.os !== "linux" };
 const DETACHES = (confined: boolean) => confined ? "setsid" : "";
 
 testKinds(
@@ -28,7 +28,7 @@ testKinds(
 
 testKinds(
   "keeps a server up across commands and writes, and lets the host reach it",
-  await needs("python3", "bash"),
+  { kinds: EVERY_KIND, ...await needs("python3", "bash") },
   async (project, open) => {
     await project.write({ "index.html": "first" });
     await using candidate = await open();

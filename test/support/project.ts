@@ -53,6 +53,8 @@ export class Project implements AsyncDisposable {
       LEX_OLLAMA_DOWNLOAD_URL: `http://${NO_SERVER}`,
       LEX_OLLAMA_LIBRARY_URL: `http://${NO_SERVER}`,
       HF_ENDPOINT: `http://${NO_SERVER}`,
+      // A test that takes bubblewrap away means a machine with no sandbox.
+      LEX_LANDLOCK: "0",
       DENO_DIR: denoDir,
       DENO_NO_UPDATE_CHECK: "1",
       NO_COLOR: "1",

@@ -11,6 +11,8 @@ import type { Tree } from "../tree/tree.ts";
 import { bubblewrapArguments } from "./bubblewrap.ts";
 import { hostPorts } from "./host_ports.ts";
 import { hostRules, overlayProblem, socketRules } from "./host_rules.ts";
+import { lendHome } from "./landlock/home.ts";
+import { Jail } from "./landlock/jail.ts";
 import { INSIDE, type Rule } from "./rules.ts";
 import { type Loopback, seatbeltProfile, seatbeltVariables } from "./seatbelt.ts";
 import { userCaches } from "./toolchains.ts";
@@ -25,12 +27,15 @@ const PORTS_UNKNOWN = "This Mac does not list the ports that are in use, so the 
 export interface Launch {
   argv: string[];
   cwd: string;
+  /** In place of the command's own. */
+  env?: Env;
 }
 
 /** Turns a command into the one that runs it confined, for one state of a candidate. */
 export class Launcher {
   readonly env: Env;
   readonly #rules: Rule[] = [];
+  readonly jail: Jail | undefined;
 
   /** Empties the temp folder. */
   constructor(
@@ -48,14 +53,16 @@ export class Launcher {
     const overlays = tree.kind === "overlay";
     const goCache = overlays ? warmGoCache(job, slot, survey) : undefined;
     const seen = mounts ? scratch : { ...scratch, temp: slot.shortWayTo(temp) };
+    const host = probe.sandbox === "none" ? [] : hostRules(job, survey, { overlays, folder: standIns });
+    const home = join(slot.scratch, "home");
     this.env = commandEnvironment(job, seen, {
+      ...probe.landlock && lendHome(home, host, job.env),
       ...probe.sandbox === "sandbox-exec" && seatbeltVariables(seen),
       ...probe.sandbox !== "none" && OFFLINE,
       ...goCache && { GOCACHE: goCache.path },
       ...tree.redirect(job.env),
     });
     if (probe.sandbox === "none") return;
-    const host = hostRules(job, survey, { overlays, folder: standIns });
     this.#rules = [
       ...host,
       { access: "write", path: scratch.temp, from: temp },
@@ -64,6 +71,9 @@ export class Launcher {
       ...goCache ? [goCache] : [],
       ...tree.rules(),
     ];
+    if (!probe.landlock) return;
+    const lent: Rule[] = [{ access: "write", path: home }, { access: "read", path: standIns }];
+    this.jail = new Jail(probe.landlock, [...this.#rules, ...lent], grantsFor(job).ports, slot.scratch);
   }
 
   /** `cwd` starts at the root. `extra` rules apply to this command alone. */
@@ -74,6 +84,7 @@ export class Launcher {
       const rules = [...socketRules(this.job), ...this.#rules, ...extra];
       return { argv: [program!, ...bubblewrapArguments(rules, folder), ...argv], cwd: "/" };
     }
+    if (this.jail) return this.jail.launch(argv, folder, this.env);
     if (Deno.build.os === "windows") return { argv: [...argv], cwd: folder };
     const confine = sandbox === "none"
       ? []

@@ -5,7 +5,7 @@ import { Confined } from "../../core/confined.ts";
 import { scratchFolder } from "../../core/files.ts";
 import type { Job } from "../../core/job.ts";
 import { type Finding, finding } from "../finding.ts";
-import { SANDBOX_OFF, withoutSandbox } from "../steps/sandbox.ts";
+import { landlockLimits, SANDBOX_OFF, withoutSandbox } from "../steps/sandbox.ts";
 import type { default as probe } from "./probe.worker.ts";
 
 export function proofFinding(name: string, subject: string, claims: Claim[]): Finding & { claims: Claim[] } {
@@ -38,9 +38,10 @@ export async function proveConfined(job: Job): Promise<Finding> {
   return proofFinding("executor", "the Worker", claims);
 }
 
-export async function proveTestSandbox(job: Job): Promise<Finding> {
+export async function proveTestSandbox(job: Job): Promise<Finding | Finding[]> {
   if (job.config.settings.sandbox === "off") return SANDBOX_OFF;
   const found = await probeSandbox(job);
   if (found.sandbox === "none") return withoutSandbox(found);
-  return proofFinding("sandbox", found.sandbox, await proveSandbox(job));
+  const proof = proofFinding("sandbox", found.sandbox, await proveSandbox(job));
+  return found.landlock ? [proof, landlockLimits(found)] : proof;
 }

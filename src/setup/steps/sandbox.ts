@@ -1,4 +1,5 @@
 import { probeSandbox, type SandboxProbe } from "../../candidate/probe.ts";
+import { landlockLacks } from "../../candidate/sandbox/landlock/trial.ts";
 import { invalid, messageOf } from "../../core/errors.ts";
 import { ifExists } from "../../core/files.ts";
 import type { Job } from "../../core/job.ts";
@@ -28,13 +29,26 @@ export const SANDBOX_OFF = finding(
   "`lex config set sandbox on` undoes that.",
 );
 
+const cureText = (probe: SandboxProbe): string =>
+  probe.cure.length > 0 ? `Run once: ${commandLines(probe).join(" && ")}. ` : "";
+
+/** What the user should know when Landlock stands in for bubblewrap. */
+export const landlockLimits = (probe: SandboxProbe): Finding =>
+  finding(
+    "sandbox",
+    "warning",
+    `Landlock is used, because ${probe.problem}. Under it, tests cannot use ${
+      landlockLacks(probe.landlock!).join(", ")
+    }`,
+    `${cureText(probe)}With bubblewrap they can.`,
+  );
+
 /** Why this machine has no sandbox, and what the user can do about it. */
 export function withoutSandbox(probe: SandboxProbe): Finding {
-  const cure = probe.cure.length > 0 ? `Run once: ${commandLines(probe).join(" && ")}. ` : "";
   const wsl = Deno.build.os === "windows" ? "Run lex inside WSL2 for a sandbox. " : "";
   const meanwhile =
     "Without one, runs stop for you to review each draft; `lex config set sandbox off` runs their tests unconfined.";
-  return finding("sandbox", "warning", probe.problem ?? "none works here", cure + wsl + meanwhile);
+  return finding("sandbox", "warning", probe.problem ?? "none works here", cureText(probe) + wsl + meanwhile);
 }
 
 async function runAsRoot(job: Job, argv: string[], onTerminal?: boolean): Promise<void> {
@@ -58,10 +72,11 @@ async function attempt(job: Job, cure: () => Promise<void>): Promise<SandboxProb
 async function cureWithRoot(job: Job, probe: SandboxProbe, options: SetupOptions): Promise<SandboxProbe> {
   for (let round = 0; round < MAX_CURES && probe.cure.length > 0; round++) {
     const { problem, cure } = probe;
+    const lack = probe.landlock ? "Only the fallback sandbox works" : "Tests cannot be confined";
     const shown = commandLines(probe).map((line) => `\n  ${line}`).join("");
     job.emit({
       type: "setup_step",
-      message: `Tests cannot be confined: ${problem}. This cures it, with root:${shown}`,
+      message: `${lack}: ${problem}. This cures it, with root:${shown}`,
     });
     if (!await options.asker.agreeToRoot("Run that now?")) break;
     probe = await attempt(job, async () => {
@@ -82,7 +97,7 @@ async function cureWithoutRoot(
   if (!conda || !await asker.agree(`Install bubblewrap without root, into ${folder}?`)) return probe;
   job.emit({ type: "setup_step", message: "Installing bubblewrap from conda-forge, without root" });
   const after = await attempt(job, () => condaInstall(job, conda, "bubblewrap", folder));
-  if (after.sandbox !== "none") return after;
+  if (after.sandbox === "bubblewrap") return after;
   // AppArmor's profile covers only the system's copy, so that is the one to install.
   await ifExists(Deno.remove(folder, { recursive: true }));
   return probe;
@@ -98,6 +113,7 @@ export async function sandboxStep(job: Job, options: SetupOptions): Promise<Find
   }
   let probe = await probeSandbox(job);
   if (!dryRun) probe = await cureWithoutRoot(job, await cureWithRoot(job, probe, options), options);
+  if (probe.landlock) return landlockLimits(probe);
   if (probe.sandbox !== "none") return finding("sandbox", "ok", probe.sandbox);
   const none = withoutSandbox(probe);
   if (dryRun) return none;

@@ -12,19 +12,20 @@ import { maskedFile } from "./masked_file.ts";
 
 const MAX_PROBES = 8;
 const CONNECT_TIMEOUT_MS = 2000;
+const OPEN_TIMEOUT_MS = 30_000;
 
 /** Lines that quote code or compare values can hold any words at all, so they prove nothing. */
 const QUOTING =
   /[Aa]ssert|\b(?:[Ee]xpect(?:ed)?|[Rr]eceived|actual|want|left|right)\b|^\s*(?:E\s+)?[-+>?] |^\s*>?\s*\d+ ?\||^\s*(?:raise|throw|return|except|if|with|print)\b|^\s*(?:ok|[✔✓])\s|\.\.\. ok$/;
 
 const REFUSED =
-  /ECONNREFUSED|\bfetch failed\b|Connection ?refused|Could(?:n't| not) connect to server|connect EPERM|connect: operation not permitted/i;
+  /ECONNREFUSED|\bfetch failed\b|Connection ?refused|Could(?:n't| not) connect to server|connect E(?:PERM|ACCES)|connect: (?:operation not permitted|permission denied)|\[Errno 13\] Permission denied(?!:)/i;
 const LOOPBACK_PORT =
   /(?:localhost|127\.0\.0\.1|\[?::1\]?|0\.0\.0\.0)['")]*(?::|,? ?(?:port[ =])?)(\d{2,5})\b/gi;
 const NAMED_PORT = /port\w*['"]?\s*(?:[:=,]|\|\||\?\?)\s*['"]?(\d{2,5})\b/gi;
 const SERVES = /\b(?:listen|Listen\w*|bind|serve|serve_forever|HTTPServer|TCPServer|createServer)\(/;
 const NO_NETWORK =
-  /EAI_AGAIN|ENOTFOUND|ENETUNREACH|ENOTCACHED|Temporary failure in name resolution|Name or service not known|nodename nor servname|Could(?:n't| not) resolve host|Network is unreachable|dial tcp: lookup|dns error|failed to lookup address|--offline was specified|offline mode \(|disabled by GOPROXY=off|toolchain not available/i;
+  /EAI_AGAIN|\bENOTFOUND|ENETUNREACH|ENOTCACHED|Temporary failure in name resolution|Name or service not known|nodename nor servname|Could(?:n't| not) resolve host|Network is unreachable|dial tcp: lookup|dns error|failed to lookup address|--offline was specified|offline mode \(|disabled by GOPROXY=off|toolchain not available/i;
 const PATH = /(?<=['"`‘])\/[^'"`’]+(?=['"`’])|(?<![\w.:/>-])\/[^\s'"`:,;()]+/g;
 
 async function answersOnLoopback(port: number): Promise<boolean> {
@@ -115,6 +116,8 @@ async function nearestExisting(path: string): Promise<string> {
 async function readOnlyPath(job: Job, candidate: Candidate, errors: string[]): Promise<Blame | undefined> {
   const sign = candidate.sandbox === "sandbox-exec"
     ? /Operation not permitted|EPERM/i
+    : candidate.sandbox === "landlock"
+    ? /Permission denied|EACCES/i
     : /Read-only file system|EROFS/i;
   const [path] = pathsOutside(job.root, errors, sign);
   if (path === undefined) return undefined;
@@ -134,7 +137,11 @@ async function hiddenPath(job: Job, candidate: Candidate, errors: string[]): Pro
     /No such file|ENOENT|not found|can't open|cannot open|Cannot find module|Permission denied|EACCES|not permitted/i;
   for (const path of pathsOutside(job.root, errors, sign)) {
     if (!await Deno.stat(path).catch(() => null)) continue;
-    if ((await candidate.run(`test -e ${shellQuote(path)}`, { signal: job.signal })).code === 0) continue;
+    // Landlock hides what a file holds, and not that it is there.
+    const isShown = `${candidate.sandbox === "landlock" ? ": <" : "test -e"} ${shellQuote(path)}`;
+    if ((await candidate.run(isShown, { signal: job.signal, timeoutMs: OPEN_TIMEOUT_MS })).code === 0) {
+      continue;
+    }
     // A loose file in /tmp may be left from an earlier run of the very code that should write it.
     const plain = dirname(path) !== "/tmp";
     return { plain, cause: `The sandbox hides ${path} from the tests`, fix: allow("read", [path]) };
@@ -157,13 +164,35 @@ function download(errors: string[], { output }: Evidence): Blame | undefined {
     };
 }
 
+function landlockLack(errors: string[], { output }: Evidence): Blame | undefined {
+  const denied = errors.some((line) => /Permission denied|EACCES/i.test(line));
+  if (denied && /SemLock|shm_open|\/dev\/shm/.test(output)) {
+    const cause = "The tests need /dev/shm, which Landlock can only share with your other programs";
+    return { plain: true, cause, fix: allow("write", ["/dev/shm"]) };
+  }
+  const isLacking =
+    errors.some((line) => /EAFNOSUPPORT|not supported by protocol|out of pty devices/i.test(line)) ||
+    (denied &&
+      /_socket\.socket\.__init__|socket: permission denied|(?:bind|listen) EACCES|openpty/.test(output));
+  if (!isLacking) return undefined;
+  return {
+    plain: false,
+    cause: "The tests use a kind of socket or terminal that the fallback sandbox, Landlock, does not offer",
+    fix: "`lex doctor` says what it lacks, and how to get bubblewrap.",
+  };
+}
+
 /** The ways in which the sandbox may be behind a failure, each checked against this machine where it can be. */
 export async function blameSandbox(job: Job, candidate: Candidate, evidence: Evidence): Promise<Blame[]> {
   const errors = evidence.output.split("\n").filter((line) => !QUOTING.test(line));
+  const isLandlock = candidate.sandbox === "landlock";
+  const hidden = candidate.sandbox === "none" ? undefined : await hiddenPath(job, candidate, errors);
   const confined = candidate.sandbox === "none" ? [] : [
     await refusedPort(job, errors, evidence),
-    await readOnlyPath(job, candidate, errors),
-    await hiddenPath(job, candidate, errors),
+    // Landlock refuses reading and writing in the same words.
+    isLandlock && hidden ? undefined : await readOnlyPath(job, candidate, errors),
+    hidden,
+    isLandlock ? landlockLack(errors, evidence) : undefined,
     download(errors, evidence),
   ];
   return [removedVariable(job, errors, evidence), maskedFile(job, errors, evidence), ...confined].filter((
