@@ -104,8 +104,8 @@ export const WORKS: Record<string, Work> = {
       ),
     checker: BIOME,
     paths: "lib",
-    // The others write to the home folder.
-    test: "node_modules/.bin/tape 'test/!(home_paths*).js'",
+    // The others need fixtures that the package leaves out, or write to the home folder.
+    test: "node_modules/.bin/tape 'test/!(home_paths*|node_path|pathfilter|resolver*|subdirs|symlinks).js'",
   },
   redux: { set: "tuning", ...typed("redux@5.0.1") },
   reselect: { set: "types", ...typed("reselect@5.1.1") },
