@@ -29,7 +29,7 @@ def step_${site}(items, limit=${file}):
 `;
   }).join("");
 
-/** Times `lex fix` on more and more findings, with a model that answers at once, and checks each file afterwards. */
+/** Takes the processor time of `lex fix` on more and more findings, with a model that answers at once, and checks each file afterwards. */
 export async function measureGrowth(sizes: number[], results: Results, signal: AbortSignal): Promise<void> {
   for (const [way, message] of Object.entries(MESSAGES)) {
     for (const findings of sizes) {
@@ -43,7 +43,7 @@ export async function measureGrowth(sizes: number[], results: Results, signal: A
       );
       await commitAll(project);
       const argv = [...LEX_ARGV, "fix", "--apply", "--model", SCRIPTED_MODEL, "--", linter(message)];
-      const [seconds, megabytes] = await timed(project, argv, signal);
+      const [, megabytes, seconds] = await timed(project, argv, signal);
       for (const [file, path] of paths.entries()) {
         if (await project.read(path) !== moduleWith("new", file)) throw new Error(`${path} is wrong`);
       }

@@ -83,7 +83,7 @@ export function growthTable(rows: Row<"growth">[]): string {
   const lines = rows.map((
     { way, findings, calls, seconds, megabytes },
   ) => [way, whole(findings), whole(calls), seconds, megabytes]);
-  return `${markdown(["Edits are", "Findings", "Model calls", "Seconds", "Peak MB"], lines)}\n\n${
+  return `${markdown(["Edits are", "Findings", "Model calls", "Processor seconds", "Peak MB"], lines)}\n\n${
     origin(rows, { timed: true })
   }`;
 }

@@ -18,15 +18,17 @@ import resource, subprocess, sys, time
 start = time.perf_counter()
 subprocess.run(sys.argv[1:], stdout=sys.stderr, check=True)
 seconds = time.perf_counter() - start
-peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
-print([seconds, peak * (1 if sys.platform == "darwin" else 1024) / 1e6])
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print([seconds, used.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6, used.ru_utime + used.ru_stime])
 `;
+
+export type Timing = [seconds: number, megabytes: number, processorSeconds: number];
 
 export async function timed(
   { root: cwd, env }: Project,
   argv: string[],
   signal: AbortSignal,
-): Promise<[seconds: number, megabytes: number]> {
+): Promise<Timing> {
   return JSON.parse(await outputOf(["python3", "-c", STOPWATCH, ...argv], { cwd, env, signal }));
 }
 
@@ -60,7 +62,7 @@ export async function measureOverhead(
     argv: string[],
     count = runs,
   ): Promise<void> => {
-    const samples: [seconds: number, megabytes: number][] = [];
+    const samples: Timing[] = [];
     while (samples.length < count) samples.push(await timed(project, argv, signal));
     const seconds = Number(median(samples.map(([seconds]) => seconds)).toFixed(4));
     const megabytes = Math.round(Math.max(...samples.map(([, megabytes]) => megabytes)));

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { LEX_ARGV, Project } from "../../test/support/project.ts";
 import { median } from "../median.ts";
-import { timed } from "../parts/overhead.ts";
+import { timed, type Timing } from "../parts/overhead.ts";
 import type { Results } from "../results.ts";
 import { makeVenv, outputOf, provided, say } from "../tools.ts";
 import { commitAll } from "../workshop.ts";
@@ -52,7 +52,7 @@ export async function measureScale(runs: number, results: Results, signal: Abort
   };
   const program = Deno.env.get("LEX_BIN") ? "the installed program" : "source";
   for (const [name, argv] of Object.entries(commands)) {
-    const samples: [seconds: number, megabytes: number][] = [];
+    const samples: Timing[] = [];
     while (samples.length < runs) {
       samples.push(await timed(project, argv, signal));
       for (const file of files) {

@@ -58,6 +58,16 @@ Deno.test(
   },
 );
 
+Deno.test("delegate makes a command pass, with no goal and no file named", needsSandbox, async () => {
+  await using server = new ScriptedServer(["```\nnew\n```"]);
+  await using project = await Project.create({ "a.txt": "old\n" }, server);
+  await using host = await connect(project);
+  const fix = "read word < a.txt; test $word = new || { echo a.txt:1: outdated; exit 1; }";
+  const { text } = await host.call("delegate", { fix, apply: true });
+  assert.match(text, /^verified, applied: run .*\n1 finding fixed in 1 file/);
+  assert.equal(await project.read("a.txt"), "new\n");
+});
+
 Deno.test("a failed run is shown, repaired, verified and applied", needsSandbox, async () => {
   await using server = new ScriptedServer([block("a.txt", "wrong"), NEW]);
   await using project = await Project.create(FILES, server);

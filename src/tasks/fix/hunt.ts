@@ -30,7 +30,6 @@ export const UNLOCATED = "";
 export class FindingHunt implements Hunt<FindingSite> {
   readonly replays = true;
   readonly remains = "The tool still reported the problem.";
-  /** The tool whose fixer gave edits. */
   fixer: string | undefined;
   /** By tool and level, in the order in which the command got to them. */
   readonly #stages = new Map<string, number>();

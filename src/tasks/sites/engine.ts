@@ -37,7 +37,7 @@ export class SiteEngine<S extends Site> {
   #fruitlessTests = 0;
 
   constructor(
-    hunt: Hunt<S>,
+    private readonly hunt: Hunt<S>,
     private readonly files: Working,
     syntax: Syntax,
     private readonly input: SitesInput,
@@ -172,6 +172,7 @@ export class SiteEngine<S extends Site> {
         done,
         by: countByWay(done, this.files.steps.map((step) => [step, cleared.get(step) ?? 0])),
         left,
+        fixer: this.hunt.fixer,
       },
       digest: digestOf(this.files),
       stopped: this.#stopped,

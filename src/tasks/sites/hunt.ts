@@ -48,6 +48,8 @@ export interface Hunt<S extends Site = Site> {
   find(files: Working, without: readonly SiteStep[]): Promise<S[]>;
   /** Edits that need no model. It is asked at each round, and gives none when it has nothing new to try. */
   rules?(files: Working, sites: readonly S[]): Promise<SiteEdit[]>;
+  /** The tool that made those edits, for the receipt. */
+  readonly fixer?: string;
   /** Absent when no model is to be asked. */
   question?(scene: SiteScene & { site: S }): Promise<SiteQuestion>;
   /** False where one site's edit says nothing about another's, as with comments. */
