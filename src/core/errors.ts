@@ -22,6 +22,12 @@ export const isDiskFull = (error: unknown): boolean =>
 /** Windows refuses to replace or remove a file that another program has open, as it does one that is read-only. */
 export const isHeldOpen = (error: unknown): boolean => isWindowsError(error, 5, 32, 33, 1224);
 
+/** Why a host cannot be reached. A resolver's own words, in Deno or in Ollama, help nobody. */
+export const networkCause = (detail: string): string =>
+  /dns error|failed to lookup address|dial tcp: lookup/i.test(detail)
+    ? "its name was not found, so this machine may be offline"
+    : detail;
+
 /** Gives any thrown value a status and a fix, so that no front ever shows a stack trace. */
 export function toLexError(error: unknown): LexError {
   if (error instanceof LexError) return error;

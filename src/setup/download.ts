@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { dirname } from "node:path";
-import { LexError, messageOf } from "../core/errors.ts";
+import { LexError, messageOf, networkCause } from "../core/errors.ts";
 import { ifExists } from "../core/files.ts";
 import type { Job } from "../core/job.ts";
 import { transferMeter } from "./transfer_meter.ts";
@@ -24,7 +24,7 @@ export function unreachable(url: string, cause: unknown): LexError {
   const fix = /certificate/i.test(detail)
     ? "Set DENO_CERT to the certificate file of your network's authority."
     : "Check the network and HTTPS_PROXY, or name a mirror (`lex config` shows the addresses).";
-  return new LexError("server_error", `${url} cannot be reached: ${detail}`, fix, UNREACHABLE);
+  return new LexError("server_error", `${url} cannot be reached: ${networkCause(detail)}`, fix, UNREACHABLE);
 }
 
 /** A company's own authority is in the system's store, which Deno reads only if told to before the first fetch. */

@@ -34,7 +34,7 @@ const define: DefineCommand = (command, context) =>
       const report = await runSetup(job, { ...flags, agents, asker, onTerminal: context.interactive });
       if (!flags.dryRun) context.emit({ type: "setup_step", message: "" });
       const lastLine = flags.dryRun ? "Nothing was changed." : report.model &&
-        "lex is ready. Ask your agent to delegate a task, or start one with `lex packet new`.";
+        "lex is ready. Ask your agent to delegate a task, or try `lex fix -- COMMAND` on a command that fails.";
       context.finish(presentFindings(report.steps, { dryRun: flags.dryRun ?? false, ...report }, lastLine));
     });
 

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { OLLAMA_LIBRARY } from "../../core/config/settings.ts";
-import { invalid, LexError } from "../../core/errors.ts";
+import { invalid, LexError, networkCause } from "../../core/errors.ts";
 import { serverError } from "../errors.ts";
 import { serverName, streamCut } from "./failures.ts";
 import { dial, jsonLines, send } from "./http.ts";
@@ -16,7 +16,7 @@ const SILENCE_MS = 15 * 60_000;
 const unreachable = (name: string, cause: string): LexError =>
   serverError(
     "library_unreachable",
-    `Ollama's library cannot be reached to pull ${name}: ${cause}`,
+    `Ollama's library cannot be reached to pull ${name}: ${networkCause(cause)}`,
     "Import a model with `lex switch hf:OWNER/NAME`, or name a mirror in ollama_library_url.",
   );
 
