@@ -49,11 +49,9 @@ function trialLines(rows: Row<"trials">[]): string[][] {
 function trialsTable(rows: Row<"trials">[]): string {
   const cells = Map.groupBy(rows, ({ set, attemptLimit }) => `${set} ${attemptLimit}`);
   const lines = [...cells.keys()].sort().flatMap((key) => trialLines(cells.get(key)!));
-  const capped = rows.filter(({ status }) => status === "capped").map(({ task, way }) => `${task} (${way})`);
   return [
     markdown(["Set", "Attempts", ...WAY_NAMES], lines),
-    `\`${rows[0]!.model}\`, ${origin(rows, { timed: true })}` +
-    (capped.length > 0 ? ` Capped: ${distinct(capped).join(", ")}.` : ""),
+    `\`${rows[0]!.model}\`, ${origin(rows, { timed: true })}`,
   ].join("\n\n");
 }
 

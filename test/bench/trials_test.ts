@@ -56,7 +56,7 @@ Deno.test(
       ],
     );
     const page = withTables("Text\n<!-- trials -->\nold\n<!-- /trials -->\n", await tablesOf(results));
-    assert.match(page, /\| not run \| 1 of 3 passed, ≥ \d+ s, 1 capped at 1 s \|[^]*Capped: slow \(bare\)/);
+    assert.match(page, /\| not run \| 1 of 3 passed, ≥ \d+ s, 1 capped at 1 s \|/);
     assert.doesNotMatch(page, /\bold\b/);
   },
 );
