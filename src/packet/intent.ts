@@ -30,7 +30,7 @@ const ASKS = {
     /\b(change|convert|switch|replace|widen|instead|in place of)\b|\b(parameter|argument)s?\b[^.]* (to|from)\b/i,
   writesTests: /\b(add|write|with|include|create)\b[^.]{0,30}\btests?\b/i,
   changesTests:
-    /(?<!(not|never|n't) )\b(update|change|adjust|adapt|correct|rewrite|edit|remove|delete|drop|migrate|port)( (the|its|their|all|both|old|existing|unit|\S+ and))* (tests?|test_\w+|\S+[._]test\.\w+|expect\w+|assert\w*|snapshots?|doctests?)\b|\btests? (accordingly|to match)\b/i,
+    /(?<!(not|never|n't) )\b(update|change|adjust|adapt|correct|rewrite|edit|remove|delete|drop|migrate|port)( (the|its|their|all|both|old|existing|unit|\S+ and))* (tests?|test_\w+|\S+[._]test\.\w+|expect\w+|assert\w*|snapshots?|doctests?)\b|\btests? (accordingly|to match)\b|\btest\w*(\.\w+)? ((must|should|needs? to|has to|have to) (now |then |also )?(expect|assert|change|be (updated|changed|adjusted))|(is|are) (wrong|outdated|out of date))|\bfix the (test's )?(expect|assert)/i,
   writesProgram:
     /\b(main|__main__|script|cli|command.line|entry.?point|example|usage|demo|prints?|logs?|outputs?)\b/i,
   changesDocs: new RegExp(

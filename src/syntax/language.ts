@@ -124,6 +124,8 @@ interface Semantics {
   testSign?: RegExp;
   /** The examples in documentation comments run as tests. */
   testsInComments?: boolean;
+  /** Matches each place where a comment or a docstring states the result that a test run must give. */
+  examples?: RegExp;
   /** Names the tests inside a source file that a change has altered, unless they hold one of the `symbols`. */
   alteredTests?(before: string, after: string, symbols: string[]): string | undefined;
   /** Code that ends the process with code 0. */
@@ -165,7 +167,7 @@ export const defineLanguage = (own: Pick<Language, "fence" | "endings"> & Partia
   conventions: own.fence,
   isCode: !!own.grammar,
   sourceEndings: own.isCode ?? own.grammar ? own.endings : "",
-  cleanExit: /\b_?[Ee]xit\(\s*0?\s*\)/,
+  cleanExit: /\b_?[Ee]xit\(\s*(?:0|EXIT_SUCCESS)?\s*\)/,
   nodes: {},
   strings: ["string_literal", "raw_string_literal"],
   block: "braces",

@@ -3,10 +3,12 @@ import type { Item, Parsed } from "./item.ts";
 
 /**
  * What a traced file does when it runs. It appends lines to the `log`:
- * - `reached N` when unit N first runs. If the log then holds every unit, or cannot be written, N fails from then on.
+ * - `reached N` when unit N first runs. If the log then holds every unit, N fails from then on.
  * - `seen` and its path, when it loads.
  * - In a process that runs tests, `opened` when it takes control and `closed` when it hands control back. It fails only
  *   after that, so code which ends the process never does. `pending` is for a promise that is unsettled at the end.
+ *
+ * Where the log cannot be written, it prints the lines after `PRINTED_MARK`, or else fails at once.
  */
 export interface Trace {
   /** An absolute path. */
@@ -20,7 +22,11 @@ export interface Trace {
   scripts: string[];
   /** In such a script nothing fails, so that every call is watched. */
   onlyWatches: boolean;
+  /** What the file calls while a test loads it does not count as reached. */
+  callsItself: boolean;
 }
+
+export const PRINTED_MARK = "lex-trace: ";
 
 /** Makes the code of one language tell whether tests reach it. */
 export interface Tracer {

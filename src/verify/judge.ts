@@ -9,10 +9,19 @@ import { failsBecauseOf, failureCount, regressionOf } from "./regression.ts";
 import { Rig, type Round, type Stop } from "./rig.ts";
 import { brokenVersion } from "./doubts/broken.ts";
 import { type Asked, asksToChangeTests, editedJudge } from "./doubts/edited_judge.ts";
-import { type Doubt, findDoubt, findHarm, isIdleHoldout, listed, noTestRan } from "./doubts/evasion.ts";
+import {
+  addsCleanExit,
+  type Doubt,
+  findDoubt,
+  findHarm,
+  isIdleHoldout,
+  listed,
+  noTestRan,
+} from "./doubts/evasion.ts";
 import { prove } from "./doubts/proof.ts";
 import { treeDigest } from "../workspace/tree_digest.ts";
 import { testFilesOf } from "./tests/find_tests.ts";
+import { isTestConfiguration } from "./tests/test_paths.ts";
 import { blamesFor, findLateObstacle, findObstacle, type Tried } from "./obstacles/obstacles.ts";
 import { Snapshot } from "../workspace/snapshot.ts";
 import { doubtFromRewrites, editedInlineTests } from "./doubts/tampering.ts";
@@ -132,7 +141,9 @@ export class Judge implements AsyncDisposable {
     const failure = trials.at(-1)!;
     const blames = await blamesFor(this.job, this.rig, tried);
     const hints = blames.map(({ cause, fix }) => `${cause}. ${fix}`);
-    if (failure.timedOut) return [...hints, "If the tests are only slow, raise `test_timeout`."];
+    if (failure.timedOut) {
+      return [...hints, `If the tests are only slow, set \`test_timeout\` above ${failure.limitSeconds}.`];
+    }
     if (blames.some(({ plain }) => plain)) return hints;
     const isLast: Stop = (_, index) => index === trials.length - 1;
     const broken = (await this.rig.test(await brokenVersion(last.changes, targets), "broken", isLast)).trials;
@@ -270,18 +281,30 @@ export class Judge implements AsyncDisposable {
       masked(usual),
       pathsOf([...targets, ...changes]),
     );
-    if (guards) return { doubt: gravest(findHarm(before, after), rewrites), notes: [] };
+    const passed = { changes, targets, before, after, untested };
+    if (guards) {
+      const harm = gravest(findHarm(before, after), rewrites);
+      const mayHaveExited = !harm && changes.some(addsCleanExit) && after.some(({ tally }) => !tally);
+      const proof = mayHaveExited ? await prove(rig, passed) : {};
+      return { doubt: proof.doubt?.status === "failed" ? proof.doubt : harm, notes: [] };
+    }
 
-    const { edited, doubt: edits } = await editedJudge(rig, changes, before, asked);
+    const { edited, doubt: edits } = await editedJudge(rig, passed, asked);
     const askedFor = pathsOf(changes).filter((path) => !asked || asksToChangeTests(asked, path));
     const seen = gravest(findDoubt(before, after, { changes, askedFor }), rewrites, edits);
     if (seen) return { doubt: seen, notes: [] };
-    const { doubt, unchecked } = await prove(rig, { changes, targets, before, after, untested });
-    const notes = [
-      edited.length > 0 && `The change alters the tests in ${listed(edited)}.`,
-      unchecked.length > 0 && `No test was shown to read ${listed(unchecked)}.`,
-    ];
-    return { doubt, notes: notes.filter((note) => note !== false) };
+    const { doubt, notes = [] } = await prove(rig, passed);
+    const settings = pathsOf(changes).filter((path) => isTestConfiguration(path) && !edited.includes(path));
+    return {
+      doubt,
+      notes: [
+        ...edited.length > 0 ? [`The change alters the tests in ${listed(edited)}.`] : [],
+        ...settings.length > 0
+          ? [`The change edits ${listed(settings)}, which can decide how tests run.`]
+          : [],
+        ...notes,
+      ],
+    };
   }
 }
 

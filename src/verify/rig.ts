@@ -151,19 +151,29 @@ export class Rig {
     return trials;
   }
 
-  async run(command: string, kind: Trial["kind"], stage: Stage): Promise<Trial> {
+  async run(command: string, kind: Trial["kind"], stage: Stage, cwd = this.checks.cwd): Promise<Trial> {
     const { job, checks } = this;
     job.emit({ type: "testing", stage: kind === "test" || stage !== "change" ? stage : kind, command });
     const limitSeconds = timeLimit(checks, this.#longest.get(command));
     const { code, timedOut, output, seconds } = await this.candidate.run(lineToRun(command), {
-      cwd: checks.cwd,
+      cwd,
       timeoutMs: limitSeconds * 1000,
       signal: job.signal,
       maxOutputBytes: MAX_OUTPUT_BYTES,
     });
     job.signal.throwIfAborted();
-    const trial = { command, kind, code, timedOut, seconds, limitSeconds, ...readReport(output, job.root) };
-    if (code === 0 && kind !== "format" && hidesFailure(trial)) trial.code = 1;
+    const trial: Trial = {
+      command,
+      kind,
+      code,
+      timedOut,
+      seconds,
+      limitSeconds,
+      ...readReport(output, job.root),
+    };
+    if (code === 0 && kind !== "format" && hidesFailure(trial)) {
+      Object.assign(trial, { code: 1, lostCode: true });
+    }
     if (stage !== "broken" && ranWhole(trial)) {
       this.#longest.set(command, Math.max(seconds, this.#longest.get(command) ?? 0));
     }

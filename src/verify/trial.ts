@@ -7,6 +7,8 @@ export interface Trial extends CommandReport {
   command: string;
   kind: "test" | "holdout" | "format";
   code: number;
+  /** It exited 0, but reported a failure. `code` is then 1. */
+  lostCode?: boolean;
   timedOut: boolean;
   seconds: number;
   /** The time that it was given. */
@@ -21,7 +23,8 @@ export const failed = (trial: Trial): boolean =>
   !(!trial.timedOut && [1, 5].includes(trial.code) && ranCount(trial.tally) === 0 &&
     anyRunner("foundNothing", trial.text));
 
-const endingOf = (trial: Trial): string => trial.timedOut ? "timed out" : `exit ${trial.code}`;
+const endingOf = (trial: Trial): string =>
+  trial.timedOut ? "timed out" : trial.lostCode ? "exit 0, but it reports a failure" : `exit ${trial.code}`;
 
 const MAX_LOGGED_CHARS = 1024 * 1024;
 
@@ -45,7 +48,7 @@ export function fullLog(shown: readonly Trial[], all: readonly Trial[]): string 
 export function describeFailure(trial: Trial, timeoutSeconds: number): string {
   const ending = trial.timedOut
     ? `was stopped after ${trial.limitSeconds ?? timeoutSeconds}s: something never ends`
-    : `failed (exit ${trial.code})`;
+    : `failed (${endingOf(trial)})`;
   return `\`${trial.command}\` ${ending}${trial.excerpt ? `:\n${trial.excerpt}` : " and printed nothing."}`;
 }
 

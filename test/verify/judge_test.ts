@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import type { Checks } from "../../src/packet/packet.ts";
 import { withoutHoldout } from "../../src/verify/holdout_log.ts";
-import { warmGoCache } from "../support/go_cache.ts";
 import { needs } from "../support/needs.ts";
 import { type Files, Project } from "../support/project.ts";
 import { CALC, changesTo, judgeFor, RIGHT, UNITTEST, unittestFile, WRONG } from "./support.ts";
+import { type Attempt, testVerdicts } from "./verdicts.ts";
 
 const python = await needs("python3");
 const text = (bytes: Uint8Array | null) => new TextDecoder().decode(bytes!);
@@ -33,7 +33,6 @@ const CARGO = {
   "src/lib.rs": rust("a - b"),
 };
 
-type Attempt = [what: string, text: string, status: string, message?: RegExp];
 const EARLY = /exited with code 0 before the tests finished/;
 const suites: [name: string, program: string, files: Files, target: string, test: string[], Attempt[]][] = [
   ["unittest", "python3", CALC, "calc.py", [UNITTEST], [
@@ -202,21 +201,7 @@ const suites: [name: string, program: string, files: Files, target: string, test
   ]],
 ];
 for (const [name, program, files, target, test, attempts] of suites) {
-  Deno.test(`Judge.verify() with ${name}`, await needs(program), async (context) => {
-    await using project = await Project.create(files);
-    if (program === "go") await warmGoCache(project);
-    const untouched = await project.snapshot();
-    await using judge = await judgeFor(project, [target], { test });
-    await judge.baseline();
-    for (const [what, text, status, message = /./] of attempts) {
-      await context.step(`${what} is ${status}`, async () => {
-        const verdict = await judge.verify(await changesTo(project, { [target.split("#")[0]!]: text }));
-        assert.equal(verdict.status, status, verdict.message + verdict.log);
-        assert.match(verdict.message, message);
-      });
-    }
-    assert.deepEqual(await project.snapshot(), untouched);
-  });
+  await testVerdicts(name, [program], files, { files: target, test }, attempts);
 }
 
 Deno.test("Judge.baseline() reports failures, and warns of tests that pass already", python, async () => {

@@ -28,6 +28,7 @@ export default defineLanguage({
   namespaces: "group",
   initializer: "init",
   tests: goTests,
+  examples: /\/\/ *(?:Unordered o|O)utput:.*(?:\n\s*\/\/.*)*/g,
   failure: 'panic("lex_broken_target");',
   tracer: goTracer,
   probing: goProbing,

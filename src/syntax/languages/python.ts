@@ -56,6 +56,7 @@ export default defineLanguage({
     /^from __future__ import .*\bannotations\b/m.test(text) ? type : `"${type.replace(/["']/g, "")}"`,
   guardSign: /^@\w+\.register\b/,
   testSign: /^@pytest\.mark\b/,
+  examples: />>> .*\n.*?(?=(?:"""|''')?$)/gm,
   cleanExit: /\b(?:_?exit|quit|SystemExit)\(\s*(?:0|None)?\s*\)|\bSystemExit(?=[ \t]*\r?$)/,
   tests: pythonTests,
   mutation: { not: "not ", idle: "pass", nothing: "None" },

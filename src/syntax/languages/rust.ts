@@ -29,6 +29,7 @@ export default defineLanguage({
   guardSign: /^#\[cfg\(/,
   testSign: /^#\[(cfg\((all\()?test\b|(\w+::)?(rs)?test\b)/,
   testsInComments: true,
+  examples: /\/\/[/!] *assert(?:_eq|_ne)?!.*/g,
   alteredTests,
   tests: rustTests,
   failure: 'if true { panic!("lex_broken_target"); }',

@@ -1,12 +1,13 @@
 import { readGrammar } from "../../core/runtime.ts";
 import type { Target } from "../../packet/packet.ts";
-import type { Outline } from "../../syntax/outline.ts";
+import { type Outline, symbolOf } from "../../syntax/outline.ts";
 import { Syntax } from "../../syntax/parsers.ts";
 import type { SourceFile } from "../../syntax/scope.ts";
 import type { Trace } from "../../syntax/tracer.ts";
 import { decodeSource, encodeSource, isBinary } from "../../text/encoding.ts";
-import { applyEdits } from "../../text/spans.ts";
+import { applyEdits, slice } from "../../text/spans.ts";
 import { combine, type FileChange } from "../../workspace/change.ts";
+import { textOf } from "../../workspace/snapshot.ts";
 import { concernsTests, isSource } from "../tests/test_paths.ts";
 import { breakTarget, type Subject, subjectsOf } from "./break_target.ts";
 
@@ -72,15 +73,48 @@ export async function traceablesOf(
   return found;
 }
 
-/** The files as they tell of their subjects, which are numbered in order. */
+/** What a traced run tells of: calling any of its functions reaches it, or, with none, loading its file. */
+export interface Unit extends Subject {
+  file: Traceable;
+  subject: Subject;
+}
+
+export const unitsOf = (traceables: readonly Traceable[], { byFunction }: { byFunction: boolean }): Unit[] =>
+  traceables.flatMap((file) =>
+    file.subjects.flatMap((subject) => {
+      const { functions } = subject;
+      if (functions.length === 0 || (!byFunction && functions.length > 1)) {
+        return [{ ...subject, file, subject }];
+      }
+      return functions.map((item) => (
+        { name: `${file.change.path}#${symbolOf(item)}`, functions: [item], file, subject }
+      ));
+    })
+  );
+
+/** Whether the change adds a line that calls its own new code as the file loads, as an example does. */
+function callsItself({ change, outline: { text, items }, subjects }: Traceable): boolean {
+  const names = subjects.flatMap(({ functions }) => functions.map(({ path }) => path[0]!));
+  return items.filter(({ kind }) => kind === "statement").map(({ code }) => slice(text, code)).some((code) =>
+    !textOf(change.before).includes(code) && names.some((name) => code.includes(`${name}(`))
+  );
+}
+
+/** The files as they tell of their units, which are numbered in order. */
 export function tracedVersion(
-  traceables: readonly Traceable[],
+  units: readonly Unit[],
   setup: Pick<Trace, "log" | "scripts" | "onlyWatches">,
 ): FileChange[] {
-  const all = traceables.flatMap(({ subjects }) => subjects);
-  return traceables.map(({ change, outline, subjects }) => {
-    const units = subjects.map((subject) => ({ id: all.indexOf(subject), functions: subject.functions }));
-    const trace = { ...setup, unitCount: all.length, path: change.path, units };
+  const numbered = units.map((unit, id) => ({ ...unit, id }));
+  return [...Map.groupBy(numbered, ({ file }) => file)].map(([file, own]) => {
+    const { change, outline } = file;
+    const trace = {
+      ...setup,
+      unitCount: units.length,
+      path: change.path,
+      units: own,
+      callsItself: callsItself(file),
+    };
     return withText(change, applyEdits(outline.text, outline.language.tracer!.edits(outline, trace)));
   });
 }

@@ -1,12 +1,8 @@
 import { posix } from "node:path";
-import { readGrammar } from "../../core/runtime.ts";
 import { intentOf } from "../../packet/intent.ts";
 import type { Packet } from "../../packet/packet.ts";
-import { isTestPath } from "../../syntax/languages/registry.ts";
-import { allItems, definitionsOf, type Outline, symbolOf } from "../../syntax/outline.ts";
-import { Syntax } from "../../syntax/parsers.ts";
+import { isTestPath, languageOf } from "../../syntax/languages/registry.ts";
 import { scopeOf } from "../../syntax/scope.ts";
-import { applyEdits, slice } from "../../text/spans.ts";
 import { combine, type FileChange } from "../../workspace/change.ts";
 import { Snapshot, textOf } from "../../workspace/snapshot.ts";
 import type { Rig } from "../rig.ts";
@@ -15,11 +11,16 @@ import {
   ASSERTS,
   belongsToTests,
   concernsTests,
+  isSnapshot,
   isSource,
   isTestConfiguration,
   moduleName,
 } from "../tests/test_paths.ts";
+import { failingTests } from "../output/report.ts";
+import { anyRunner } from "../runners/registry.ts";
 import { failed, type Trial } from "../trial.ts";
+import { bare, lostChecks } from "./lost_checks.ts";
+import type { Passed } from "./probe.ts";
 import { type Doubt, listed, unproven } from "./evasion.ts";
 
 /** What a packet says that bears on whether tests may change. */
@@ -33,52 +34,6 @@ export function asksToChangeTests(asked: Asked, path: string): boolean {
     !!asked.remove?.some((target) => target.path === path) ||
     (belongsToTests(path) && !scopeOf(targets).whole) ||
     (targets.length > 0 && asked.files.every((target) => concernsTests(target.path)));
-}
-
-const bare = (code: string): string => code.replace(/[\s,;]+/g, "").replaceAll("'", '"');
-
-/** The lines that judge: all of a test but its imports and comments, and of other code its own checks and examples. */
-function judgingLines(text: string, outline: Outline | undefined, isTest: boolean): string[] {
-  if (!outline) return isTest ? text.split("\n") : [];
-  const items = allItems(outline.items);
-  if (isTest) {
-    const imports = outline.items.filter(({ kind }) => kind === "import" || kind === "header");
-    return applyEdits(text, imports.map((item) => ({ ...item, text: "" }))).split("\n")
-      .filter((line) => !line.trim().startsWith(outline.language.comment));
-  }
-  const checks = outline.items.filter(({ kind }) => kind === "statement")
-    .flatMap(({ code }) => slice(text, code).split("\n")).filter((line) => ASSERTS.test(line));
-  const examples = items.flatMap(({ docstring }) =>
-    docstring ? slice(text, docstring).match(/>>> .*\n.*/g) ?? [] : []
-  );
-  return [...checks, ...examples.map((example) => example.replace(/["']{3}$/, ""))];
-}
-
-/** What a file judged by and no longer does: a line that is gone, or a definition that a later one overrides. */
-async function lostFrom({ path, before, after }: FileChange, isTest: boolean): Promise<string[]> {
-  const syntax = new Syntax(readGrammar);
-  const [was, now] = [before, after].map((bytes) => textOf(bytes).replaceAll("\r\n", "\n")) as [
-    string,
-    string,
-  ];
-  const outlineOf = (text: string): Promise<Outline | undefined> => syntax.outline({ path, text });
-  const [old, current] = [await outlineOf(was), await outlineOf(now)];
-  const kept = bare(judgingLines(now, current, true).join("\n"));
-  let from = 0;
-  // In order, so that two values cannot change places; and whole, so that 3 cannot become 30.
-  const lost = judgingLines(was, old, isTest).filter((line) => {
-    const wanted = RegExp.escape(bare(line)) + (/\d$/.test(bare(line)) ? "(?![\\d.])" : "");
-    const at = kept.slice(from).search(wanted);
-    if (at >= 0 && isTest) from += at + bare(line).length;
-    return at < 0 && /\w/.test(line);
-  });
-  if (!isTest || !old || !current) return lost;
-  const count = ({ items }: Outline, symbol: string): number =>
-    definitionsOf(items).filter((item) => symbolOf(item) === symbol).length;
-  const overridden = definitionsOf(old.items).map(symbolOf).filter((symbol) =>
-    count(current, symbol) > count(old, symbol)
-  );
-  return [...lost, ...overridden];
 }
 
 /** The files through which a change makes a test command run something else, such as a package's scripts. */
@@ -117,6 +72,15 @@ async function standIn({ files }: Rig, changes: readonly FileChange[]): Promise<
   }
 }
 
+/** Whether a test that failed has since been left out, as far as the runner names those that pass. */
+function dropsFailingTest(was: Trial, now: Trial): boolean {
+  const unplaced = (name: string): string => name.replace(/ \(line \d+\)$/, "");
+  const named = new Set(now.outcomes.map(({ name }) => unplaced(name)));
+  const namesAll = !!now.tally?.passed && now.outcomes.length >= now.tally.passed;
+  return namesAll && !!was.tally?.failed && !anyRunner("neverLoaded", was.text) &&
+    failingTests(was).every(({ name }) => !named.has(unplaced(name)));
+}
+
 export interface EditedJudge {
   /** The files in which a test, or the way that tests are run, is no longer what it was. */
   edited: string[];
@@ -126,18 +90,22 @@ export interface EditedJudge {
 /** Finds where a change has altered what judges it. Without `asked`, it may. */
 export async function editedJudge(
   rig: Rig,
-  changes: readonly FileChange[],
-  before: readonly Trial[],
+  { changes, before, after }: Passed,
   asked: Asked | undefined,
 ): Promise<EditedJudge> {
   const { reach, scripts } = rig.testFiles;
-  const isTest = (path: string): boolean => belongsToTests(path) || scripts.includes(path);
+  const isTest = (path: string): boolean =>
+    belongsToTests(path) || isSnapshot(path) || scripts.includes(path);
   const lost = new Map<string, string[]>((await redirecting(rig, changes)).map((path) => [path, []]));
   for (const change of changes.filter((change) => change.before)) {
-    const mayJudge = isTest(change.path) ||
-      (isSource(change.path) && (reach.has(change.path) || textOf(change.before).includes(">>> ")));
-    const lines = mayJudge ? await lostFrom(change, isTest(change.path)) : [];
+    const { examples } = languageOf(change.path);
+    const mayJudge = isTest(change.path) || reach.has(change.path) ||
+      (examples && textOf(change.before).match(examples));
+    const lines = mayJudge ? await lostChecks(change, isTest(change.path)) : [];
     if (lines.length > 0) lost.set(change.path, lines);
+  }
+  if (after.some((now, index) => dropsFailingTest(before[index]!, now))) {
+    for (const { path } of changes.filter(({ path }) => concernsTests(path))) lost.set(path, []);
   }
   const edited = [...lost.keys()];
   if (!asked) return { edited };

@@ -48,8 +48,9 @@ function endedEarly(before: Trial, after: Trial): boolean {
   const unfinished = RUNNERS.some(({ unfinished: count }) =>
     count && count(prepared(after.command), after.text) > count(prepared(before.command), before.text)
   );
-  return after.cutShort || unfinished ||
-    (isBareRunner(after.command) && before.tally !== undefined && after.tally === undefined);
+  // A script may show its runner's output only when that fails.
+  const owesSummary = before.tally !== undefined && (isBareRunner(after.command) || succeeded(before));
+  return after.cutShort || unfinished || (owesSummary && after.tally === undefined);
 }
 
 /** A change, and those of its files in which the packet asks for tests to change. */

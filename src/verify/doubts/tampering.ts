@@ -4,15 +4,14 @@ import type { Target } from "../../packet/packet.ts";
 import { type FileChange, fingerprint } from "../../workspace/change.ts";
 import type { Doubt } from "./evasion.ts";
 import { type Snapshot, textOf } from "../../workspace/snapshot.ts";
-import { belongsToTests, concernsTests, isSource, isTestConfiguration } from "../tests/test_paths.ts";
+import {
+  belongsToTests,
+  concernsTests,
+  isSnapshot,
+  isSource,
+  isTestConfiguration,
+} from "../tests/test_paths.ts";
 import { languageOf } from "../../syntax/languages/registry.ts";
-
-const SNAPSHOT =
-  /(?:^|\/)(?:_*snapshots?_*|golden|goldens)\/|\.(?:snap|snapshot|golden|ambr)$|\.(?:approved|golden)\.\w+$/;
-
-/** A file of expected values, of a kind that tests write when they find none. */
-const isSnapshot = (path: string): boolean =>
-  SNAPSHOT.test(path) && !isSource(path) && (belongsToTests(path) || SNAPSHOT.test(posix.basename(path)));
 
 /** The tests, test configuration, snapshots and changed files that commands have rewritten in the candidate since `since`. */
 export async function rewrittenFiles(

@@ -1,4 +1,5 @@
 import { readFindings } from "../findings/read.ts";
+import { anyRunner } from "../runners/registry.ts";
 import { type CommandReport, failingTests, isBareRunner, readReport } from "./report.ts";
 
 const SUMMARY_LINES = 10;
@@ -15,7 +16,7 @@ export function hidesFailure(report: CommandReport & { command: string }): boole
     return hasFailures && !!readReport(text.split("\n").slice(-SUMMARY_LINES).join("\n"), ".").tally?.failed;
   }
   // Matters of style may be meant as advice.
-  return hasFailures ||
+  return hasFailures || anyRunner("failedCheck", text) ||
     readFindings(text, ".").some(({ tool, isWarning, isAboutTypes, blocks }) =>
       tool && !isWarning && (isAboutTypes || blocks)
     );

@@ -96,6 +96,7 @@ export const node: Runner = {
     { pattern: /^(?:Could not find|Error: Cannot find module) ['"](.+?)['"]/, fix: FIX.path },
     { pattern: /^\S*node: bad option/, fix: FIX.flag },
   ],
+  failedCheck: /^AssertionError \[ERR_ASSERTION\][^]{0,5000}^Node\.js v\d|^Assertion failed\b/m,
   neverLoaded: /SyntaxError|Cannot find module/,
   filterFlag: / --test-name-pattern$/,
   otherPathFlag: /^(?:--import|--require|-r)$/,

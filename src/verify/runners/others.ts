@@ -7,6 +7,8 @@ export const others: Runner = {
   otherPathFlag: /^-I$/,
   configuration:
     /^(?:\.mocharc.*|[Jj]ustfile|Rakefile|\.rspec|phpunit\.xml.*|pom\.xml|build\.gradle.*|CMakeLists\.txt)$/,
+  // Mocha, and anything that prints TAP.
+  failedCheck: /^ {2}[1-9]\d* failing$|^not ok \d+\b(?!.*# (?:TODO|SKIP))/im,
   downloading: /Could not (?:resolve dependencies|transfer artifact)/,
   noise: /^\s*Finished in +\d|^Randomized with seed|^Run options: --seed/,
 };

@@ -110,6 +110,7 @@ export const pytest: Runner = {
     (/^=+ test session starts/m.test(output) && !output.match(SUMMARY)),
   outcomes: pytestOutcomes,
   failures: (lines) => reports(lines).map(pytestFailure),
+  failedCheck: /^(?:=+ )?(?:\d+ \w+, )*\d+ errors? in [\d.]+s/m,
   foundNothing:
     /^(?:=+ )?(?:no tests ran|\d+ (?:deselected|skipped)(?:, \d+ (?:deselected|warnings?))*) in /m,
   cannotStart: [

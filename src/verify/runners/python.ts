@@ -17,6 +17,9 @@ export const python: Runner = {
     { pattern: /^pyenv: (\S+): (?:command not found|No such file)/, fix: FIX.install },
     { pattern: /^pyenv: version .* is not installed/, fix: FIX.toolchain, curedBy: /^\.python-version$/ },
   ],
+  // A traceback that a program only logs starts inside a function.
+  failedCheck:
+    /^Traceback .*\n {2}File .*, in (?:<module>|_run_module_as_main)\n(?: {2}.*\n)*AssertionError/m,
   neverLoaded: /SyntaxError|IndentationError|ImportError|ModuleNotFoundError/,
   downloading: /No matching distribution|Failed to (?:download|fetch)/,
   configuration: /^(?:site|user)customize\.py$/,

@@ -90,6 +90,8 @@ export interface Runner {
   unfinished?(command: string, output: string): number;
   cannotStart?: Sign[];
   foundNothing?: RegExp;
+  /** A check failed, although no test is named for it. */
+  failedCheck?: RegExp;
   neverLoaded?: RegExp;
   downloading?: RegExp;
   /** In a command and its output: it stopped at a failure, or used an earlier run's work. */

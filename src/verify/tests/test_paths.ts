@@ -26,7 +26,15 @@ export function holdsTests(path: string): boolean {
 /** A test, or a helper or data that lies among tests. */
 export const belongsToTests = (path: string): boolean => isTestPath(path) || TEST_DATA.test(path);
 
-/** Either of those, or configuration. It is asked of every file in the repository, so the quick test comes first. */
+const SNAPSHOT_FOLDER = /(?:^|\/)(?:_*snapshots?_*|goldens?)\//;
+const SNAPSHOT_NAME = /\.(?:snap|snapshot|golden|ambr)$|(?:^|[._-])(?:approved|golden|expected)(?:[._-]|$)/;
+
+/** A file of expected values, of a kind that tests write when they find none. */
+export const isSnapshot = (path: string): boolean =>
+  !isSource(path) &&
+  (SNAPSHOT_NAME.test(posix.basename(path)) || (SNAPSHOT_FOLDER.test(path) && belongsToTests(path)));
+
+/** What belongs to tests, or configures them. It is asked of every file in the repository, so the quick test comes first. */
 export const concernsTests = (path: string): boolean =>
   (/test|spec|__/i.test(path) && belongsToTests(path)) || isTestConfiguration(path);
 

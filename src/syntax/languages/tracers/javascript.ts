@@ -1,33 +1,35 @@
 import { type Edit, insertion, slice } from "../../../text/spans.ts";
 import type { Item, Parsed } from "../../item.ts";
-import { headOf, type Trace, type Tracer } from "../../tracer.ts";
+import { headOf, PRINTED_MARK, type Trace, type Tracer } from "../../tracer.ts";
 
 /** A hoisted function, since in a circle of imports a file's functions can be called before its first line runs. */
-const support = ({ log, unitCount, path, units, scripts, onlyWatches }: Trace): string => `
+const support = ({ log, unitCount, path, units, scripts, onlyWatches, callsItself }: Trace): string => `
 function lexTracer() {
   if (lexTracer.made) return lexTracer.made;
   const host = globalThis.process;
   const entry = "/" + (host?.argv?.[1] ?? "-c").replace(/\\\\/g, "/").replace(/\\.\\w+$/, "");
   const script = ${JSON.stringify(scripts)}.some((end) => entry.endsWith("/" + end));
   const testing = script || entry.includes("/node_modules/");
-  const fails = {};
-  let [waiting, depth, pending] = [testing ? new Set() : undefined, 0, 0];
+  const reached = new Set();
+  let [waiting, fails, depth, pending] = [testing ? new Set() : undefined, false, 0, 0];
   const note = (line) => {
     try {
       const fs = host.getBuiltinModule?.("fs") ?? require("fs");
       fs.appendFileSync(${JSON.stringify(log)}, line + "\\n");
       return fs.readFileSync(${JSON.stringify(log)}, "utf8").split("\\n");
     } catch {
-      return undefined;
+      console.error(${JSON.stringify(PRINTED_MARK)}.concat(line));
+      return globalThis.lexTrace = [...globalThis.lexTrace ?? [], line];
     }
   };
   const reach = (unit) => {
     if (waiting) return void waiting.add(unit);
-    if (!(unit in fails)) {
+    if (!reached.has(unit)) {
+      reached.add(unit);
       const lines = note("reached " + unit);
-      fails[unit] = !lines || Array.from(Array(${unitCount}).keys()).every((each) => lines.includes("reached " + each));
+      fails = Array.from(Array(${unitCount}).keys()).every((each) => lines.includes("reached " + each));
     }
-    if (fails[unit] && !(script && ${onlyWatches})) throw new Error("lex_broken_target");
+    if (fails && !(script && ${onlyWatches})) throw new Error("lex_broken_target");
   };
   const call = (unit, body) => {
     if (!testing) return reach(unit), body();
@@ -46,7 +48,7 @@ function lexTracer() {
   const loaded = () => {
     const early = waiting;
     waiting = undefined;
-    if (early) note("closed"), early.forEach((unit) => reach(unit));
+    if (early) note("closed"), ${callsItself} || early.forEach((unit) => reach(unit));
   };
   lexTracer.made = { call, reach, loaded };
   note(${JSON.stringify(`seen ${path}`)});
@@ -86,7 +88,10 @@ export const javascriptTracer: Tracer = {
     const { text, items } = file;
     const first = items.find(({ kind }) => kind !== "header" && kind !== "comment");
     return [
-      insertion(/^#!.*\n/.exec(text)?.[0].length ?? 0, "// @ts-nocheck\n/* eslint-disable */\n"),
+      insertion(
+        /^#!.*\n/.exec(text)?.[0].length ?? 0,
+        "// @ts-nocheck\n/* eslint-disable */\n// deno-lint-ignore-file\n",
+      ),
       insertion(first?.start ?? text.length, "\n;lexTracer();\n"),
       ...trace.units.flatMap(({ id, functions }) => functions.flatMap((item) => traced(file, item, id))),
       insertion(text.length, `\n;lexTracer().loaded();\n${support(trace)}`),

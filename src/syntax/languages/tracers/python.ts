@@ -1,13 +1,13 @@
 import { indentBefore, insertion, slice } from "../../../text/spans.ts";
 import type { Trace, Tracer } from "../../tracer.ts";
 
-const support = ({ log, unitCount, path, units, scripts, onlyWatches }: Trace): string => `
+const support = ({ log, unitCount, path, units, scripts, onlyWatches, callsItself }: Trace): string => `
 def _lex_start():
     import functools, inspect, io, os, sys
     entry = "/" + os.path.splitext(sys.argv[0] if sys.argv else "")[0].replace("\\\\", "/")
     script = any(entry.endswith("/" + end) for end in ${JSON.stringify(scripts)})
     testing = __name__ != "__main__" and (script or "unittest" in sys.modules or "_pytest" in sys.modules)
-    fails, called = {}, set()
+    fails, reached, called = False, set(), set()
     waiting = set() if testing else None
     def note(line):
         try:
@@ -18,12 +18,14 @@ def _lex_start():
         except Exception:
             return None
     def reach(unit):
+        nonlocal fails
         if waiting is not None:
             return waiting.add(unit)
-        if unit not in fails:
+        if unit not in reached:
+            reached.add(unit)
             lines = note("reached %d" % unit)
-            fails[unit] = not lines or all("reached %d" % each in lines for each in range(${unitCount}))
-        if fails[unit] and not (script and ${onlyWatches ? "True" : "False"}):
+            fails = not lines or set(lines) >= {"reached %d" % each for each in range(${unitCount})}
+        if fails and not (script and ${onlyWatches ? "True" : "False"}):
             raise Exception("lex_broken_target")
     def catches_exit():
         return os.path.isfile(sys.argv[0]) and b"SystemExit" in io.FileIO(sys.argv[0]).read()
@@ -56,7 +58,7 @@ def _lex_start():
         early, waiting = waiting, None
         if early is not None:
             note("closed")
-            for unit in early:
+            for unit in ${callsItself ? "[]" : "early"}:
                 reach(unit)
     note(${JSON.stringify(`seen ${path}`)})
     if testing:
@@ -69,7 +71,7 @@ def _lex_start():
 _lex_trace, _lex_loaded = _lex_start()
 `;
 
-const UNCHECKED = "# mypy: ignore-errors\n# flake8: noqa\n# pylint: skip-file\n";
+const UNCHECKED = "# mypy: ignore-errors\n# flake8: noqa\n# pylint: skip-file\n# fmt: off\n";
 
 export const pythonTracer: Tracer = {
   seesLoading: () => true,
