@@ -111,7 +111,12 @@ export const CORPORA: Record<string, Corpus> = {
   },
   CSS: { ending: "css", line: "order: 7;", tuning: ["npm vitepress@1.4.1"], scored: ["npm reveal.js@5.1.0"] },
   YAML: { ending: "yml", line: "mark_entry: 7", tuning: [COBRA, ITERTOOLS], scored: [GIN, CHRONO] },
-  TOML: { ending: "toml", line: "mark_entry = 7", tuning: [ITERTOOLS], scored: [CHRONO] },
+  TOML: {
+    ending: "toml",
+    line: "mark_entry = 7",
+    tuning: [ITERTOOLS],
+    scored: [CHRONO, "cargo bitflags@2.6.0", "cargo semver@1.0.23"],
+  },
 };
 
 /** The folder that holds a release. */

@@ -1,5 +1,6 @@
 import { clip } from "../core/text.ts";
 import { editDefinitions, editWholeFile } from "./code/edit_code.ts";
+import { editEntries } from "./code/edit_data.ts";
 import { editLines, editText, linesOf, stopsShort, withinRanges } from "./lines/edit_text.ts";
 import { isProse } from "./reply/elision.ts";
 import { newFault } from "../syntax/faults.ts";
@@ -127,7 +128,8 @@ export class FileEdit {
       throw new Unusable(`Put the content of ${path} in a fenced block.`);
     }
     if (whole && isText) {
-      const text = editText(path, this.#original, code, this.intent);
+      const text = (edit && !this.#language.isCode ? editEntries(edit, code) : undefined) ??
+        editText(path, this.#original, code, this.intent);
       this.#isSettled = text.trimEnd() !== this.#original.trimEnd();
       return text;
     }

@@ -69,6 +69,19 @@ export function withIndentUnit(outline: Outline, unit: string | undefined): stri
   return applyEdits(outline.text, indents.map((indent) => ({ ...indent, text: converted(indent.text) })));
 }
 
+/** Whether those of `lines` that `text` has stand at several depths, and as they do there but for one margin. */
+export function isIndentedAs(text: string, lines: string[]): boolean {
+  const own = new Set(text.split("\n"));
+  const depths = Map.groupBy(own, (line) => line.trim());
+  const shared = lines.filter((line) => /\w/.test(line) && depths.has(line.trim()));
+  const deep = shared.find((line) => indentOf(line).length > indentOf(lines[0]!).length);
+  const margins = deep ? depths.get(deep.trim())!.filter((line) => line.endsWith(deep)) : [];
+  return shared.some((line) => indentOf(line) !== indentOf(deep ?? "")) &&
+    margins.map((line) => line.slice(0, -deep!.length)).some((margin) =>
+      shared.every((line) => own.has(margin + line) || (indentOf(line) === "" && own.has(line)))
+    );
+}
+
 /** The whole text, moved so that its first line stands at `indent`. */
 export function movedTo(outline: Outline, indent: string): string {
   const from = indentOf(outline.text);

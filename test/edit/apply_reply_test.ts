@@ -13,6 +13,7 @@ const PROPERTY =
   "class A:\n    @property\n    def x(self):\n        return 0\n\n    @x.setter\n    def x(self, v):\n        pass\n";
 const OVERLOADS =
   "class A {\n    int f(int a) {\n        return 0;\n    }\n\n    int f(String a) {\n        return 1;\n    }\n}\n";
+const GUARDED = "#if X\n#include <x.h>\n#endif\n\nvoid f() {\n  g();\n}\n";
 const LONG = Array.from({ length: 60 }, (_, n) => `line ${n} of the text\n`).join("");
 const LOOP =
   "function f(xs) {\n  for (const x of xs) {\n    if (x) {\n      a(x);\n    }\n  }\n  return 0;\n}\n";
@@ -153,6 +154,21 @@ const cases: Record<string, ReplyCase[]> = {
       "int f(void);\n\nint f(void) {\n    return 0;\n}\n",
       "int f(void) {\n    return 1;\n}",
       "int f(void);\n\nint f(void) {\n    return 1;\n}\n",
+    ],
+    [
+      "a directive at the margin",
+      "a.cc#A::f",
+      "struct A {\n  void f() {\n#if X\n    g();\n#endif\n  }\n};\n",
+      "void f() {\n#if X\n  h();\n#endif\n}",
+      ["g()", "h()"],
+    ],
+    ["an include under its condition", "a.c#f", GUARDED, GUARDED.replace("g()", "h()"), ["g()", "h()"]],
+    [
+      "the depth of a continued line",
+      "a.cc#A::A",
+      "struct A {\n  A(int n) :\n      n_(n) {\n    g();\n  }\n};\n",
+      "A(int n) :\n    n_(n) {\n  g();\n  h();\n}",
+      ["g();", "g();\n    h();"],
     ],
     [
       "tabs",
@@ -579,7 +595,7 @@ const cases: Record<string, ReplyCase[]> = {
       "func M() { a() }",
       /does not define/,
     ],
-    ["one key for a whole configuration", "a.yaml", "a: 1\nb: 2\n", "b: 5", /drops a/],
+    ["one key for a whole configuration", "a.ini", "[a]\nx = 1\n[b]\nx = 2\n", "[b]\nx = 5", /drops a/],
     ["broken JSON", "a.json", '{"a": 1}\n', '{"a": 2 "b"}', /not valid JSON/],
     [
       "an error below a long run of comments",

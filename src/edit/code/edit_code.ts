@@ -1,7 +1,7 @@
 import { type EditedSymbols, editSymbols } from "./edit_symbols.ts";
 import { isProse } from "../reply/elision.ts";
 import { newFault } from "../../syntax/faults.ts";
-import { addImports, bindingsIn, importsIn, wordsUsed } from "./imports.ts";
+import { addImports, bindingsIn, importsIn, offeredTo, wordsUsed } from "./imports.ts";
 import { indentUnit, movedTo } from "../../syntax/indent.ts";
 import { Merge } from "./merge.ts";
 import {
@@ -56,7 +56,7 @@ export function editWholeFile(edit: CodeEdit, block: string): { text: string; is
     );
   }
   merge.mergeList(code.items);
-  const text = addImports(parse(merge.text), bindingsIn(outline, importsIn(code.items)), intent);
+  const text = addImports(parse(merge.text), offeredTo(file, outline, code.items), intent);
   return { text, isWhole: false };
 }
 

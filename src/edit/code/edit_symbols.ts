@@ -1,6 +1,6 @@
 import type { Intent } from "../../packet/intent.ts";
 import { Helpers, type Taken } from "./new_helpers.ts";
-import { addImports, bindingsIn, importsIn, wordsUsed } from "./imports.ts";
+import { addImports, offeredTo, wordsUsed } from "./imports.ts";
 import { Merge } from "./merge.ts";
 import {
   allItems,
@@ -36,7 +36,7 @@ export function editSymbols({ parse, file, intent }: CodeEdit, code: Code, symbo
   const answered = symbols.filter((symbol) => edit.take(symbol));
   const text = edit.finish();
   const result = { text, answered, ignored: edit.ignored };
-  const bindings = bindingsIn(code.outline, importsIn(code.items));
+  const bindings = offeredTo(file, code.outline, code.items);
   if (bindings.length === 0 || (answered.length === 0 && text === file.text)) return result;
   const merged = parse(text);
   // An import that nothing names may work by its side effect. Only one that served dropped code goes with that.

@@ -24,6 +24,14 @@ export const bindingsIn = (
     code.length < MAX_IMPORT_CHARS ? outline.language.bindings(code) : wholeImport(code)
   );
 
+/** What the `items` of a reply import, less what they only repeat from under an `#if` of the file. */
+export function offeredTo(file: Outline, reply: Outline, items: readonly Item[]): Binding[] {
+  const had = new Set(bindingsIn(file).map(({ key }) => key));
+  return importsIn(items).flatMap((item) =>
+    bindingsIn(reply, [item]).filter(({ key }) => !item.conditional || !had.has(key))
+  );
+}
+
 /** What `after` imports and `before` does not. */
 export function newBindings(before: Outline, after: Outline): Binding[] {
   const had = new Set(bindingsIn(before).map(({ key }) => key));

@@ -29,8 +29,10 @@ export function keepOmitted(old: Version, next: Version, intent: Intent): Edit[]
   ) {
     edits.push(insertion(next.item.code.start, visibility));
   }
-  if (next.item.end === next.item.code.end && !dropsComments(intent)) {
-    edits.push(insertion(next.item.end, old.outline.text.slice(old.item.code.end, old.item.end)));
+  const closing = old.outline.text.slice(old.item.code.end, old.item.end);
+  const after = next.outline.text.slice(next.item.end - closing.length, next.item.end);
+  if (next.item.end === next.item.code.end && after !== closing && !dropsComments(intent)) {
+    edits.push(insertion(next.item.end, closing));
   }
   return edits.filter(({ start, end, text }) => end > start || text !== "");
 }

@@ -242,7 +242,7 @@ export class Pairing {
         ? free.filter((old) => aimed.some((one) => symbolOf(one) === symbolOf(old)))
         : plausible;
       if (olds.length === 0) continue;
-      for (const item of items) {
+      for (const item of allItems(items)) {
         const old = this.oldOf(item);
         if (old) this.#new.delete(old);
         this.#old.delete(item);

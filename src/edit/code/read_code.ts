@@ -1,7 +1,7 @@
 import { isElision, isSentence } from "../reply/elision.ts";
 import { newFault } from "../../syntax/faults.ts";
 import type { Intent } from "../../packet/intent.ts";
-import { indentUnit, movedTo, withIndentUnit } from "../../syntax/indent.ts";
+import { indentUnit, isIndentedAs, movedTo, withIndentUnit } from "../../syntax/indent.ts";
 import {
   definitionsOf,
   type Fault,
@@ -78,7 +78,7 @@ function readPlain(
 
   const flush = (text: string): string => movedTo(parse(text), "");
   const readings = [code.join("\n"), ...language.readings?.(code, flush) ?? []];
-  const unit = intent.reindents
+  const unit = intent.reindents || isIndentedAs(before.text, code)
     ? undefined
     : (targets[0] && indentUnit(before, targets[0])) ?? indentUnit(before);
   const outlines: Outline[] = [];

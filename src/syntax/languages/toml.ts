@@ -17,6 +17,8 @@ export default defineLanguage({
 
 function classify(node: Node): Shape | undefined {
   const names = node.firstNamedChild?.text.match(/[^\s."']+/g) ?? [];
+  // The tables of an array have the same keys, so each is replaced as a whole.
+  if (node.type === "table_array_element") return { kind: "value", names, holder: node, body: node };
   if (node.type === "pair") return { kind: "value", names };
-  return node.type.startsWith("table") ? { kind: "type", names, holder: node, body: node } : undefined;
+  return node.type === "table" ? { kind: "type", names, holder: node, body: node } : undefined;
 }
