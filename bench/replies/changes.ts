@@ -2,10 +2,17 @@ import { globSync } from "node:fs";
 import { join } from "node:path";
 import { embeddedTests } from "../../src/syntax/inline_tests.ts";
 import { isTestPath } from "../../src/syntax/languages/registry.ts";
-import { definitionsOf, findSymbol, type Item, type Outline, symbolOf } from "../../src/syntax/outline.ts";
+import {
+  definitionsOf,
+  findSymbol,
+  indentOfItem,
+  type Item,
+  type Outline,
+  symbolOf,
+} from "../../src/syntax/outline.ts";
 import type { Syntax } from "../../src/syntax/parsers.ts";
 import { decodeSource } from "../../src/text/encoding.ts";
-import { encloses, indentOf, lineEnd, lineStart, skipSpace } from "../../src/text/spans.ts";
+import { encloses, indentBefore, indentOf, lineEnd, lineStart, skipSpace } from "../../src/text/spans.ts";
 import { hashOf } from "../../src/workspace/change.ts";
 import { type Corpus, releaseIn } from "./packages.ts";
 
@@ -28,13 +35,17 @@ const shuffled = <T>(all: T[], key: (each: T) => string): T[] =>
     .map(({ each }) => each);
 
 /** The start of the first line of a body, where that has lines of its own. */
-function placeIn({ text, language }: Outline, item: Item): number | undefined {
+function placeIn(outline: Outline, item: Item): number | undefined {
+  const { text, language } = outline;
   if (language.isCode && (item.kind !== "function" || !item.body || item.body.isExpression)) return undefined;
   const head = item.docstring?.end ?? item.body?.start ?? text.indexOf("{", item.code.start) + 1;
   const first = skipSpace(text, head);
   const isBelow = head > item.code.start && first > lineEnd(text, head) &&
     first < (item.body ?? item.code).end;
-  return isBelow ? lineStart(text, first) : undefined;
+  // The line takes the depth of the one below it, which must not be an `#if` at the margin.
+  const isInside = !language.isCode ||
+    (indentBefore(text, first) ?? "").length > indentOfItem(outline, item).length;
+  return isBelow && isInside ? lineStart(text, first) : undefined;
 }
 
 function changesIn(path: string, outline: Outline, added: string): Change[] {

@@ -22,7 +22,7 @@ export function parseTarget(written: string, where = "files"): Target {
   if (path === "") throw bad("names no file");
   if (!mark) return { path };
   const symbol = text.slice(nameStart + mark.index + mark[0].length).trim().replace(/(?<!operator)\(\)$/, "");
-  const outsideBrackets = symbol.replace(/\boperator [^(,]+|<.*>|\(.*\)/g, "x");
+  const outsideBrackets = symbol.replace(/\boperator( [^(,]+|,)|<.*>|\(.*\)/g, "x");
   if (symbol === "" || /[\s,]/.test(outsideBrackets)) throw bad("does not name one symbol");
   return { path, symbol };
 }

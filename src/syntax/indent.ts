@@ -69,16 +69,21 @@ export function withIndentUnit(outline: Outline, unit: string | undefined): stri
   return applyEdits(outline.text, indents.map((indent) => ({ ...indent, text: converted(indent.text) })));
 }
 
-/** Whether those of `lines` that `text` has stand at several depths, and as they do there but for one margin. */
+/** Whether `lines`, moved by one margin, stand where `text` has them, and the new ones at depths that it uses. */
 export function isIndentedAs(text: string, lines: string[]): boolean {
   const own = new Set(text.split("\n"));
-  const depths = Map.groupBy(own, (line) => line.trim());
-  const shared = lines.filter((line) => /\w/.test(line) && depths.has(line.trim()));
-  const deep = shared.find((line) => indentOf(line).length > indentOf(lines[0]!).length);
-  const margins = deep ? depths.get(deep.trim())!.filter((line) => line.endsWith(deep)) : [];
-  return shared.some((line) => indentOf(line) !== indentOf(deep ?? "")) &&
-    margins.map((line) => line.slice(0, -deep!.length)).some((margin) =>
-      shared.every((line) => own.has(margin + line) || (indentOf(line) === "" && own.has(line)))
+  const [depths, byContent] = [new Set([...own].map(indentOf)), Map.groupBy(own, (line) => line.trim())];
+  const worded = lines.filter((line) => /\w/.test(line));
+  const deep = worded.find((line) =>
+    byContent.has(line.trim()) && indentOf(line).length > indentOf(lines[0]!).length
+  );
+  const fits = (margin: string, line: string): boolean =>
+    byContent.has(line.trim())
+      ? own.has(margin + line) || (indentOf(line) === "" && own.has(line))
+      : depths.has(margin + indentOf(line));
+  return !!deep &&
+    byContent.get(deep.trim())!.some((old) =>
+      old.endsWith(deep) && worded.every((line) => fits(old.slice(0, -deep.length), line))
     );
 }
 

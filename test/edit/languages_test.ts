@@ -75,10 +75,11 @@ for (const { path, symbol, text, method, line, shell } of SAMPLES) {
   });
 
   Deno.test(`${path}: a broken symbol still parses, and a broken file does not`, async () => {
-    const faults = async (entry: string) =>
-      (await syntax.outline({ path, text: await breakTarget(syntax, sourceFile(entry, text)) }))!.faults;
+    const faults = async (entry: string, original?: string) =>
+      (await syntax.outline({ path, text: await breakTarget(syntax, sourceFile(entry, text), original) }))!
+        .faults;
     assert.notEqual(await breakTarget(syntax, sourceFile(target, text)), text);
     assert.deepEqual(await faults(target), []);
-    assert.notDeepEqual(await faults(path), []);
+    assert.notDeepEqual(await faults(path, text), []);
   });
 }
