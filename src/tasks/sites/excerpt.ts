@@ -1,5 +1,5 @@
 import type { Node } from "web-tree-sitter";
-import { isBlock, isStatement, lineage, nodeAt, spanOf } from "../../syntax/nodes.ts";
+import { isBlock, isComment, isStatement, lineage, nodeAt, spanOf } from "../../syntax/nodes.ts";
 import { countNewlines, indentOf, slice, type Span } from "../../text/spans.ts";
 import type { Site } from "./site.ts";
 import type { WovenFile } from "./weave.ts";
@@ -25,6 +25,13 @@ function headOf(node: Node): Span | undefined {
   return opener ? { start: node.startIndex, end: opener.endIndex } : undefined;
 }
 
+/** A comment that ends the line is no part of the statement before it. */
+function withoutComment({ start, end }: Span, file: WovenFile, root: Node): Span {
+  const last = nodeAt(root, { start: Math.max(start, end - 1), end });
+  const code = isComment(last) && file.text.slice(start, Math.max(start, last.startIndex)).trimEnd();
+  return { start, end: code ? start + code.length : end };
+}
+
 /**
  * What the model may be asked to write again, smallest first, in whole lines: the statement that holds the site, then
  * those around it. Where that statement is long, it starts from the part that holds the site.
@@ -36,11 +43,8 @@ export function excerptsFor(site: Site, file: WovenFile, root: Node | undefined)
   const around = (lines: number): Span =>
     file.wholeLines({ start: file.startOf(first - lines), end: file.startOf(first + lines + 1) - 1 });
   const own = linesIn(flagged) <= FIRST_LINES ? file.wholeLines(flagged) : around(0);
-  const nodes = root && !site.blocks
-    ? lineage(
-      nodeAt(root, linesIn(flagged) <= MAX_LINES ? flagged : flaggedSpan({ ...site, span: undefined }, file)),
-    )
-    : [];
+  const sought = linesIn(flagged) <= MAX_LINES ? flagged : flaggedSpan({ ...site, span: undefined }, file);
+  const nodes = root && !site.blocks ? lineage(nodeAt(root, withoutComment(sought, file, root))) : [];
   const statements = nodes.filter(isStatement);
   const whole = statements.map((node) => file.wholeLines(spanOf(node))).filter((span) =>
     linesIn(span) <= MAX_LINES

@@ -149,6 +149,16 @@ Deno.test("is verified only if the command passes in the end", sh, async () => {
   }
 });
 
+Deno.test(
+  "a finding with no column is shown as its statement, also when a comment ends the line",
+  sh,
+  async () => {
+    await using s = await scene({ "a.py": "def f():\n    bad = 1  # one\n    return 2\n" }, ["good = 1"]);
+    assert.equal((await s.fix(grep("bad"))).status, "verified");
+    assert.match(s.server.prompt(), /```python\nbad = 1 {2}# one\n```/);
+  },
+);
+
 Deno.test("an edit that makes the tool crash mends nothing", sh, async () => {
   const lint = `grep -q boom a.py && exit 2\n${grep("bad")}\n`;
   await using s = await scene({ "a.py": "bad = 1\n", lint }, ["boom = 1", "good = 1"]);
