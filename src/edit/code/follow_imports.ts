@@ -51,6 +51,10 @@ export async function followImports(
   { syntax, finder, intent }: { syntax: Syntax; finder: ImportFinder; intent: Intent },
 ): Promise<string> {
   const { path, original, text } = file;
+  // Only a word whose count has changed can have lost its last use, or gained its first.
+  const [had, has] = [countWords(original), countWords(text)];
+  const hasSameWords = had.size === has.size && had.entries().every(([word, n]) => has.get(word) === n);
+  if (hasSameWords && offered.length === 0) return text;
   const [parse, parseTree] = [await syntax.parserFor(file), await syntax.treesFor(file)];
   if (!parse || !parseTree) return text;
   const usesIn = (source: string, names: readonly string[]): Map<string, NameUse[]> => {
@@ -65,8 +69,6 @@ export async function followImports(
   const imported = new Set(
     bindingsIn(after, importsIn(after.items)).flatMap((each) => boundName(each) ?? []),
   );
-  // Only a word whose count has changed can have lost its last use, or gained its first.
-  const [had, has] = [countWords(original), countWords(text)];
   const fewer = [...imported].filter((word) => (has.get(word) ?? 0) < (had.get(word) ?? 0));
   const more = [...has.keys()].filter((word) => !imported.has(word) && has.get(word)! > (had.get(word) ?? 0));
   const uses = usesIn(text, [...fewer, ...more, ...offers.flatMap((offer) => boundName(offer) ?? [])]);

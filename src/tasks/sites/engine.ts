@@ -82,7 +82,8 @@ export class SiteEngine<S extends Site> {
     if (batch.steps.size === 0) return tried || await this.#checker.settleDebts() || this.#stopTestingEarly();
     this.#proposer.learn(await this.#checker.check(batch));
     await this.#testEarly();
-    if (performance.now() >= this.#nextSave) {
+    // With no site left, the result is about to be saved anyway.
+    if (this.#checker.sites.length > 0 && performance.now() >= this.#nextSave) {
       const startedAt = performance.now();
       await this.host.save(await this.#outcome());
       this.#nextSave = startedAt + (performance.now() - startedAt) / SAVING_SHARE;
