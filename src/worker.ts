@@ -5,6 +5,7 @@ serveTasks({
   prepare: () => import("./attempt/warm_up.worker.ts"),
   gather: () => import("./context/gather.worker.ts"),
   draft: () => import("./attempt/draft.worker.ts"),
+  names: () => import("./attempt/names.worker.ts"),
   write: () => import("./run/apply/write.worker.ts"),
   resplice: () => import("./run/recheck/resplice.worker.ts"),
   probe: () => import("./setup/doctor/probe.worker.ts"),

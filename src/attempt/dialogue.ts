@@ -1,11 +1,28 @@
 import type { ChatRequest, Message, Model } from "../model/model.ts";
+import { isSmall } from "../model/choice/size.ts";
 import type { FileChange } from "../workspace/change.ts";
 import { fits, outputCap } from "../context/budget.ts";
-import type { Brief } from "../context/gather.worker.ts";
+import type { Brief, Framing } from "../context/gather.worker.ts";
 import { withoutReasoning } from "../edit/reply/reasoning.ts";
-import { replyInstructions } from "../context/prompt.ts";
+import { openingFor, replyInstructions } from "../context/prompt.ts";
 
 const FRESH_TEMPERATURE = 0.7;
+/** Each answer that repeats an earlier one raises the temperature by a step. */
+const TEMPERATURE_STEP = 0.15;
+const MAX_TEMPERATURE = 1.2;
+/** So many wrong answers are taken to one way of asking, before the other has its turn. */
+const ANSWERS_TO_A_TURN = 2;
+
+/** One request for a change. */
+export interface Asking {
+  request: Pick<ChatRequest, "messages" | "maxOutputTokens" | "opening"> & {
+    temperature: number;
+    seed: number;
+  };
+  /** The change made by the reply that the model is asked to correct. */
+  previous: FileChange[];
+  isCorrection: boolean;
+}
 
 /** A reply without the reasoning before it and the prose after it, which the model need not read again. */
 function codeOf(reply: string): string {
@@ -18,53 +35,82 @@ function codeOf(reply: string): string {
  * comes only the latest reply and what was wrong with it.
  */
 export class Dialogue {
-  /** The change made by the reply that the model is being asked to correct. */
-  previous: FileChange[] = [];
-  /** How often it has been asked to, since it last started afresh. */
+  /** How often the model has been asked to correct its reply, since it last started afresh. */
   corrections = 0;
+  #previous: FileChange[] = [];
   #followUp: Message[] = [];
+  #question: Framing;
   #restarts = 0;
+  #answersThisTurn = 0;
+  #repeats = 0;
   #stretch = 1;
 
   /** `standing` is a reviewer's feedback, which must outlive a restart. */
-  constructor(private readonly brief: Brief, private readonly model: Model, public standing = "") {}
-
-  get request(): Pick<ChatRequest, "messages" | "maxOutputTokens" | "temperature" | "seed"> {
-    const messages = this.#messages();
-    const maxOutputTokens = outputCap(this.model, messages, this.brief.targets, this.#stretch);
-    if (this.#restarts === 0) return { messages, maxOutputTokens };
-    const isRestated = this.#restarts === 1 && this.brief.restated;
-    const temperature = Math.max(isRestated ? 0 : FRESH_TEMPERATURE, this.model.temperature + 0.2);
-    return { messages, maxOutputTokens, temperature, seed: Math.floor(Math.random() * 2 ** 31) };
+  constructor(private readonly brief: Brief, readonly model: Model, public standing = "") {
+    this.#question = brief;
   }
 
-  #messages(): Message[] {
-    const messages = this.#restarts > 0 && this.brief.restated || this.brief.messages;
-    if (this.#followUp.length > 0 || !this.standing) return [...messages, ...this.#followUp];
-    return [...messages.slice(0, -1), {
-      role: "user",
-      content: `${messages.at(-1)!.content}\n\n${this.standing}`,
-    }];
+  /** The next request: a correction, if one is due. */
+  next(): Asking {
+    if (this.#followUp.length === 0) return this.fresh(this.#restarts > 0);
+    const request = this.#request([...this.#question.messages, ...this.#followUp], this.#restarts > 0);
+    // What is to be corrected may be the signature.
+    const opening = openingFor(
+      this.#question.targets.map((target) => ({ ...target, head: undefined })),
+      isSmall(this.model),
+    );
+    return { request: { ...request, opening }, previous: this.#previous, isCorrection: true };
+  }
+
+  /** A request that holds none of the model's replies. */
+  fresh(samplesFreely = true): Asking {
+    const { messages } = this.#question;
+    const content = [messages.at(-1)!.content, this.standing].filter(Boolean).join("\n\n");
+    const request = this.#request(messages.with(-1, { role: "user", content }), samplesFreely);
+    return { request, previous: [], isCorrection: false };
+  }
+
+  #request(messages: Message[], samplesFreely: boolean): Asking["request"] {
+    const { model, brief } = this;
+    const free = Math.min(MAX_TEMPERATURE, FRESH_TEMPERATURE + this.#repeats * TEMPERATURE_STEP);
+    return {
+      messages,
+      maxOutputTokens: outputCap(model, messages, brief.targets, this.#stretch),
+      opening: openingFor(this.#question.targets, isSmall(model)),
+      temperature: samplesFreely ? Math.max(free, model.temperature + 0.2) : model.temperature,
+      seed: Math.floor(Math.random() * 2 ** 31),
+    };
   }
 
   /** Shows the model its reply and what was wrong, if there is room; otherwise starts afresh. */
-  correct(reply: string, problem: string, changes: FileChange[] = this.previous): void {
-    this.previous = changes;
+  correct(reply: string, problem: string, changes: FileChange[] = this.#previous): void {
+    const { messages, targets } = this.#question;
+    this.#previous = changes;
     this.corrections++;
     this.#followUp = [
       { role: "assistant", content: codeOf(reply) },
-      { role: "user", content: `${problem}\n\nCorrect your code. ${replyInstructions(this.brief.targets)}` },
+      { role: "user", content: `${problem}\n\nCorrect your code. ${replyInstructions(targets)}` },
     ];
-    if (!fits(this.#messages(), this.brief.targets, this.model.contextTokens)) this.restart();
+    if (!fits([...messages, ...this.#followUp], targets, this.model.contextTokens)) this.restart();
   }
 
-  /** Drops the model's earlier replies, which it would only copy, and samples more freely. */
-  restart({ longer = false } = {}): void {
-    this.previous = [];
+  /**
+   * Drops the model's earlier replies, which it would only copy, and samples more freely. A small model that copies
+   * the faulty code, or keeps getting it wrong, is asked the other way: to write it anew, or to mend it again.
+   */
+  restart({ longer = false, repeated = false } = {}): void {
+    this.#previous = [];
     this.corrections = 0;
     this.#followUp = [];
     this.#restarts++;
     if (longer) this.#stretch *= 2;
+    if (repeated) this.#repeats++;
+    const { brief } = this;
+    if (!brief.anew || !isSmall(this.model) || !(repeated || ++this.#answersThisTurn >= ANSWERS_TO_A_TURN)) {
+      return;
+    }
+    this.#question = this.#question === brief ? brief.anew : brief;
+    this.#answersThisTurn = 0;
   }
 
   get isFirstPrompt(): boolean {

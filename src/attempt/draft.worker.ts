@@ -7,19 +7,23 @@ import { applyReply } from "../edit/apply_reply.ts";
 import { decodeSource, encodeSource } from "../text/encoding.ts";
 import type { Syntax } from "../syntax/parsers.ts";
 import { chat } from "../model/chat.ts";
-import type { ChatRequest, Model, Reply } from "../model/model.ts";
+import type { Model, Reply } from "../model/model.ts";
 import { type FileChange, fingerprint } from "../workspace/change.ts";
 import type { Brief } from "../context/gather.worker.ts";
 import { type GrammarHost, workerSyntax } from "../syntax/worker_syntax.ts";
+import { openCodeIndex } from "../context/related/code_index.ts";
+import { ImportFinder } from "../edit/code/find_import.ts";
+import { followImports } from "../edit/code/follow_imports.ts";
+import { intentOf } from "../packet/intent.ts";
+import { isSmall } from "../model/choice/size.ts";
+import type { Asking } from "./dialogue.ts";
+import { arguesInComments, hasClosedBlock, hasTalkedOn } from "./reply_end.ts";
 
 const PROGRESS_INTERVAL_MS = 250;
 
-export interface DraftInput {
+export interface DraftInput extends Pick<Asking, "request" | "previous"> {
   model: Model;
-  request: Pick<ChatRequest, "messages" | "maxOutputTokens" | "temperature" | "seed">;
-  brief: Pick<Brief, "wishes" | "originals" | "targets">;
-  /** The change that the conversation's last reply made, if the model is correcting one. */
-  previous: FileChange[];
+  brief: Pick<Brief, "wishes" | "originals" | "targets" | "sources">;
 }
 
 export type Proposal =
@@ -43,15 +47,34 @@ const CUT_SHORT = {
   fault: "The reply ended in an error.",
 };
 
+/** A reply that was started as one definition's block has no use for a second. */
+const isOneBlock = (reply: string, { request: { opening = "" }, brief: { targets } }: DraftInput): boolean =>
+  opening.includes("\n") && reply.startsWith(opening) && targets[0]!.form === "definitions" &&
+  targets[0]!.names.length === 1;
+
+/** A small model forgets imports, and cannot write any in a reply that was started inside its function. */
+async function withImports(
+  syntax: Syntax,
+  path: string,
+  text: string,
+  { brief }: DraftInput,
+): Promise<string> {
+  const file = brief.originals.find((each) => each.path === path)!;
+  const finder = new ImportFinder(syntax, await openCodeIndex(syntax, brief.sources));
+  const intent = intentOf(brief.wishes, file);
+  return await followImports({ path, original: file.text ?? "", text }, [], { syntax, finder, intent });
+}
+
 /**
  * A reply is laid on the originals, so that nothing of a failed attempt lingers in a file that it rewrites. But
  * a correction may mend one file of several, or quote the model's own code, so it is tried on that as well.
  */
 async function editFrom(
   syntax: Syntax,
-  reply: string,
-  { brief: { wishes, originals }, previous }: DraftInput,
+  { content: reply, wasOpened }: Reply,
+  input: DraftInput,
 ): Promise<Proposal> {
+  const { brief: { wishes, originals }, previous } = input;
   const earlier = new Map(
     previous.flatMap(({ path, after }) => after ? [[path, decodeSource(after, path)]] : []),
   );
@@ -72,6 +95,9 @@ async function editFrom(
   for (const result of [corrected, taken]) {
     if (result?.kind === "edited") { for (const { path, text } of result.files) texts.set(path, text); }
   }
+  for (const [path, text] of wasOpened && isSmall(input.model) ? texts : []) {
+    texts.set(path, await withImports(syntax, path, text, input));
+  }
   const changes = originals.filter(({ path }) => texts.has(path))
     .map(({ path, bytes }) => ({ path, before: bytes, after: encodeSource(texts.get(path)!, bytes, path) }))
     .filter(({ before, after }) => fingerprint(before) !== fingerprint(after));
@@ -91,19 +117,25 @@ const draft: Task<DraftInput, Draft, DraftHost> = async (input, host, signal) =>
       () => {},
     );
   }, PROGRESS_INTERVAL_MS);
+  const argues = (content: string): boolean =>
+    isSmall(model) && !intentOf(brief.wishes).changesDocs && arguesInComments(content, brief.originals[0]!);
+  const isComplete = (content: string): boolean =>
+    answerIsComplete(content, brief.originals, names) || hasTalkedOn(content) || argues(content) ||
+    (isSmall(model) && isOneBlock(content, input) && hasClosedBlock(content));
   const heard = await chat(model, {
     ...request,
     onDelta: () => outputTokens++,
-    isComplete: (content) => answerIsComplete(content, brief.originals, names),
+    isComplete,
   }, signal).finally(() => clearInterval(progress));
   const reply = { ...heard, content: replyText(heard) };
+  if (reply.stopReason === "stop" && argues(reply.content)) reply.stopReason = "loop";
 
   // A reply that was cut off can still parse, and the tests may not reach the missing part.
   if (reply.stopReason !== "stop") {
     return { reply, edit: { kind: "no_code", problem: reply.fault ?? CUT_SHORT[reply.stopReason] } };
   }
   try {
-    return { reply, edit: await editFrom(workerSyntax(host), reply.content, input) };
+    return { reply, edit: await editFrom(workerSyntax(host), reply, input) };
   } catch (error) {
     if (!(error instanceof LexError)) throw error;
     return { reply, edit: { kind: "no_code", problem: explain(error) } };

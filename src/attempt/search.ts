@@ -2,14 +2,18 @@ import type { Auditor } from "../core/config/review_settings.ts";
 import { explain, LexError } from "../core/errors.ts";
 import { throwOnFault } from "../model/chat.ts";
 import { hasCode } from "../model/errors.ts";
-import { type Attempt, makeAttempt, type Workbench } from "./attempt.ts";
+import { type Attempt, judgeSample, type Workbench } from "./attempt.ts";
+import { isSmall } from "../model/choice/size.ts";
 import { Dialogue } from "./dialogue.ts";
 import { lastAttemptModel } from "./last_attempt.ts";
+import { Sampler } from "./sampler.ts";
 import { scoreText } from "../run/receipt/cover_text.ts";
 import { recordAttempt, recordEnding, recordMutants, recordVerdict } from "../run/record/enter.ts";
 import { mayApply, STATUS } from "../run/status.ts";
 
 const MAX_FRUITLESS_CORRECTIONS = 2;
+/** Tests that end within this time are waited for, since a sample that is started beside them may be for nothing. */
+const QUICK_TEST_MS = 1000;
 
 const rank = ({ status }: Attempt): number => STATUS[status].rank ?? Infinity;
 
@@ -61,49 +65,81 @@ function isStuck(made: readonly Attempt[], { corrections }: Dialogue): boolean {
   );
 }
 
+/** Decides what the model is told next: what was wrong, or nothing, so that it starts afresh. */
 export function prepareNext(dialogue: Dialogue, attempt: Attempt, earlier: readonly Attempt[]): void {
-  const { reply, status, feedback, changes, signature } = attempt;
+  const { reply, status, feedback, changes, signature, isSlip } = attempt;
   if (status === "rejected") dialogue.standing = feedback;
   if (reply.stopReason !== "stop") return dialogue.restart({ longer: reply.stopReason === "length" });
-  if (earlier.some((other) => other.signature === signature) || isStuck([...earlier, attempt], dialogue)) {
-    return dialogue.restart();
-  }
+  if (earlier.some((other) => other.signature === signature)) return dialogue.restart({ repeated: true });
+  const heedsIt = !isSmall(dialogue.model) || status === "rejected" || (isSlip && dialogue.corrections === 0);
+  if (!heedsIt) return dialogue.restart({ repeated: status === "unchanged" });
+  if (isStuck([...earlier, attempt], dialogue)) return dialogue.restart();
   dialogue.correct(reply.content, feedback, changes.length > 0 ? changes : undefined);
 }
 
-/** Tries until a change passes or the attempts are spent, and makes the best attempt the run's result. */
-export async function attemptUntilDone(given: Workbench, limit: number, auditor?: Auditor): Promise<Attempt> {
-  const { run, brief } = given;
-  let [workbench, dialogue] = [given, new Dialogue(brief, given.model)];
-  const made: Attempt[] = [];
-  while (made.length < limit) {
-    let attempt: Attempt;
-    try {
-      const isLast = made.length > 0 && made.length === limit - 1;
-      const model = isLast && workbench === given && await lastAttemptModel(given);
-      if (model) [workbench, dialogue] = [{ ...given, model }, new Dialogue(brief, model, dialogue.standing)];
-      attempt = await makeAttempt(workbench, dialogue, made, limit);
-    } catch (error) {
-      if (hasCode(error, "context_overflow") && !dialogue.isFirstPrompt) {
-        dialogue.restart();
-        continue;
-      }
-      const best = made.length > 0 ? made.reduce(better) : undefined;
-      if (best) await recordVerdict(run, best);
-      const mayGoOn = error instanceof LexError &&
-        (error.status === "server_error" || hasCode(error, "context_overflow"));
-      if (!best || !mayGoOn) throw error;
-      run.warn(`Attempt ${made.length + 1} did not finish: ${explain(error)}`);
-      break;
+export interface Allowance {
+  attempts: number;
+  /** Aborts when `max_seconds` have passed. */
+  timeUp: AbortSignal;
+  /** How many requests the server may be sent at once. */
+  slots: number;
+  auditor?: Auditor;
+}
+
+/** Fills `made`. A small model starts afresh whatever the tests say, so it need not wait for them. */
+async function search(given: Workbench, allowance: Allowance, made: Attempt[]): Promise<void> {
+  const { attempts, timeUp, slots, auditor } = allowance;
+  let [workbench, dialogue] = [given, new Dialogue(given.brief, given.model)];
+  await using sampler = new Sampler(given.run, attempts, slots, timeUp);
+  const runAhead = (): void => {
+    if (isSmall(workbench.model)) {
+      sampler.fill(workbench, dialogue, given.job.config.settings.last_attempt_model ? 1 : 0);
     }
-    if (run.record.packet.mutants) attempt = await scored(workbench, attempt);
+  };
+  sampler.start(workbench, dialogue, dialogue.next());
+  for (let sample; (sample = await sampler.take());) {
+    const timer = setTimeout(runAhead, QUICK_TEST_MS);
+    let attempt = await judgeSample(workbench, sample, made).finally(() => clearTimeout(timer));
+    if (given.run.record.packet.mutants) attempt = await scored(workbench, attempt);
     if (auditor) attempt = await audited(workbench, attempt, auditor);
     prepareNext(dialogue, attempt, made);
     made.push(attempt);
-    if (!deservesAnother(attempt)) break;
+    if (!deservesAnother(attempt)) return;
+    const model = sampler.left === 1 && sampler.waiting === 0 && await lastAttemptModel(given);
+    if (model) {
+      [workbench, dialogue] = [{ ...given, model }, new Dialogue(given.brief, model, dialogue.standing)];
+    }
+    if (sampler.left > 0 && (sampler.waiting === 0 || !dialogue.isFirstPrompt)) {
+      sampler.start(workbench, dialogue, dialogue.next());
+    }
+    runAhead();
   }
-  const best = made.reduce(better);
-  await recordVerdict(run, best);
-  if (made.every(({ reply }) => reply.fault)) throwOnFault(best.reply);
-  return best;
+}
+
+/**
+ * Tries until a change passes, or the attempts or the time are spent, and makes the best attempt the run's result.
+ * Undefined when the time ran out before the first reply.
+ */
+export async function attemptUntilDone(
+  workbench: Workbench,
+  allowance: Allowance,
+): Promise<Attempt | undefined> {
+  const { run, job } = workbench;
+  const made: Attempt[] = [];
+  const best = (): Attempt => made.reduce(better);
+  try {
+    await search(workbench, allowance, made);
+    if (made.length === 0 || deservesAnother(best())) job.signal.throwIfAborted();
+  } catch (error) {
+    if (made.length === 0) throw error;
+    await recordVerdict(run, best());
+    const mayGoOn = error instanceof LexError &&
+      (error.status === "server_error" || hasCode(error, "context_overflow"));
+    if (!mayGoOn) throw error;
+    run.warn(`Attempt ${made.length + 1} did not finish: ${explain(error)}`);
+  }
+  if (made.length === 0) return undefined;
+  await recordVerdict(run, best());
+  if (made.every(({ reply }) => reply.fault)) throwOnFault(best().reply);
+  return best();
 }

@@ -25,6 +25,7 @@ interface RunFlags {
   model?: string;
   server?: string;
   attempts?: number;
+  maxSeconds?: number;
   jobs?: number;
   dryRun?: boolean;
   verify: boolean;
@@ -43,7 +44,6 @@ interface KeyFlags {
   read?: string[];
   cwd?: string;
   testTimeout?: string;
-  maxSeconds?: number;
 }
 
 export function withRunFlags<Args extends unknown[], Flags extends OptionValues>(
@@ -56,6 +56,7 @@ export function withRunFlags<Args extends unknown[], Flags extends OptionValues>
     .option("--model <tag>", "the executor")
     .option("--server <url>", "an Ollama or OpenAI-compatible server")
     .option("--attempts <n>", "how many times the model may try (default: 3)", wholeNumber(1, MAX_ATTEMPTS))
+    .option("--max-seconds <n>", "stop then, and keep what is done", wholeNumber(1, MAX_SECONDS))
     .option("--jobs <n>", "how many requests the model is sent at once", wholeNumber(1, MAX_JOBS))
     .option("--dry-run", "say what would be done, and do nothing")
     .option("--no-verify", "run no test; the change is only drafted")
@@ -79,8 +80,7 @@ export function withTaskFlags<Args extends unknown[], Flags extends OptionValues
     .option("--format <command>", "a formatter, run before the tests; may be repeated", repeated)
     .option("--read <paths...>", "more context for the model")
     .option("--cwd <dir>", "where the commands run, from the repository's root")
-    .option("--test-timeout <seconds>", "how long each command may take (default: 300)")
-    .option("--max-seconds <n>", "stop then, and keep what is done", wholeNumber(1, MAX_SECONDS));
+    .option("--test-timeout <seconds>", "how long each command may take (default: 300)");
   return withRunFlags(command as Command<Args, Flags & KeyFlags>);
 }
 
@@ -92,8 +92,11 @@ async function saveLastReply(run: Run, path: string): Promise<void> {
   await Deno.writeTextFile(path, reply).catch((error) => run.warn(`--out was not written: ${error.message}`));
 }
 
-export async function runWritten(context: Context, written: WrittenPacket[], flags: RunFlags): Promise<void> {
-  const { model, server, apply, verify, attempts, jobs } = flags;
+export async function runWritten(context: Context, given: WrittenPacket[], flags: RunFlags): Promise<void> {
+  const { model, server, apply, verify, attempts, maxSeconds, jobs } = flags;
+  const written = maxSeconds
+    ? given.map((each) => ({ ...each, packet: { ...each.packet, maxSeconds } }))
+    : given;
   const job = await context.job(flags.root, { model, server, sandbox: flags.sandbox ? undefined : "off" });
   if (flags.dryRun) return context.finish(await preview(job, written));
   const audit = flags.with ?? (flags.audit ? job.config.settings.auditor : undefined);

@@ -1,21 +1,17 @@
 import { invalid } from "../core/errors.ts";
 import { estimateTokens } from "../core/text.ts";
 import { estimatePrompt } from "../model/chat.ts";
+import { isSmall } from "../model/choice/size.ts";
 import type { Message, Model } from "../model/model.ts";
 import type { Part, TargetView } from "./prompt.ts";
 
 /** The estimate can fall short of the model's own count by about this much. */
 const ESTIMATE_MARGIN = 1.1;
 const MIN_REPLY_TOKENS = 128;
-const SPARE_REPLY_TOKENS = 1536;
+/** Room for new code. What a small model writes beyond its share is hardly ever of use. */
+const SPARE_REPLY_TOKENS = { small: 512, large: 1536 };
 const NEW_FILE_TOKENS = 2560;
 const THINKING_TOKENS = 8192;
-const UNWRITTEN =
-  /^\s*(raise NotImplementedError|(todo|unimplemented)!|(throw|panic)\b.*(not ?implemented|todo))/im;
-
-/** False for a stub or a missing target, whose size and failing tests say nothing about the change. */
-export const isWritten = ({ editable }: TargetView): boolean =>
-  editable.trim() !== "" && !UNWRITTEN.test(editable);
 
 /** The size of a reply that retypes the code to change. */
 export const editableTokens = (targets: readonly TargetView[]): number =>
@@ -41,7 +37,8 @@ export function outputCap(
   stretch: number,
 ): number {
   const newFiles = targets.filter(({ form }) => form === "new").length;
-  const needed = 2 * editableTokens(targets) + SPARE_REPLY_TOKENS + newFiles * NEW_FILE_TOKENS +
+  const needed = 2 * editableTokens(targets) + SPARE_REPLY_TOKENS[isSmall(model) ? "small" : "large"] +
+    newFiles * NEW_FILE_TOKENS +
     (model.think ? THINKING_TOKENS : 0);
   return Math.min(needed * stretch, roomAfter(messages, model.contextTokens));
 }

@@ -11,7 +11,7 @@ import { viewContext } from "./view_read.ts";
 import { viewTests } from "./view_tests.ts";
 import type { Message } from "../model/model.ts";
 import { type Packet, pathsOf, type Target } from "../packet/packet.ts";
-import type { Wishes } from "../packet/intent.ts";
+import { intentOf, type Wishes } from "../packet/intent.ts";
 import { findTests } from "../verify/tests/find_tests.ts";
 import { leavesOutFailures } from "../verify/output/report.ts";
 import type { Baseline } from "../verify/verdict.ts";
@@ -19,12 +19,17 @@ import { hashFiles } from "../workspace/watched.ts";
 import type { FileChange } from "../workspace/change.ts";
 import { PathGuard } from "../workspace/guard.ts";
 import { Snapshot } from "../workspace/snapshot.ts";
-import { fits, isWritten, tooBig } from "./budget.ts";
-import { firstMessages, type Material, promptParts, type ShownFile, type TargetView } from "./prompt.ts";
+import { fits, tooBig } from "./budget.ts";
+import { firstMessages, type Material, type Part, promptParts, type TargetView } from "./prompt.ts";
+import { CodeIndex, type Definition, type Sources } from "./related/code_index.ts";
+import type { ShownFile } from "./related/digest.ts";
+import { relatedCode } from "./related/related.ts";
+import { codeOf } from "../syntax/outline.ts";
+import { withoutSpace } from "../text/spans.ts";
 import { type GrammarHost, workerSyntax } from "../syntax/worker_syntax.ts";
 
 /** In tokens. Reading is slow on a CPU, so these do not grow with the context. */
-const BUDGET = { target: 1000, read: 1200, tests: 450 };
+const BUDGET = { target: 1000, read: 1200, tests: 260 };
 const MAX_FAILURE_CHARS = 500;
 
 /** The start of one failure says more than the ends of two. A short output keeps its end, where a traceback's cause is. */
@@ -50,14 +55,21 @@ export interface Original extends SourceFile {
   bytes: Uint8Array | null;
 }
 
-/** All that the attempts need. */
-export interface Brief {
-  wishes: Wishes;
-  originals: Original[];
+/** One way of asking for the change. */
+export interface Framing {
   targets: TargetView[];
   messages: Message[];
-  /** The same with the docstrings left in the code, for a fresh start: slower, but it leads to other answers. */
-  restated?: Message[];
+}
+
+/** All that the attempts need. */
+export interface Brief extends Framing {
+  wishes: Wishes;
+  originals: Original[];
+  /** For a faulty function: the same question with its body hidden, which a small model would only copy. */
+  anew?: Framing;
+  /** How the tests failed before the change. */
+  failures: string;
+  sources: Sources;
   watched: Record<string, string | null>;
   warnings: string[];
 }
@@ -174,12 +186,18 @@ class Gatherer {
   }
 }
 
+function withBodyHidden([only, ...others]: readonly TargetView[]): TargetView[] | undefined {
+  if (!only?.isWritten || !only.head || !only.apart || others.length > 0) return undefined;
+  return [{ ...only, isWritten: false, apart: { ...only.apart, code: only.head } }];
+}
+
 /** Reads what the model needs, and builds the first prompt. Throws `invalid` when it cannot fit the context. */
 const gather: Task<GatherInput, Brief, GrammarHost> = async (input, host) => {
   const { root, packet, fixtures, baseline, contextTokens } = input;
   const guard = await PathGuard.open(root);
   const syntax = workerSyntax(host);
-  const gatherer = new Gatherer(input, new Snapshot(guard, fixtures, input.granted), syntax);
+  const files = new Snapshot(guard, fixtures, input.granted);
+  const gatherer = new Gatherer(input, files, syntax);
   const paths = pathsOf(packet.files);
 
   const originals: Original[] = [];
@@ -196,27 +214,47 @@ const gather: Task<GatherInput, Brief, GrammarHost> = async (input, host) => {
   const shownTests = [...new Set([...pathsOf(packet.pastedTests), ...found.shown])]
     .filter((path) => ![...paths, ...pathsOf(read), ...found.holdout].includes(path));
   const tests = await gatherer.tests([...await gatherer.withOwnTests(originals), ...shownTests], names);
-  const failuresHelp = tests.length === 0 || targets.every(isWritten);
+  const failuresHelp = tests.length === 0 || targets.every(({ isWritten }) => isWritten);
+  const shownRead = await gatherer.context(read, [...names, ...intentOf(packet).words], found.holdout);
+  const isShown = ({ path, outline, item }: Definition): boolean =>
+    [...shownRead, ...tests].some((file) =>
+      file.path === path && withoutSpace(file.text).includes(withoutSpace(codeOf(outline, item)))
+    );
+  const codebase = new CodeIndex(syntax, files, found.holdout);
   const material: Material = {
     conventions: await gatherer.conventions(paths),
-    read: await gatherer.context(read, names, found.holdout),
+    read: shownRead,
+    related: await relatedCode(codebase, { goal: packet.goal, targets, tests, isShown }),
     targets,
     tests,
     failures: failuresHelp ? firstFailure(baseline?.failures ?? "") : "",
   };
+  const fitsWith = (parts: Part[]): boolean => fits(firstMessages(parts), targets, contextTokens);
+  if (!fitsWith(promptParts(packet, material))) material.related = [];
   const parts = promptParts(packet, material);
+  if (!fitsWith(parts)) throw tooBig(parts, targets, contextTokens);
   const messages = firstMessages(parts);
-  if (!fits(messages, targets, contextTokens)) throw tooBig(parts, targets, contextTokens);
-  const plain = targets.map((target) => ({ ...target, apart: undefined }));
-  const restated = targets.some(({ apart }) => apart)
-    ? firstMessages(promptParts(packet, { ...material, targets: plain }))
-    : undefined;
+  const hidden = baseline?.result === "failed" ? withBodyHidden(targets) : undefined;
+  const anew = hidden &&
+    { targets: hidden, messages: firstMessages(promptParts(packet, { ...material, targets: hidden })) };
   const watched = await hashFiles(
     root,
     [...found.watched, ...pathsOf(read)].filter((path) => !paths.includes(path)),
   );
   const wishes = { goal: packet.goal, remove: packet.remove, rewrite: packet.rewrite };
-  return { wishes, originals, targets, messages, restated, watched, warnings: gatherer.warnings };
+  const sources = { root, fixtures, granted: input.granted, closed: found.holdout };
+  const failures = baseline?.failures ?? "";
+  return {
+    wishes,
+    originals,
+    targets,
+    messages,
+    anew,
+    failures,
+    sources,
+    watched,
+    warnings: gatherer.warnings,
+  };
 };
 
 export default gather;

@@ -1,6 +1,7 @@
 import SYSTEM from "../../assets/prompts/executor.md" with { type: "text" };
 import { fenced } from "../core/text.ts";
 import { fenceLanguage } from "../syntax/languages/registry.ts";
+import type { ShownFile } from "./related/digest.ts";
 import type { View } from "./view_target.ts";
 import type { Message } from "../model/model.ts";
 import { targetText } from "../packet/target.ts";
@@ -11,14 +12,11 @@ export interface TargetView extends View {
   path: string;
 }
 
-export interface ShownFile {
-  path: string;
-  text: string;
-}
-
 export interface Material {
   conventions: string[];
   read: ShownFile[];
+  /** The definitions that the change needs, from the files to change and from others. */
+  related: ShownFile[];
   tests: ShownFile[];
   targets: TargetView[];
   /** How the tests fail now, or "". */
@@ -31,19 +29,21 @@ export interface Part {
   text: string;
 }
 
+const SEARCH = "<<<<<<< SEARCH";
+
 const code = (path: string, text: string): string => fenced(text, fenceLanguage(path));
 const marker = (path: string): string => `\`\`\`${fenceLanguage(path)} path=${path}`;
 const quoted = (names: readonly string[]): string => names.map((name) => `\`${name}\``).join(", ");
 
 function shownTarget({ path, context, editable, apart, names }: TargetView): string {
   return [
-    context.trim() && `Other parts of ${path}, which stay as they are:\n${code(path, context)}`,
+    context && `The lines round it, which stay as they are:\n${code(path, context)}`,
     apart && `What \`${names[0]}\` should do:\n${apart.prose}`,
     editable.trim() && `The code to change:\n${fenced(apart?.code ?? editable, marker(path).slice(3))}`,
   ].filter(Boolean).join("\n\n");
 }
 
-function wanted({ path, form, names, apart }: TargetView): string {
+function wanted({ path, form, names, apart, isWritten }: TargetView): string {
   const block = `in a block that starts with ${marker(path)}`;
   switch (form) {
     case "new":
@@ -54,20 +54,30 @@ function wanted({ path, form, names, apart }: TargetView): string {
       const what = names.length > 0
         ? `the complete ${quoted(names)}`
         : "each new or changed definition in full";
-      const bare = apart ? "\nWrite only its statements: no docstring, no comments." : "";
-      return `Write ${what}, and any new imports, ${block}${bare}`;
+      const bare = isWritten ? "Leave out its documentation." : "Write no docstring or comments.";
+      return `Write ${what}, and any new imports, ${block}${apart ? `\n${bare}` : ""}`;
     }
     case "lines":
       return `Write the lines that replace the code to change, and no others, ${block}`;
     case "replace":
       return `Write each change to ${path} ${block}, like this:\n` +
-        "<<<<<<< SEARCH\nthe exact lines to replace\n=======\nthe new lines\n>>>>>>> REPLACE";
+        `${SEARCH}\nthe exact lines to replace\n=======\nthe new lines\n>>>>>>> REPLACE`;
   }
 }
 
 export const replyInstructions = (targets: readonly TargetView[]): string => targets.map(wanted).join("\n");
 
-/** What several runs share comes first, so that the server's cache serves it; the task comes last. */
+/**
+ * How the reply is started for the model, so that it does not talk first. A small one is taken as far as is certain:
+ * to the file's name, and for an unwritten function to where its body opens.
+ */
+export function openingFor([only, ...others]: readonly TargetView[], isSmall: boolean): string {
+  if (!only || !isSmall || others.length > 0 || only.editable.includes("```")) return "```";
+  const start = only.form === "replace" ? SEARCH : only.isWritten ? "" : only.head;
+  return `${marker(only.path)}\n${start ? `${start}\n` : ""}`;
+}
+
+/** What several requests share comes first, so that the server's cache serves it; the code and the task come last. */
 export function promptParts(packet: Packet, material: Material): Part[] {
   const remarks = packet.files.filter(({ note }) => note).map((target) =>
     `- ${targetText(target)}: ${target.note}`
@@ -78,7 +88,10 @@ export function promptParts(packet: Packet, material: Material): Part[] {
       name: path,
       text: `For reference, ${path}:\n${code(path, text)}`,
     })),
-    ...material.targets.map((target) => ({ name: target.path, text: shownTarget(target) })),
+    ...material.related.map(({ path, text }) => ({
+      name: `what ${path} defines`,
+      text: `Already in ${path}:\n${code(path, text)}`,
+    })),
     ...material.tests.map(({ path, text }) => ({
       name: path,
       text: `Tests that must pass, from ${path}:\n${code(path, text)}`,
@@ -88,6 +101,7 @@ export function promptParts(packet: Packet, material: Material): Part[] {
       text: material.failures && `The tests now fail:\n${fenced(material.failures)}`,
     },
     { name: "the packet's notes", text: packet.notes ?? "" },
+    ...material.targets.map((target) => ({ name: target.path, text: shownTarget(target) })),
     { name: "the goal", text: [`Task: ${packet.goal}`, ...remarks].join("\n") },
     { name: "the instructions", text: replyInstructions(material.targets) },
   ].filter(({ text }) => text);

@@ -1,12 +1,9 @@
 import { invalid } from "../core/errors.ts";
-import { estimateTokens, plural } from "../core/text.ts";
+import { plural } from "../core/text.ts";
 import { chooseDefinitions } from "./choose_definitions.ts";
-import { type Apart, docstringApart } from "../syntax/docstring.ts";
-import { Excerpt, flushLeft } from "../syntax/excerpt.ts";
 import { intentOf, type Wishes } from "../packet/intent.ts";
 import {
   allItems,
-  ancestorsOf,
   codeOf,
   definitionsOf,
   findSymbol,
@@ -24,21 +21,19 @@ import { isPlainText, rangesOf, type Scope, scopeOf, type SourceFile } from "../
 import { readSymbol } from "../syntax/symbol.ts";
 import { applyEdits, encloses, removal } from "../text/spans.ts";
 import { type Hidden, Mentions } from "./mentions.ts";
-import { surroundings } from "./surroundings.ts";
+import { type DefinitionsView, holdsCode, viewDefinitions } from "./view_definitions.ts";
 import type { Syntax } from "../syntax/parsers.ts";
 import { relevantLines, takesAtMost, withGaps } from "./view_lines.ts";
 
-export interface View {
-  /** Read-only: imports, what the target refers to, and an outline. */
-  context: string;
+export interface View extends Pick<DefinitionsView, "isWritten" | "apart" | "head"> {
+  /** Read-only: the lines round a range. */
+  context?: string;
   /** The text to change. Empty where the target is yet to be written. */
   editable: string;
   /** What the model is asked for: the file, some definitions, the new lines, or search-and-replace blocks. */
   form: "new" | "whole" | "definitions" | "lines" | "replace";
   /** The target's definitions. */
   names: string[];
-  /** `editable` in two parts, where it has a long docstring. */
-  apart?: Apart;
   /** Present when the whole file is the target, and is too big to show. */
   hides?: Hidden;
 }
@@ -47,7 +42,7 @@ export interface View {
 const SMALL_FILE_TOKENS = 350;
 /** Past this size it never is. */
 const RETYPE_LIMIT_TOKENS = 1500;
-const CONTEXT_TOKENS = 450;
+const CONTEXT_TOKENS = 300;
 const CONTEXT_LINES = 8;
 
 /** What the model sees of a file that it may change. The target is shown whole even past `maxTokens`. */
@@ -60,20 +55,25 @@ export async function viewFile(
   const intent = intentOf(wishes, file);
   const scope = scopeOf(file.targets);
   if (file.text === null || file.text.trim() === "") {
-    return { context: "", editable: "", form: "new", names: scope.symbols };
+    return { editable: "", isWritten: false, form: "new", names: scope.symbols };
   }
   const parsed = await syntax.outline(file);
   const outline = isPlainText(scope, parsed) ? undefined : parsed;
-  if (scope.ranges.length > 0) return viewRanges(file.path, file.text, scope, outline, maxTokens);
+  if (scope.ranges.length > 0) return viewRanges(file.path, file.text, scope, outline);
   const retypeTokens = Math.min(maxTokens, RETYPE_LIMIT_TOKENS);
-  const whole = (editable: string): View => ({ context: "", editable, form: "whole", names: [] });
+  const whole = (editable: string): View => ({
+    editable,
+    isWritten: holdsCode(editable),
+    form: "whole",
+    names: [],
+  });
   if (intent.rewrites && (scope.whole || !outline)) return whole(file.text);
   if (outline && !scope.whole) {
     const targets = scope.symbols.flatMap((symbol) => findOne(outline, file.path, symbol));
     const names = scope.symbols.map((symbol) =>
       /[@(<]/.test(symbol) ? splitSymbol(symbol).join(".") : symbol
     );
-    return viewDefinitions(outline, targets, names, goal, maxTokens);
+    return { ...viewDefinitions(outline, targets, intent), names };
   }
 
   const tests = outline ? embeddedTests(outline, file.path) : [];
@@ -88,8 +88,10 @@ export async function viewFile(
     ? chooseDefinitions(outline, definitions, goal, intent, !fits, retypeTokens)
     : [];
   const places = new Mentions(file.text, intent, definitions, tests, outline);
-  const ofDefinitions = (items: Item[]): View =>
-    viewDefinitions(outline!, items, [...new Set(items.map(symbolOf))], goal, maxTokens);
+  const ofDefinitions = (items: Item[]): View => ({
+    ...viewDefinitions(outline!, items, intent),
+    names: [...new Set(items.map(symbolOf))],
+  });
   if (fits) {
     if (chosen.length > 0 && !places.reachBeyond(chosen)) return ofDefinitions(chosen);
     const names = definitions.filter((item) => !ownerOf(item)).map(symbolOf);
@@ -102,8 +104,8 @@ export async function viewFile(
   const about = [goal, ...scope.symbols].join(" ");
   const editable = relevantLines(file.text, about, retypeTokens, places.lines);
   return {
-    context: "",
     editable,
+    isWritten: true,
     form: "replace",
     names: [],
     hides: scope.whole ? places.missedBy(editable, retypeTokens) : {},
@@ -130,38 +132,11 @@ function findOne(outline: Outline, path: string, symbol: string): Item[] {
   return found;
 }
 
-function viewDefinitions(
-  outline: Outline,
-  found: Item[],
-  names: string[],
-  goal: string,
-  maxTokens: number,
-): View {
-  const targets = [...new Set(found)]
-    .filter((item) => !ancestorsOf(item).some((owner) => found.includes(owner)))
-    .sort((a, b) => a.start - b.start);
-  const severalOwners = new Set(targets.map(ownerOf)).size > 1;
-  const shells = new Excerpt(outline, Infinity);
-  if (severalOwners) targets.forEach((item) => shells.addFull(item));
-  const editable = severalOwners ? `${shells}` : targets.map((item) => flushLeft(outline, item)).join("\n\n");
-  const owners = names.flatMap((name) => {
-    const owner = splitSymbol(name).slice(0, -1).join(".");
-    return owner ? findSymbol(outline, owner) : [];
-  });
-  const budget = Math.min(CONTEXT_TOKENS, maxTokens - estimateTokens(editable));
-  const context = surroundings(outline, targets, owners, `${editable}\n${goal}`, budget);
-  const apart = targets.length === 1 && !intentOf({ goal }).changesDocs
-    ? docstringApart(outline, targets[0]!)
-    : undefined;
-  return { context, editable, form: "definitions", names, apart };
-}
-
 function viewRanges(
   path: string,
   text: string,
   scope: Scope,
   outline: Outline | undefined,
-  maxTokens: number,
 ): View {
   const lines = text.replace(/\n$/, "").split("\n");
   const beyond = scope.ranges.find(([first]) => first > lines.length);
@@ -175,7 +150,7 @@ function viewRanges(
   const indexes = (from: number, to: number): number[] => [...lines.keys()].slice(Math.max(0, from), to);
   if (ranges.length > 1) {
     const editable = withGaps(lines, new Set(ranges.flatMap(([first, last]) => indexes(first - 1, last))));
-    return { context: "", editable, form: "replace", names: scope.symbols };
+    return { editable, isWritten: true, form: "replace", names: scope.symbols };
   }
   const [first, last] = ranges[0]!;
   const editable = lines.slice(first - 1, last).join("\n");
@@ -198,8 +173,14 @@ function viewRanges(
     return [...heads, heads.length > 0 ? "[...]" : "", before, `[lines ${first}-${last} go here]`, after]
       .filter(Boolean).join("\n");
   };
-  const budget = Math.min(CONTEXT_TOKENS, maxTokens - estimateTokens(editable));
-  const context = [CONTEXT_LINES, 3, 1].map(contextFor).find((candidate) => takesAtMost(candidate, budget)) ??
-    "";
-  return { context, editable, form: "lines", names: [...new Set(touched.map(symbolOf))] };
+  const context =
+    [CONTEXT_LINES, 3, 1].map(contextFor).find((candidate) => takesAtMost(candidate, CONTEXT_TOKENS)) ??
+      "";
+  return {
+    context,
+    editable,
+    isWritten: holdsCode(editable),
+    form: "lines",
+    names: [...new Set(touched.map(symbolOf))],
+  };
 }

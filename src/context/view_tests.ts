@@ -14,7 +14,8 @@ import type { Syntax } from "../syntax/parsers.ts";
 import { relevantLines, takesAtMost, withGaps } from "./view_lines.ts";
 
 /** Up to this size, a test file is cheaper to show than to explain. */
-const SMALL_FILE_TOKENS = 200;
+const SMALL_FILE_TOKENS = 80;
+const MAX_TESTS = 6;
 const MAX_FAILING_PLACES = 2;
 const MAX_LINES_AROUND = 10;
 const FIXTURE = /^(set_?up\w*|before\w*|TestMain)$/i;
@@ -71,9 +72,11 @@ export async function viewTests(
     score: (words.get(test)!.isDisjointFrom(reaching) ? 0 : 2) + (fails(test) ? 1 : 0),
   }));
   // Beside a test that names the target and fails, one that passes, or does not name it, adds little.
+  // Where none names it, one is enough to show how the code is used.
   const best = scored.reduce((most, { score }) => Math.max(most, score), 0);
   const least = best === 3 ? (othersPass ? 3 : 2) : Math.min(best, 1);
-  const ranked = scored.filter(({ score }) => score >= least).sort((a, b) => b.score - a.score);
+  const ranked = scored.filter(({ score }) => score >= least).sort((a, b) => b.score - a.score)
+    .slice(0, best < 2 && wanted.size > 0 ? 1 : MAX_TESTS);
 
   const excerpt = new Excerpt(outline, maxTokens);
   const addSupport = (test: Item): void => {
@@ -93,7 +96,7 @@ export async function viewTests(
       }
     }
   };
-  const shown = ranked.slice(0, 100).filter(({ test }) => excerpt.addFull(test) && (addSupport(test), true));
+  const shown = ranked.filter(({ test }) => excerpt.addFull(test) && (addSupport(test), true));
   // A part of the test that matters says more than the whole of a lesser one.
   if (!shown.some(({ score }) => score === best)) return partOf(ranked[0]!.test);
   const used = wordsOf(`${excerpt}`);

@@ -8,6 +8,7 @@ export type TaskName =
   | "prepare"
   | "gather"
   | "draft"
+  | "names"
   | "write"
   | "resplice"
   | "probe"

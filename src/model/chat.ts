@@ -5,6 +5,7 @@ import { hasCode, serverError } from "./errors.ts";
 import { SEE_LOG, streamCut } from "./servers/failures.ts";
 import { apiOf, unloadModel } from "./servers/registry.ts";
 import type { ChatRequest, Message, Model, Reply, ToolCall, Usage } from "./model.ts";
+import { withOpening } from "./opening.ts";
 import { repeatingTail, withoutCounting } from "./repetition.ts";
 import { Watchdog } from "./watchdog.ts";
 
@@ -80,7 +81,8 @@ export async function chat(model: Model, request: ChatRequest, signal?: AbortSig
   };
   // A conversation has shown the start of its reply already, and goes on from there by itself.
   const isConversation = Boolean(request.onDelta && (request.tools ?? request.format));
-  const ask = (): Promise<Reply> => streamReply(model, { ...request, onDelta }, signal);
+  const ask = (): Promise<Reply> =>
+    withOpening(model, { ...request, onDelta }, (started) => streamReply(model, started, signal), signal);
   const reply = await withRetries(ask, signal, () => !(begun && isConversation));
   if (reply.stopReason === "fault") {
     // Before 0.32.15, Ollama hangs on the next request unless the model is unloaded.

@@ -34,12 +34,16 @@ export interface ModelInfo {
   capabilities: string[];
   /** The longest context that it can take, when the server says. */
   contextTokens?: number;
+  /** Its number of weights, when the server or its name tells. */
+  parameters?: number;
+  /** How many requests the server works on at once, when it says. */
+  slots?: number;
   /** Whether the server forwards it to a cloud. */
   cloud: boolean;
 }
 
 /** A model, checked against the server and ready to be asked. Plain data. */
-export interface Model {
+export interface Model extends Pick<ModelInfo, "parameters" | "slots"> {
   endpoint: Endpoint;
   name: string;
   capabilities: string[];
@@ -60,6 +64,8 @@ export interface ChatRequest {
   format?: Record<string, unknown>;
   temperature?: number;
   seed?: number;
+  /** How the reply starts, on a server that can go on from there. The reply's content then begins with it. */
+  opening?: string;
   onDelta?(delta: { content: string; thinking: string }): void;
   /** Asked at each line end; true ends the reply there, as finished. */
   isComplete?(content: string): boolean;
@@ -81,6 +87,8 @@ export interface Reply {
   stopReason: "stop" | "length" | "loop" | "fault";
   /** With `fault`: what the server said. */
   fault?: string;
+  /** The server went on from the request's `opening`. */
+  wasOpened?: true;
   /** The server's counts, or estimates where the reply was ended early. */
   tokens: Usage;
   seconds: number;
@@ -143,6 +151,8 @@ export interface Api {
   identify?(endpoint: Endpoint, signal: AbortSignal, timeoutMs?: number): Promise<string | undefined>;
   /** Without it, the server is taken to have its models in memory already. May tell the context that the model got. */
   load?(model: Model, signal: AbortSignal): Promise<number | void>;
+  /** The text that the model would read for these messages, if the server can show it. */
+  render?(model: Model, messages: Message[], signal?: AbortSignal): Promise<string | undefined>;
   unload?(endpoint: Endpoint, name: string, signal?: AbortSignal): Promise<unknown>;
   loaded?(endpoint: Endpoint, signal: AbortSignal): Promise<LoadedModel[]>;
   embed?(endpoint: Endpoint, name: string, texts: string[], signal: AbortSignal): Promise<number[][]>;

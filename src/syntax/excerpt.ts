@@ -58,6 +58,11 @@ export class Excerpt {
     if (kept.length > 0) this.#add(item, head + kept.join(", ") + tail, this.tokensLeft);
   }
 
+  /** Adds an item as `text`, a shortened form of it. */
+  addAs(item: Item, text: string): boolean {
+    return this.#add(item, text, this.tokensLeft);
+  }
+
   addStub(item: Item): boolean {
     return !this.#opened.has(item) && this.#add(item, stubOf(this.outline, item), this.tokensLeft);
   }

@@ -3,6 +3,7 @@ import type { Edit, Span } from "../text/spans.ts";
 import { type Binding, lastWord, wholeImport, withLastEntry } from "./import_bindings.ts";
 import type { Item, Parsed } from "./item.ts";
 import type { StandardLibrary } from "./languages/libraries/library.ts";
+import type { Origins } from "./origin.ts";
 import type { Probing } from "./probes.ts";
 import type { NodeTypes, Shape } from "./shape.ts";
 import type { Tracer } from "./tracer.ts";
@@ -154,6 +155,7 @@ interface Imports {
   /** Where imports may stand inside a namespace: the side of its first line that a file's first import goes on. */
   importsBeside?: "above" | "below";
   library?: StandardLibrary;
+  origins?: Origins;
   /** The files of one folder see each other's names with no import. */
   sharesFolder?: boolean;
   /** An import of the file `from`, as the file `to` must write it. Undefined where it cannot be told. */

@@ -13,17 +13,6 @@ const BIG = "import math\n\nRATE = 3\n" + many(400, (n) => `\n\ndef step_${n}(x)
 const view = (target: string, text: string | null, goal = "Fix it.") =>
   viewFile(syntax, sourceFile(target, text), { goal, maxTokens: 4000 });
 
-Deno.test("one function of a 1,600-line file is shown with what it uses, in a few hundred tokens", async () => {
-  const { context, editable, form } = await view("m.py#step_200", BIG);
-  assert.deepEqual([form, editable], ["definitions", "def step_200(x):\n    return step_7(x) * RATE"]);
-  for (
-    const part of ["import math", "RATE = 3", "return x + 7\n", "return x + 199\n", "def step_201(x): ..."]
-  ) {
-    assert.ok(context.includes(part), `${part} in ${context}`);
-  }
-  assert.ok(estimateTokens(context) < 300);
-});
-
 const forms: [
   name: string,
   target: string,
@@ -158,13 +147,6 @@ for (const [path, manifest, content, want] of versions) {
   });
 }
 
-Deno.test("neighbours are shown without their long documentation", async () => {
-  const python = 'def a(x):\n    """One.\n\n    Two.\n    """\n    return x\n\n\ndef b():\n    pass\n';
-  assert.equal((await view("m.py#b", python)).context, "def a(x):\n    return x");
-  const script = "/**\n * One.\n */\nfunction a(x) {\n  return x;\n}\n\nfunction b() {}\n";
-  assert.equal((await view("m.js#b", script)).context, "function a(x) {\n  return x;\n}");
-});
-
 Deno.test("viewTests() shows only the imported names that the shown tests use", async () => {
   const text = "from m import (a, b as c,\n    d)\nfrom n import e\nfrom o import *\n\n" +
     many(40, (n) => `def test_${n}():\n    assert ${n === 7 ? "a(c)" : "d(e)"}\n\n`);
@@ -174,12 +156,6 @@ Deno.test("viewTests() shows only the imported names that the shown tests use", 
     maxTokens: 600,
   });
   assert.equal(shown, "from m import a, b as c\nfrom o import *\n\ndef test_7():\n    assert a(c)");
-});
-
-Deno.test("a target with a body is not shown the imports and values that it does not use", async () => {
-  const text = "import os\nimport re\n\nUSED = 1\nIDLE = 2\n\ndef a():\n    return 0\n\n" +
-    `def b():\n${"    os.nice(USED)\n".repeat(5)}`;
-  assert.equal((await view("m.py#b", text)).context, "import os\n\nUSED = 1\n\ndef a(): ...");
 });
 
 Deno.test("viewTests() leaves out the tests that pass, once it knows of all that fail", async () => {

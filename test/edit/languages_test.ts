@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { breakTarget } from "../../src/verify/doubts/break_target.ts";
 import { definitionsOf } from "../../src/syntax/outline.ts";
 import { resplice } from "../../src/edit/resplice.ts";
+import { Excerpt } from "../../src/syntax/excerpt.ts";
 import { viewFile } from "../../src/context/view_target.ts";
 import { SAMPLES } from "./samples.ts";
 import { block, edited, sourceFile, syntax } from "./support.ts";
@@ -59,10 +60,13 @@ for (const { path, symbol, text, method, line, shell } of SAMPLES) {
     const view = await viewFile(syntax, sourceFile(target, text), { goal: "Return 42.", maxTokens: 2000 });
     assert.match(view.editable, /How many/);
     assert.doesNotMatch(view.editable, /shut/);
-    assert.match(view.context, /shut/);
+    const outline = (await syntax.outline({ path, text }))!;
+    const context = new Excerpt(outline, Infinity);
+    context.addCode(definitionsOf(outline.items).find(({ name }) => /shut/i.test(name))!, Infinity);
+    assert.match(`${context}`, /shut/i);
     assert.equal(await edited(target, text, block(view.editable)), "unchanged");
     assert.equal(
-      await edited(target, text, `${block(view.context)}\n${block(view.editable.replace(...line))}`),
+      await edited(target, text, `${block(`${context}`)}\n${block(view.editable.replace(...line))}`),
       want,
     );
   });

@@ -26,6 +26,9 @@ export interface ScriptedModel {
   size?: number;
   capabilities?: string[];
   contextTokens?: number;
+  parameters?: number;
+  /** Its template leaves a last assistant message open, and opens a new one with `<think/>`. */
+  leavesOpen?: boolean;
   remote_host?: string;
   /** The error with which it fails to load. */
   unloadable?: string;
@@ -89,13 +92,24 @@ export class ScriptedServer implements AsyncDisposable {
       return Response.json({
         capabilities: model.capabilities ?? ["completion", "tools"],
         remote_host: model.remote_host,
-        model_info: { "general.architecture": "llama", "llama.context_length": model.contextTokens ?? 32768 },
+        template: model.leavesOpen ? "{{ .Messages }}" : undefined,
+        model_info: {
+          "general.architecture": "llama",
+          "general.parameter_count": model.parameters,
+          "llama.context_length": model.contextTokens ?? 32768,
+        },
       });
     }
     if (model.unloadable) return Response.json({ error: model.unloadable }, { status: 500 });
     if (!body.messages?.length) {
       this.loads.push(body);
       return Response.json({ done: true, done_reason: body.keep_alive === 0 ? "unload" : "load" });
+    }
+    if (body._debug_render_only) {
+      const [question, start] = body.messages;
+      return Response.json({
+        _debug_info: { rendered_template: `${question.content}>${start?.content ?? "<think/>"}` },
+      });
     }
     this.chats.push(body);
     const next = this.script.shift() ?? this.otherwise ??

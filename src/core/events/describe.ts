@@ -35,8 +35,10 @@ export function describe(event: LexEvent): Description | undefined {
       };
     case "generating":
       return { text: `${plural(event.outputTokens, "token")}, ${Math.round(event.seconds)}s`, passing: true };
+    case "attempt_failed":
+      return { text: `Attempt ${event.attempt} failed: ${event.why}` };
     case "reply_unusable":
-      return { text: `No usable edit: ${event.problem.split("\n")[0]}`, passing: true };
+      return { text: `No usable edit: ${event.problem.split("\n")[0]}` };
     case "sites": {
       const { done, found, secondsLeft } = event;
       const bar = "#".repeat(Math.round(BAR_WIDTH * done / Math.max(1, found))).padEnd(BAR_WIDTH, "-");

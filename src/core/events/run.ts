@@ -10,6 +10,7 @@ export type RunEvent =
   | { type: "tested"; passed: boolean }
   | { type: "attempt_started"; attempt: number; of: number; model: string; promptTokens: number }
   | { type: "generating"; outputTokens: number; seconds: number }
+  | { type: "attempt_failed"; attempt: number; why: string }
   | { type: "reply_unusable"; problem: string }
   | { type: "sites"; done: number; found: number; secondsLeft?: number }
   | { type: "covering"; subject: string; kept: number; alive?: number }

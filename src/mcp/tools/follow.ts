@@ -8,7 +8,7 @@ import { showRun } from "../../run/receipt/show.ts";
 import type { Run } from "../../run/record/run.ts";
 import { findRun, withRun } from "../../run/record/store.ts";
 import { undoRun } from "../../run/apply/undo.ts";
-import { type McpCall, receipt, root, tool, type ToolAnswer } from "../tool.ts";
+import { type McpCall, receipt, root, texts, tool, type ToolAnswer } from "../tool.ts";
 
 /** Under every host's cap on a result. */
 const MAX_SHOWN_CHARS = 24_000;
@@ -58,10 +58,16 @@ export const show = tool({
 export const repair = tool({
   name: "repair",
   description: "One more attempt, with your hint.",
-  input: z.strictObject({ ...runKeys, feedback: z.string().trim().min(1), apply: z.boolean().optional() }),
+  input: z.strictObject({
+    ...runKeys,
+    feedback: z.string().trim().min(1),
+    read: texts.optional(),
+    files: texts.optional(),
+    apply: z.boolean().optional(),
+  }),
   selfCharging: true,
-  run: holding(async (call, run, { feedback, apply }) => {
-    await repairRun(call.job, run, feedback, { apply });
+  run: holding(async (call, run, { feedback, ...options }) => {
+    await repairRun(call.job, run, feedback, options);
     return await receipt(run);
   }),
 });

@@ -41,6 +41,8 @@ export function modelFrom(
     endpoint,
     name: info.name,
     capabilities: info.capabilities,
+    parameters: info.parameters,
+    slots: info.slots,
     contextTokens: Math.min(settings.num_ctx, info.contextTokens ?? Infinity),
     temperature: settings.temperature,
     think: mayThink && (levelOnly ? (settings.think ? "medium" : "low") : settings.think),

@@ -1,5 +1,6 @@
 import { isRecord } from "../../core/json.ts";
 import { catalogEntry, installedName, sameModel } from "../choice/catalog.ts";
+import { sizeIn } from "../choice/size.ts";
 import { hasCode } from "../errors.ts";
 import { nonsense } from "./failures.ts";
 import { askJson, getJsonIfServed, jsonLines, NO_TIMEOUT_MS, send } from "./http.ts";
@@ -50,13 +51,15 @@ async function describe(endpoint: Endpoint, tag: Tag, signal?: AbortSignal): Pro
   const listed = { name, sizeBytes: size ?? 0, capabilities: capabilities ?? ["completion"] };
   // Ollama would ask the cloud about a cloud model.
   if (isCloudName(tag.name) || isRemote(tag)) return { ...listed, cloud: true };
-  type Shown = Described & { model_info?: Record<string, unknown> };
+  type Shown = Described & { model_info?: Record<string, unknown>; details?: { parameter_size?: string } };
   const shown = await askJson<Shown>(endpoint, "/api/show", { model: tag.name }, signal);
   const context = shown.model_info?.[`${shown.model_info["general.architecture"]}.context_length`];
   return {
     ...listed,
     capabilities: shown.capabilities ?? listed.capabilities,
     contextTokens: typeof context === "number" ? context : undefined,
+    parameters: Number(shown.model_info?.["general.parameter_count"]) ||
+      sizeIn(shown.details?.parameter_size),
     cloud: isRemote(shown),
   };
 }
@@ -125,6 +128,22 @@ async function* streamChat(
   }
 }
 
+async function render(model: Model, messages: Message[], signal?: AbortSignal): Promise<string | undefined> {
+  type Shown = { template?: string; modelfile?: string };
+  const { template = "", modelfile = "" } = await askJson<Shown>(model.endpoint, "/api/show", {
+    model: model.name,
+  }, signal);
+  // Without a template for whole conversations there is nothing to find out, and the request would be taken for a chat.
+  if (!/\.Messages|\.Response|\{%/.test(template) && !/^RENDERER /m.test(modelfile)) return undefined;
+  const body = {
+    ...chatBody(model, { messages, maxOutputTokens: 1 }),
+    stream: false,
+    _debug_render_only: true,
+  };
+  type Rendered = { _debug_info?: { rendered_template?: string } };
+  return (await askJson<Rendered>(model.endpoint, "/api/chat", body, signal))._debug_info?.rendered_template;
+}
+
 export async function versionAt(
   endpoint: Endpoint,
   signal: AbortSignal,
@@ -176,6 +195,7 @@ export const ollama: Api = {
     return await describe(endpoint, { ...listed, name }, signal);
   },
   streamChat,
+  render,
   async identify(endpoint, signal, timeoutMs) {
     const version = await versionAt(endpoint, signal, timeoutMs);
     // Other servers tell their version at the same path.

@@ -1,5 +1,6 @@
 import { createParser } from "eventsource-parser";
 import { parseJson } from "../../core/json.ts";
+import { sizeIn } from "../choice/size.ts";
 import { hasCode } from "../errors.ts";
 import { modelMissing, nonsense } from "./failures.ts";
 import { askJson, getJsonIfServed, parseServerJson, send, textChunks } from "./http.ts";
@@ -25,11 +26,12 @@ export interface ListedModel {
   id: string;
   max_model_len?: number;
   context_length?: number;
-  meta?: { size?: number };
+  meta?: { size?: number; n_params?: number };
 }
 
 export interface ServerProps {
   default_generation_settings?: { n_ctx?: number };
+  total_slots?: number;
 }
 
 export async function modelListing<T extends ListedModel>(
@@ -46,6 +48,7 @@ export const listedInfo = ({ id, max_model_len, context_length, meta }: ListedMo
   sizeBytes: meta?.size ?? 0,
   capabilities: /embed/i.test(id) ? ["embedding"] : ["completion", "tools"],
   contextTokens: max_model_len ?? context_length,
+  parameters: meta?.n_params ?? sizeIn(id),
   cloud: isCloudName(id),
 });
 
@@ -56,11 +59,10 @@ const listModels = async (endpoint: Endpoint, signal?: AbortSignal): Promise<Mod
 async function loadedContext(
   endpoint: Endpoint,
   name: string,
+  props: ServerProps | undefined,
   signal?: AbortSignal,
 ): Promise<number | undefined> {
-  const perSlot = (await getJsonIfServed<ServerProps>(endpoint, "/props", signal))
-    ?.default_generation_settings
-    ?.n_ctx;
+  const perSlot = props?.default_generation_settings?.n_ctx;
   if (perSlot) return perSlot;
   type Studio = {
     models?: { key?: string; loaded_instances?: { config?: { context_length?: number } }[] }[];
@@ -165,7 +167,18 @@ export const openai: Api = {
   async describeModel(endpoint, name, signal) {
     const info = (await listModels(endpoint, signal)).find((model) => model.name === name);
     if (!info) throw modelMissing(endpoint, name);
-    return { ...info, contextTokens: info.contextTokens ?? await loadedContext(endpoint, name, signal) };
+    const props = info.contextTokens
+      ? undefined
+      : await getJsonIfServed<ServerProps>(endpoint, "/props", signal);
+    const contextTokens = info.contextTokens ?? await loadedContext(endpoint, name, props, signal);
+    return { ...info, contextTokens, ...props?.total_slots && { slots: props.total_slots } };
   },
   streamChat,
+  /** Only llama-server has this. */
+  async render(model, messages, signal) {
+    const body = chatBody(model, { messages, maxOutputTokens: 1 });
+    return model.slots
+      ? (await askJson<{ prompt?: string }>(model.endpoint, "/apply-template", body, signal)).prompt
+      : undefined;
+  },
 };

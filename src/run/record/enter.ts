@@ -1,4 +1,4 @@
-import type { Checks } from "../../packet/packet.ts";
+import type { Checks, Packet } from "../../packet/packet.ts";
 import type { TestResult, Verdict } from "../../verify/verdict.ts";
 import type { Hashes } from "../../workspace/watched.ts";
 import { type Ending, STATUS } from "../status.ts";
@@ -26,6 +26,10 @@ export function recordEnding({ record }: Run, { status, message }: Ending): void
 
 export function recordModel({ record }: Run, model: string): void {
   record.model = model;
+}
+
+export function recordPacket({ record }: Run, packet: Packet): void {
+  record.packet = packet;
 }
 
 /** What a verdict will rest on: how the tests stood, and the files that must not change meanwhile. */

@@ -36,6 +36,9 @@ const ATTEMPT = z.object({
   /** Spent by the model, and by the tests. */
   modelSeconds: amount,
   testSeconds: amount,
+  /** With these and its prompt, the same server writes the reply again. */
+  seed: amount.optional(),
+  temperature: amount.optional(),
 });
 
 const FILE = z.object({

@@ -1,6 +1,7 @@
 import type { Node } from "web-tree-sitter";
 import { withoutSpace } from "../../text/spans.ts";
 import { defineLanguage, type Language, vscodeGrammar } from "../language.ts";
+import { belowEachRoot, placesAt } from "../origin.ts";
 import { byType, callable, childrenOfType, field, opening, type Shape, STATEMENT, values } from "../shape.ts";
 import { splitSymbol } from "../outline.ts";
 import { readSymbol } from "../symbol.ts";
@@ -42,6 +43,10 @@ const shared: Partial<Language> = {
   entryPoint: "main",
   testSign: /^TEST(_F|_P|_CASE)?\(/,
   failure: "__builtin_trap();",
+  origins(statement, from) {
+    const header = /^#\s*include\s*["<](.+?)[">]/.exec(statement)?.[1];
+    return header ? [{ places: placesAt(belowEachRoot(header, from, "include", "src")) }] : [];
+  },
 };
 
 export default [

@@ -5,6 +5,7 @@ import type { Item, Parsed } from "../item.ts";
 import { defineLanguage, vscodeGrammar } from "../language.ts";
 import { callable, childrenOfType, field, type Shape, STATEMENT, values } from "../shape.ts";
 import library from "./libraries/go.ts";
+import { goOrigins } from "./origins/go.ts";
 import { goProbing } from "./probes/go.ts";
 import { goTracer } from "./tracers/go.ts";
 import { goTests } from "./testing/go.ts";
@@ -35,6 +36,7 @@ export default defineLanguage({
   bindings,
   withEntry,
   library,
+  origins: goOrigins,
   sharesFolder: true,
 });
 

@@ -1,5 +1,6 @@
 import { insertion, slice } from "../../text/spans.ts";
 import { defineLanguage, vscodeGrammar } from "../language.ts";
+import { belowEachRoot, placesAt } from "../origin.ts";
 import { declaredBy, values } from "../shape.ts";
 import { inShell } from "../shell.ts";
 import library from "./libraries/java.ts";
@@ -24,6 +25,17 @@ export default defineLanguage({
   patternHosts: ["class A { void f() {\n…\n} }", "class A { Object a = …; }", "class A {\n…\n}", "…"],
   docComment: "/**",
   library,
+  origins(statement, from) {
+    const [, isStatic, name] = /^import (static )?([\w.*]+)/.exec(statement) ?? [];
+    if (!name) return [];
+    const parts = name.split(".");
+    const [path, last] = [parts.slice(0, -1).join("/"), parts.at(-1)!];
+    const at = (file: string): string[] => belowEachRoot(file, from, "main/java");
+    if (isStatic) return [{ name: parts.at(-2), places: placesAt(at(`${path}.java`), parts.at(-2)) }];
+    return last === "*"
+      ? [{ places: placesAt(at(`${path}/`)) }]
+      : [{ name: last, places: placesAt(at(`${path}/${last}.java`), last) }];
+  },
   sharesFolder: true,
   signature: "overloads",
   statements: "in_classes",

@@ -14,6 +14,7 @@ import {
 } from "../shape.ts";
 import { inShell, SHELL } from "../shell.ts";
 import library from "./libraries/javascript.ts";
+import { javascriptOrigins } from "./origins/javascript.ts";
 import { javascriptProbing } from "./probes/javascript.ts";
 import { javascriptTracer } from "./tracers/javascript.ts";
 import { javascriptTests } from "./testing/javascript.ts";
@@ -58,6 +59,7 @@ export const dialect = (fence: string, endings: string, own?: Partial<Language>)
     probing: javascriptProbing,
     bindings,
     library,
+    origins: javascriptOrigins,
     movedImport: (statement, from, to) =>
       statement.replace(/(?<=["'])\.\.?(?:\/[^"']*)?(?=["'])/, (path) => {
         const moved = rebased(path, from, to);

@@ -4,6 +4,7 @@ import { type Binding, inList, lastWord, listEntries, rebased, withLastEntry } f
 import { defineLanguage, type TypeSlot, vscodeGrammar } from "../language.ts";
 import { byType, childrenOfType, field, opening, type Shape, values } from "../shape.ts";
 import library from "./libraries/python.ts";
+import { pythonOrigins } from "./origins/python.ts";
 import { pythonProbing } from "./probes/python.ts";
 import { pythonTracer } from "./tracers/python.ts";
 import { pythonTests } from "./testing/python.ts";
@@ -74,6 +75,7 @@ export default defineLanguage({
   listedNames: /^(from \S+ import )\(?([\w\s,]+)\)?$/,
   firstImport: /^from __future__/,
   library,
+  origins: pythonOrigins,
   movedImport: (statement, from, to) =>
     statement.replace(/(?<=^from )(\.+)(\S*)/, (_, dots: string, module: string) => {
       const path = rebased("../".repeat(dots.length - 1) + module.replaceAll(".", "/"), from, to);

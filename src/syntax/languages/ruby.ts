@@ -1,6 +1,7 @@
 import type { Node } from "web-tree-sitter";
 import { insertion } from "../../text/spans.ts";
 import { defineLanguage, vscodeGrammar } from "../language.ts";
+import { belowEachRoot, placesAt } from "../origin.ts";
 import { splitSymbol } from "../outline.ts";
 import { callable, field, opening, type Shape, STATEMENT, values } from "../shape.ts";
 
@@ -29,6 +30,10 @@ export default defineLanguage({
   implicitReturn: true,
   testSign: /^RSpec\.describe(\.\w+)*[ (]+["'`A-Z{[]/,
   cleanExit: /\bexit!?\(\s*0?\s*\)|\bSystemExit(?=[ \t]*\r?$)/,
+  origins(statement, from) {
+    const file = /^require(?:_relative)?[ (]+["'](.+?)(?:\.rb)?["']/.exec(statement)?.[1];
+    return file ? [{ places: placesAt(belowEachRoot(`${file}.rb`, from, "lib")) }] : [];
+  },
   failure: "raise LexBrokenTarget",
   breakBody: (body, failure) =>
     body.isExpression ? { ...body, text: failure } : insertion(body.start, `; ${failure};`),

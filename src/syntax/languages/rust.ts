@@ -4,6 +4,7 @@ import { type Binding, inList, wholeImport } from "../import_bindings.ts";
 import { defineLanguage, vscodeGrammar } from "../language.ts";
 import { field, type Shape, values } from "../shape.ts";
 import library from "./libraries/rust.ts";
+import { rustOrigins } from "./origins/rust.ts";
 import { rustProbing } from "./probes/rust.ts";
 import { rustTracer } from "./tracers/rust.ts";
 import { rustTests } from "./testing/rust.ts";
@@ -37,6 +38,7 @@ export default defineLanguage({
   probing: rustProbing,
   bindings,
   library,
+  origins: (statement, from) => rustOrigins(bindings(statement), from),
   movedImport: (statement) =>
     /\buse (?:self|super)::/.test(statement) ? undefined : statement.replace(/^pub\S* /, ""),
 });

@@ -11,7 +11,7 @@ import { tooSmallNote } from "../../run/cost/worth.ts";
 import { fixturesOf } from "../../verify/fixtures.ts";
 import { PathGuard } from "../../workspace/guard.ts";
 import { grantedReads } from "../../workspace/snapshot.ts";
-import { editableTokens, isWritten } from "../../context/budget.ts";
+import { editableTokens } from "../../context/budget.ts";
 import type gather from "../../context/gather.worker.ts";
 import { transcriptOf } from "../../context/prompt.ts";
 import { resolvePackets, type WrittenPacket } from "./resolve_packet.ts";
@@ -71,7 +71,7 @@ export async function planPackets(
     };
     const brief = await confined.run<typeof gather>("gather", input, { readGrammar }, signal);
     const output = editableTokens(brief.targets);
-    const sizeIsKnown = brief.targets.every((target) => target.form !== "replace" && isWritten(target));
+    const sizeIsKnown = brief.targets.every((target) => target.form !== "replace" && target.isWritten);
     const tooSmall = sizeIsKnown && tooSmallNote(config, { packetTokens, changeTokens: output });
     const untested = !hasTests(packet.checks) && packet.testAfter.length === 0 &&
       "There is no test, so the change can only be drafted.";

@@ -17,6 +17,11 @@ import { fits } from "../../context/budget.ts";
 import { Dialogue } from "../../attempt/dialogue.ts";
 import { workOn } from "../../run/lifecycle.ts";
 import { openWorkbench } from "../../attempt/workbench.ts";
+import type { Packet, Target } from "../../packet/packet.ts";
+import { parseTarget, targetText } from "../../packet/target.ts";
+import { recordPacket } from "../../run/record/enter.ts";
+import { PathGuard } from "../../workspace/guard.ts";
+import { resolvePackets } from "./resolve_packet.ts";
 import { recordRepair } from "../../run/record/repair.ts";
 
 function refuseUnrepairable({ id, record }: Run, feedback: string): void {
@@ -47,6 +52,24 @@ function refuseUnrepairable({ id, record }: Run, feedback: string): void {
   }
 }
 
+/** What a repair adds to its packet, spelled as in a packet. */
+interface Additions {
+  read?: string[];
+  files?: string[];
+}
+
+async function widened({ root }: Job, packet: Packet, more: Additions): Promise<Packet> {
+  const joined = (key: keyof Additions): Target[] => {
+    const had = new Set(packet[key].map(targetText));
+    const added = (more[key] ?? []).map((written) => parseTarget(written, key));
+    return [...packet[key], ...added.filter((target) => !had.has(targetText(target)))];
+  };
+  const wider = { ...packet, each: undefined, read: joined("read"), files: joined("files") };
+  return (await resolvePackets(await PathGuard.open(root), [{ packet: wider, text: "", source: "repair" }]))[
+    0
+  ]!;
+}
+
 /** Picks the talk up where the kept attempt left it. */
 async function resume(
   { run, brief, model }: Workbench,
@@ -67,7 +90,7 @@ async function resume(
     );
   }
   if (reply) dialogue.correct(reply, notes.join("\n\n"), unmoved ? kept : []);
-  if (!fits(dialogue.request.messages, brief.targets, model.contextTokens)) {
+  if (!fits(dialogue.next().request.messages, brief.targets, model.contextTokens)) {
     throw invalid("The feedback does not fit the model's context", "Shorten it, or raise num_ctx.");
   }
   return dialogue;
@@ -78,12 +101,13 @@ export async function repairRun(
   given: Job,
   run: Run,
   feedback: string,
-  { apply = false, json = false } = {},
+  { apply = false, json = false, ...more }: Additions & { apply?: boolean; json?: boolean } = {},
 ): Promise<void> {
   refuseUnrepairable(run, feedback);
   using job = cancellable(given, run);
   const kept = await storedChanges(run);
   // Until the model has answered, a fault leaves the run as it was.
+  if (more.read?.length || more.files?.length) recordPacket(run, await widened(job, run.record.packet, more));
   await using workbench = await openWorkbench(job, run, {});
   const dialogue = await resume(workbench, kept, feedback);
   const attempt = await makeAttempt(workbench, dialogue, [], run.record.attempts.length + 1);

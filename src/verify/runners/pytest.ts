@@ -19,7 +19,10 @@ const UNMARKED_SOURCE = /^ {4}/;
 
 function pytestFailure([title, ...body]: string[]): string[] {
   const captured = body.findIndex((line) => /^-+ Captured /.test(line));
-  const trace = captured < 0 ? body : body.slice(0, captured);
+  // The other arguments of a method are the real values of the failing call.
+  const trace = (captured < 0 ? body : body.slice(0, captured)).map((line) =>
+    line.replace(/^self = <.*?>, (?=\w+ = )/, "")
+  );
   const long = trace.some((line) => line.startsWith(">"));
   return [
     `FAILED ${title!.replace(/^_+ (?:ERROR )?| _+$/g, "")}`,

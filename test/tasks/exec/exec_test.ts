@@ -57,15 +57,15 @@ Deno.test("a model that repeats itself starts afresh with other sampling, untest
 });
 
 Deno.test(
-  "a docstring is kept out of the code until a fresh start, and stays in the file",
+  "a docstring is kept out of the code, and stays in the file",
   python,
   async () => {
-    await using s = await scene([addReply("a - b"), addReply("a - b"), addReply("a + b")]);
+    await using s = await scene([addReply("a + b")]);
     const docstring = '"""The sum of two numbers, which may be negative, or fractions of any size."""';
     await s.project.write({ "calc.py": CALC.replace(":\n", `:\n    ${docstring}\n`) });
     await s.exec(undefined, { apply: true });
-    assert.match(s.server.prompt(0), /should do:\nThe sum of two[^]*no docstring/);
-    assert.deepEqual([0, 1, 2].map((n) => s.server.prompt(n).includes(docstring)), [false, false, true]);
+    assert.match(s.server.prompt(0), /should do:\nThe sum of two[^]*Leave out its documentation/);
+    assert.ok(!s.server.prompt(0).includes(docstring));
     assert.ok((await s.project.read("calc.py")).includes(`\n    ${docstring}\n    return a + b\n`));
   },
 );
