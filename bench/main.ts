@@ -23,7 +23,7 @@ import { PROJECT_ROOT, say } from "./tools.ts";
 import { WAY_NAMES } from "./ways/ways.ts";
 
 const RESULTS = join(PROJECT_ROOT, "bench", "results");
-const PAGES = ["benchmarks.md", "replies.md"].map((name) => join(PROJECT_ROOT, "docs", name));
+const PAGES = ["benchmarks.md", "fix.md", "replies.md"].map((name) => join(PROJECT_ROOT, "docs", name));
 
 const set = new Option("--set <name>", "the tasks").choices(SETS).default("real" as const);
 const tasks = new Option("--tasks <tasks...>", "ids, function names, or places in the set such as 1-20");

@@ -17,11 +17,14 @@ const MENDED_PER_LIBRARY = 2;
 const bugsOf = async (set: string): Promise<Bug[]> =>
   (await readBugs()).filter(({ library }) => LIBRARIES[library]!.set === set);
 
-/** The first of each library, then the second, so that a sitting that is cut short has every language. */
-async function bugsToMend(): Promise<Bug[]> {
-  const libraries = [...Map.groupBy(await bugsOf("scored"), ({ library }) => library).values()];
-  return Array.from({ length: MENDED_PER_LIBRARY }, (_, index) => libraries.map((bugs) => bugs[index]!))
+const inTurn = <T>(groups: Map<string, T[]>, rounds: number): T[] =>
+  Array.from({ length: rounds }, (_, index) => [...groups.values()].flatMap((group) => group[index] ?? []))
     .flat();
+
+/** The first bugs of each library, with the languages in turn, so that a sitting that is cut short has them all. */
+async function bugsToMend(): Promise<Bug[]> {
+  const chosen = inTurn(Map.groupBy(await bugsOf("scored"), ({ library }) => library), MENDED_PER_LIBRARY);
+  return inTurn(Map.groupBy(chosen, ({ library }) => LIBRARIES[library]!.language), chosen.length);
 }
 
 const sittingOf = async <F extends { server: string; model: string; attempts: number; cap: number }>(
@@ -39,6 +42,7 @@ export function addFixCommands(program: Command, folder: string, signal: AbortSi
       .option("--server <url>", "a server on this machine", "http://127.0.0.1:11434")
       .option("--attempts <n>", "for each finding or definition", wholeNumber(1, MAX_ATTEMPTS), 3)
       .option("--cap <seconds>", "for each run; what is done by then counts", wholeNumber(1, 86400), 1800)
+      .option("--show", "print each prompt and reply, and the change")
       .addOption(again).addOption(results);
 
   const works = Object.keys(WORKS);
@@ -47,7 +51,6 @@ export function addFixCommands(program: Command, folder: string, signal: AbortSi
       new Option("--works <names...>", "those to run").choices(works)
         .default(works.filter((name) => WORKS[name]!.set !== "tuning")),
     )
-    .option("--show", "print each prompt and reply, and the change")
     .action(async (flags) =>
       mendFindings(flags.works, await sittingOf(flags), new Results(flags.results), signal)
     );
@@ -68,6 +71,10 @@ export function addFixCommands(program: Command, folder: string, signal: AbortSi
 
   onModel("mends").description("Twelve planted bugs, with the function named and without")
     .option("--minutes <n>", "start no bug after this long", wholeNumber(1, 100_000), Infinity)
+    .option(
+      "--quick",
+      "give `lex fix` only the bugs that are fixed when named; its count is then a lower bound",
+    )
     .action(async (flags) =>
       mendBugs(await bugsToMend(), await sittingOf(flags), new Results(flags.results), signal)
     );

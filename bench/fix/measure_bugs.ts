@@ -5,11 +5,10 @@ import { LEX_ARGV, type Project } from "../../test/support/project.ts";
 import type { Results } from "../results.ts";
 import type { Task } from "../sets/task.ts";
 import { say } from "../tools.ts";
-import { packetFor, receiptFrom } from "../ways/lex.ts";
 import { passes, Workshop } from "../workshop.ts";
 import { type Bug, bugId, taskOf } from "./bugs.ts";
 import { LIBRARIES } from "./libraries.ts";
-import type { FixSitting } from "./measure_findings.ts";
+import { type FixSitting, showWork, watchedRun } from "./measure_findings.ts";
 
 const warmed = new WeakSet<Project>();
 
@@ -61,7 +60,10 @@ export async function rankBugs(
 /** Each bug twice: by `lex fix`, which must find it, and by `lex exec`, which is told the function. None is begun after `minutes`. */
 export async function mendBugs(
   bugs: Bug[],
-  { model, attempts, capSeconds, minutes, again }: FixSitting & { minutes: number },
+  { model, attempts, capSeconds, minutes, again, show, quick }: FixSitting & {
+    minutes: number;
+    quick?: boolean;
+  },
   results: Results,
   signal: AbortSignal,
 ): Promise<void> {
@@ -73,18 +75,39 @@ export async function mendBugs(
     for (const way of ["named", "found"] as const) {
       const key = { bug: bugId(bug), way, model: model.name, attemptLimit: attempts };
       if (!again && await results.has("mends", key)) continue;
+      if (quick && way === "found" && !await results.has("mends", { ...key, way: "named", passed: true })) {
+        continue;
+      }
       const { project, task } = await open(workshop, bug);
       await loadModel(model, signal);
-      const args = way === "named" ? ["exec", "-", ...flags] : ["fix", ...flags, "--", task.test];
+      const args = way === "named"
+        ? [
+          "exec",
+          "--file",
+          `${task.path}#${task.symbol}`,
+          "--goal",
+          task.goal,
+          "--test",
+          task.test,
+          ...flags,
+        ]
+        : ["fix", ...flags, "--", ...task.test.includes("*") ? [task.test] : task.test.split(" ")];
       const startedAt = performance.now();
       const cap = AbortSignal.timeout(capSeconds * 1000);
-      const trial = { project, model, signal: AbortSignal.any([signal, cap]) };
-      const receipt = await receiptFrom(trial, args, packetFor(task)).catch((error) => {
-        if (!cap.aborted) throw error;
+      const run = await watchedRun({ project, model, signal: AbortSignal.any([signal, cap]) }, args)
+        .catch((error) => {
+          if (!cap.aborted) throw error;
+        });
+      const [seconds, status] = [secondsSince(startedAt), run?.record.status ?? "capped"];
+      if (run && show) await showWork(project, run);
+      const passed = !!run?.record.applied && await passes(project, task.test, signal);
+      await results.put("mends", key, {
+        capSeconds,
+        passed,
+        status,
+        attempts: run?.record.attempts.length,
+        seconds,
       });
-      const [seconds, status] = [secondsSince(startedAt), receipt?.status ?? "capped"];
-      const passed = !!receipt && await passes(project, task.test, signal);
-      await results.put("mends", key, { capSeconds, passed, status, attempts: receipt?.attempts, seconds });
       say(`${key.bug}, ${way}: ${passed ? "passed" : "not passed"} (${status}, ${seconds} s)`);
     }
   }

@@ -1,13 +1,15 @@
 import { join } from "node:path";
 import { invalid } from "../../src/core/errors.ts";
+import { ifExists } from "../../src/core/files.ts";
+import { runProcess } from "../../src/core/process.ts";
 import { loadModel } from "../../src/model/chat.ts";
 import type { Model } from "../../src/model/model.ts";
-import { presentRun } from "../../src/run/receipt/present.ts";
+import type { Run } from "../../src/run/record/run.ts";
 import { findRun } from "../../src/run/record/store.ts";
-import type { Project } from "../../test/support/project.ts";
+import { LEX_ARGV, type Project } from "../../test/support/project.ts";
 import type { Results } from "../results.ts";
 import { outputOf, say } from "../tools.ts";
-import { receiptFrom } from "../ways/lex.ts";
+import type { Trial } from "../ways/way.ts";
 import { passes } from "../workshop.ts";
 import { commandOf, findingsIn, type Listed, openWork, unfixableIn, type Work, WORKS } from "./works.ts";
 
@@ -20,10 +22,30 @@ export interface FixSitting {
   show?: boolean;
 }
 
+/** Runs lex as a person would, and passes on all that it prints. */
+export async function watchedRun(
+  { project, model, signal }: Pick<Trial, "project" | "model" | "signal">,
+  args: string[],
+): Promise<Run> {
+  say(`$ lex ${args.map((word) => /\s/.test(word) ? `"${word}"` : word).join(" ")}`);
+  const argv = [...LEX_ARGV, ...args.toSpliced(1, 0, "--server", model.endpoint.url, "--model", model.name)];
+  const { output } = await runProcess(argv, {
+    cwd: project.root,
+    env: project.env,
+    signal,
+  });
+  say(output);
+  signal.throwIfAborted();
+  const run = await findRun(project.root, "last");
+  // Neither says anything about the model, so it must not be counted as a failure.
+  if (["server_error", "invalid"].includes(run.record.status)) throw new Error("lex could not run");
+  return run;
+}
+
 export const fixArgs = (work: Work, { attempts, capSeconds }: FixSitting): string[] => [
-  ...["fix", "--apply", "--attempts", `${attempts}`, "--max-seconds", `${capSeconds}`],
+  ...["fix", "--attempts", `${attempts}`, "--max-seconds", `${capSeconds}`],
   ...work.test ? ["--test", work.test] : [],
-  commandOf(work),
+  ...["--apply", "--", ...commandOf(work).split(" ")],
 ];
 
 /** How many of these findings are gone. Lines move, so they are told apart by file and rule. */
@@ -35,11 +57,16 @@ export function goneOf(findings: readonly Listed[], left: readonly Listed[]): nu
     .reduce((sum, [kind, same]) => sum + Math.max(0, same.length - (still.get(kind)?.length ?? 0)), 0);
 }
 
-async function showWork({ root: cwd, env }: Project, folder: string, calls: number): Promise<void> {
-  for (let number = 1; number <= calls; number++) {
+/** Each prompt and reply, the sites that are left, and the change. */
+export async function showWork({ root: cwd, env }: Project, { folder, record }: Run): Promise<void> {
+  for (let number = 1; number <= record.attempts.length; number++) {
     for (const name of ["prompt.md", "reply.md"]) {
-      say(`── ${number}: ${name}\n${await Deno.readTextFile(join(folder, `attempt-${number}`, name))}`);
+      const text = await ifExists(Deno.readTextFile(join(folder, `attempt-${number}`, name)));
+      say(`── ${number}: ${name}\n${text ?? ""}`);
     }
+  }
+  for (const { path, line, message, why } of record.sites?.left ?? []) {
+    say(`${path}:${line} ${message} (${why})`);
   }
   say(await outputOf(["git", "diff", "HEAD", "-U2"], { cwd, env }));
 }
@@ -66,28 +93,22 @@ export async function mendFindings(
     }
     const [found, unfixable] = [await findingsIn(project, work), await unfixableIn(project, work)];
     await loadModel(model, signal);
-    const receipt = await receiptFrom({ project, model, signal }, fixArgs(work, sitting));
-    const run = await findRun(project.root, receipt.run);
+    const run = await watchedRun({ project, model, signal }, fixArgs(work, sitting));
+    if (show) await showWork(project, run);
+    const { by, left: listed } = run.record.sites!;
     const left = await findingsIn(project, work);
     await results.put("findings", key, {
       set,
       attemptLimit: attempts,
+      seconds: Math.round(run.record.seconds),
+      by,
       found: found.length,
       left: left.length,
       unfixable: unfixable.length,
       unfixableDone: goneOf(unfixable, left),
-      untried: receipt.sites!.left.filter(({ why }) => why === "not reached").length,
+      untried: listed.filter(({ why }) => why === "not reached").length,
       testsPass: test ? await passes(project, test, signal) : null,
       prompts: run.record.attempts.map(({ tokens }) => tokens.prompt),
     });
-    if (show) await showWork(project, run.folder, receipt.attempts);
-    if (show) {
-      say(
-        receipt.sites!.left.map(({ path, line, message, why }) => `${path}:${line} ${message} (${why})`).join(
-          "\n",
-        ),
-      );
-    }
-    say(`${name}: ${(await presentRun(run)).text}`);
   }
 }

@@ -8,7 +8,7 @@ import { outputOf, say } from "../tools.ts";
 import { aider, askAider } from "../ways/aider.ts";
 import { receiptFrom } from "../ways/lex.ts";
 import { passes } from "../workshop.ts";
-import { fixArgs, type FixSitting, goneOf } from "./measure_findings.ts";
+import { fixArgs, type FixSitting, goneOf, watchedRun } from "./measure_findings.ts";
 import { findingsIn, FOR_PEERS, type Listed, openWork } from "./works.ts";
 
 type PeerTrial = FixSitting & { project: Project; findings: Listed[]; signal: AbortSignal };
@@ -28,7 +28,7 @@ async function targetsOf({ project, findings }: PeerTrial): Promise<Map<string, 
 /** Each leaves its change in the repository. */
 export const PEER_WAYS = {
   async fix(trial: PeerTrial): Promise<void> {
-    await receiptFrom(trial, fixArgs(FOR_PEERS, trial));
+    await watchedRun(trial, fixArgs(FOR_PEERS, trial));
   },
   /** The checker cannot be its test, since the findings in other definitions would fail it. */
   async exec(trial: PeerTrial): Promise<void> {

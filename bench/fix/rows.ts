@@ -5,6 +5,9 @@ export interface FixRows {
     model: string;
     set: string;
     attemptLimit: number;
+    seconds: number;
+    /** How lex says that it mended them. */
+    by: Record<"rule" | "replay" | "model", number>;
     /** Counted from the tool's output, apart from lex. */
     found: number;
     left: number;

@@ -1,4 +1,6 @@
+import { basename, join } from "node:path";
 import { invalid } from "../../src/core/errors.ts";
+import { ifExists } from "../../src/core/files.ts";
 import { runProcess } from "../../src/core/process.ts";
 import { type Files, Project } from "../../test/support/project.ts";
 import { TOOL_TABLE } from "../../test/support/tools/table.ts";
@@ -35,7 +37,7 @@ const BIOME: Checker = {
 };
 const TSC: Checker = {
   program: "tsc",
-  command: "tsc --noEmit",
+  command: "npx tsc --noEmit",
   listing: "",
   finding: /^(?<path>\S+)\((?<line>\d+),\d+\): error (?<rule>TS\d+)(?<message>.*)/gm,
 };
@@ -73,7 +75,7 @@ export interface Work {
   test?: string;
 }
 
-const PYTEST = ".venv/bin/python -m pytest -q";
+const PYTEST = "pytest -q";
 const typed = (release: string): Omit<Work, "set"> => (
   { provide: () => npmRelease(release, "@types/node@22"), files: STRICTEST, checker: TSC, paths: "" }
 );
@@ -86,7 +88,11 @@ export const WORKS: Record<string, Work> = {
       pypiRelease("python-dateutil", "2.9.0.post0", "six==1.17.0", "freezegun==1.5.1", "pytest-cov==5.0.0"),
     checker: RUFF,
     paths: "src",
-    test: `PYTHONPATH=src ${PYTEST} tests --ignore tests/property`,
+    // The tests left out need packages of their own.
+    files: {
+      "conftest.py": 'import sys\n\nsys.path.insert(0, "src")\ncollect_ignore = ["docs", "tests/property"]\n',
+    },
+    test: PYTEST,
   },
   qs: {
     set: "lint",
@@ -114,7 +120,7 @@ export const WORKS: Record<string, Work> = {
     set: "tuning",
     provide: () => pypiRelease("toolz", "1.0.0"),
     checker: RUFF,
-    paths: "toolz/*toolz.py",
+    paths: "toolz/dicttoolz.py toolz/functoolz.py toolz/itertoolz.py",
     test: `${PYTEST} toolz`,
   },
   "object-inspect": {
@@ -139,12 +145,23 @@ export const FOR_PEERS: Work = {
 
 export const commandOf = ({ checker, paths }: Work): string => `${checker.command} ${paths}`.trim();
 
+/** Makes the copy as if its packages had been installed in it: a script names its Python, and `npx` looks in `node_modules`. */
+async function adoptPrograms(project: Project, checker: string): Promise<void> {
+  const pytest = await ifExists(project.read(".venv/bin/pytest"));
+  if (pytest) {
+    return project.write({ ".venv/bin/pytest": pytest.replace(/^#!.*/, "#!/usr/bin/env python") });
+  }
+  await Deno.mkdir(project.path("node_modules/.bin"), { recursive: true });
+  await Deno.symlink(checker, project.path(`node_modules/.bin/${basename(checker)}`));
+}
+
 export async function openWork({ provide, files, checker: { program } }: Work): Promise<Project> {
   const bin = await TOOL_TABLE[program]!.from!();
   if (!bin) throw invalid(`${program} could not be installed`, "See the lines above.");
   const project = await Project.create();
-  project.env.PATH = `${bin}:${project.env.PATH}`;
+  project.env.PATH = [project.path(".venv/bin"), bin, project.env.PATH].join(":");
   await outputOf(["cp", "-PRp", `${await provide()}/.`, project.root]);
+  await adoptPrograms(project, join(bin, program));
   await project.write({ ...files, ".gitignore": ".venv\n/node_modules\n__pycache__\n.*_cache\n.aider*\n" });
   await commitAll(project);
   return project;
