@@ -1,5 +1,6 @@
 // What a new user does, written to run on every system. A release runs it on each binary before it publishes any.
 import assert from "node:assert/strict";
+import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { definedOnly, startProcess } from "../../src/core/process.ts";
@@ -71,6 +72,31 @@ Deno.test("fix finds the fault behind a failing test", options, async () => {
   m.server.otherwise = addReply("a + b");
   assert.match((await m.project.lex("fix", "--apply", "--", TEST)).output, /^verified, applied/m);
   assert.match(await m.project.read("calc.py"), /return a \+ b/);
+});
+
+Deno.test("fix mends what a linter reports, and repeats the edit with no model", options, async () => {
+  await using m = await machine("```python\nreturn x is None\n```");
+  const lint = "import sys\n" +
+    "found = [n for n, line in enumerate(open(sys.argv[1]), 1) if '== None' in line]\n" +
+    "for n in found: print(f'{sys.argv[1]}:{n}:5: E711 Compare with None by identity')\n" +
+    "sys.exit(bool(found))\n";
+  const code = "def a(x):\n    return x == None\n\n\ndef b(y):\n    return y == None\n";
+  await m.project.write({ "lint.py": lint, "src/a.py": code });
+  const { output } = await m.project.lex("fix", "--apply", "--", PYTHON, "lint.py", join("src", "a.py"));
+  assert.match(output, /^verified, applied.*\n2 findings fixed in 1 file: 1 replayed, 1 by the model/m);
+  assert.equal(await m.project.read("src/a.py"), code.replaceAll("==", "is"));
+});
+
+Deno.test("cover finds the test runner, and keeps a test that catches faults", options, async () => {
+  await using m = await machine();
+  m.server.otherwise = "```python\ndef test_rectangle():\n    assert area(2, 3) == 6\n```";
+  await m.project.write({
+    "calc.py": "def add(a, b):\n    return a + b\n\n\ndef double(a):\n    return 2 * a\n",
+    "shapes.py": "def area(w, h):\n    return w * h\n",
+  });
+  const { kept, mutants } = await m.ends("verified", "cover", "shapes.py#area", "--apply");
+  assert.deepEqual([kept, mutants.killed_before, mutants.killed > 0], [1, 0, true]);
+  assert.match(await m.project.read("test_shapes.py"), /area\(2, 3\), 6/);
 });
 
 Deno.test("an agent sweeps a syntax pattern through the MCP server", options, async () => {
