@@ -1,42 +1,14 @@
 import assert from "node:assert/strict";
-import { join } from "node:path";
-import { ifExists, writeAtomically } from "../../src/core/files.ts";
-import { runProcess, startProcess } from "../../src/core/process.ts";
-import { installedName, sameModel } from "../../src/model/choice/catalog.ts";
-import { askJson } from "../../src/model/servers/http.ts";
-import { listModels } from "../../src/model/servers/registry.ts";
-import { deleteModel } from "../../src/model/servers/ollama_library.ts";
+import { startProcess } from "../../src/core/process.ts";
 import { freeAddress } from "../support/free_port.ts";
-import { liveModel, withNetwork } from "../support/live.ts";
 import { eventually, needs } from "../support/needs.ts";
-import { LEX_ARGV, Project } from "../support/project.ts";
+import { Project } from "../support/project.ts";
 import { packetOf } from "../support/samples.ts";
 import { needsSandbox } from "../support/sandbox.ts";
-import { TOOLS } from "../support/tools/install.ts";
+import { tinyWeights } from "../support/tiny_weights.ts";
 
-const TINY = "hf:HuggingFaceTB/SmolLM2-135M-Instruct";
-const WEIGHTS = join(TOOLS, "live", "smollm2-135m.gguf");
 const TOKEN = `plain${crypto.randomUUID().replaceAll("-", "")}`;
 const SLOT_TOKENS = 1024;
-
-/** Its makers publish no GGUF, which llama-server needs, so Ollama converts it, once. */
-async function tinyWeights() {
-  if (await ifExists(Deno.stat(WEIGHTS))) return WEIGHTS;
-  const endpoint = { api: "ollama" as const, url: (await liveModel()).url };
-  await using project = await Project.create({}, endpoint);
-  const model = installedName(TINY);
-  const wasThere = (await listModels(endpoint)).some(({ name }) => sameModel(name, model));
-  const args = ["setup", "--yes", "--json", "--agents", "none", "--skip-verify", "--model", TINY];
-  const setup = await runProcess([...LEX_ARGV, ...args], {
-    cwd: project.root,
-    env: await withNetwork(project),
-  });
-  assert.equal(setup.code, 0, setup.output);
-  const { modelfile } = await askJson<{ modelfile: string }>(endpoint, "/api/show", { model });
-  await writeAtomically(WEIGHTS, await Deno.readFile(/^FROM (.+)$/m.exec(modelfile)![1]));
-  if (!wasThere) await deleteModel(endpoint, model, new AbortController().signal);
-  return WEIGHTS;
-}
 
 async function startLlama() {
   const weights = await tinyWeights();

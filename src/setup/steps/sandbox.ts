@@ -72,11 +72,11 @@ async function attempt(job: Job, cure: () => Promise<void>): Promise<SandboxProb
 async function cureWithRoot(job: Job, probe: SandboxProbe, options: SetupOptions): Promise<SandboxProbe> {
   for (let round = 0; round < MAX_CURES && probe.cure.length > 0; round++) {
     const { problem, cure } = probe;
-    const lack = probe.landlock ? "Only the fallback sandbox works" : "Tests cannot be confined";
+    const lack = probe.landlock ? "Only the fallback sandbox, Landlock, works" : "Tests cannot be confined";
     const shown = commandLines(probe).map((line) => `\n  ${line}`).join("");
     job.emit({
       type: "setup_step",
-      message: `${lack}: ${problem}. This cures it, with root:${shown}`,
+      message: `${lack}: ${problem}. To fix that, run as root:${shown}`,
     });
     if (!await options.asker.agreeToRoot("Run that now?")) break;
     probe = await attempt(job, async () => {
