@@ -37,6 +37,7 @@ export class Loop {
   private constructor(
     private readonly input: LoopInput,
     private readonly toolbox: Toolbox,
+    private readonly speaker: Speaker,
     private readonly host: Remote<LoopHost>,
     private readonly signal: AbortSignal,
   ) {
@@ -56,15 +57,14 @@ export class Loop {
       signal,
     );
     const toolbox = new Toolbox(input, files, host);
-    const loop = new Loop(input, toolbox, host, signal);
+    const loop = new Loop(input, toolbox, speaker, host, signal);
     const compactor = input.chat && new Compactor(input, input.chat, system, loop.#history, speaker, host);
     if (compactor && input.chat?.compact !== undefined) {
       await compactor.compact(await loop.#offer(false));
       return { ending: "finished", text: "" };
     }
     const latest = input.messages.at(-1)!;
-    const needsHelp = !input.model.capabilities.includes("tools");
-    if (latest.role === "user" && needsHelp) {
+    if (latest.role === "user" && !speaker.isNative) {
       const reads = await openingReads(latest.content, paths, toolbox);
       loop.#history.add(...reads);
       if (reads.length > 0) loop.#futile = "read_file";
@@ -73,7 +73,8 @@ export class Loop {
       signal.throwIfAborted();
       await host.emit({ type: "step_started", step });
       // A weak model cannot stop: it edits on after its fix, and reads on after it has seen the answer.
-      const mustFinish = needsHelp && (loop.#hasRunDry || (input.mode === "build" && await host.isSolved()));
+      const mustFinish = !speaker.isNative &&
+        (loop.#hasRunDry || (input.mode === "build" && await host.isSolved()));
       const offer = await loop.#offer(mustFinish);
       let move: Move | undefined;
       while (!move) {
@@ -153,6 +154,7 @@ export class Loop {
       return stuck("The model kept finishing too soon");
     }
     this.#hasEdited = this.#hasRunDry = false;
+    this.speaker.noteEarlyFinish();
     this.#history.add(message);
     await this.#correct(this.toolbox.bounded(objection), FINISH.name);
   }

@@ -75,6 +75,8 @@ function interpret(reply: Reply, known: readonly string[]): Move {
 
 /** Asks the model for its next move, in whichever way it can be made to name a tool. */
 export class Speaker {
+  #native: boolean;
+  #hasCalled = false;
   #parseErrors = 0;
   #cuts = 0;
   /** The share of the context that the estimates may fill. It falls when the server counts more than they do. */
@@ -86,10 +88,18 @@ export class Speaker {
     private readonly reminder: string,
     private readonly host: Remote<LoopHost>,
     private readonly signal: AbortSignal,
-  ) {}
+  ) {
+    this.#native = model.capabilities.includes("tools");
+  }
 
-  get #native(): boolean {
-    return this.model.capabilities.includes("tools") && this.#parseErrors < MAX_PARSE_ERRORS;
+  /** Whether the model's own tool calling is in use. If not, the prompt describes the tools. */
+  get isNative(): boolean {
+    return this.#native;
+  }
+
+  /** Some models have tool calling, and yet only tell the user what to edit. A schema leaves them no such choice. */
+  noteEarlyFinish(): void {
+    this.#native &&= this.#hasCalled;
   }
 
   /** How many tokens of messages a prompt has room for. */
@@ -123,7 +133,8 @@ export class Speaker {
       if (this.#cuts++ > 0) throw error;
       return unreadable(error.message);
     }
-    if (reply.fault) this.#parseErrors++;
+    if (reply.fault && ++this.#parseErrors >= MAX_PARSE_ERRORS) this.#native = false;
+    this.#hasCalled ||= reply.toolCalls.length > 0 || messages.some(({ role }) => role === "tool");
     this.#cuts = 0;
     const { prompt, output } = reply.tokens;
     await this.host.countReply(reply.tokens, reply.seconds);
@@ -150,7 +161,7 @@ export class Speaker {
   /** A server that refuses `tools` gets them described in the prompt. */
   #givesUpNative(error: unknown): boolean {
     if (!this.#native || !hasCode(error, "tools_refused")) return false;
-    this.#parseErrors = MAX_PARSE_ERRORS;
+    this.#native = false;
     return true;
   }
 
