@@ -68,6 +68,8 @@ export interface TestSyntax {
   closing?: RegExp;
   /** The ways in which a test may import from the source, the likeliest first. Empty where it needs no import. */
   imports(scene: ImportScene): Promise<string[]>;
+  /** The result of a call of an asynchronous function. */
+  awaited?(call: string): string;
   /** A string that cannot be had unless the import of `name` works. */
   stringFrom?(name: string): string;
   /** Code with the quotes, semicolons and kind of import that `sample` has. */

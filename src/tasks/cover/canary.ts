@@ -9,7 +9,7 @@ import { RUNNERS } from "../../verify/runners/registry.ts";
 import { authoringOf, type TestDesk } from "./desk.ts";
 import { kitFor } from "./style.ts";
 import type { CoverSubject } from "./subjects.ts";
-import { draftNamed, TestFile } from "./test_file.ts";
+import { draftNamed, plainTest, TestFile } from "./test_file.ts";
 
 const CANARY = 999_999;
 
@@ -48,12 +48,7 @@ export async function openStand(
       const file = new TestFile(await kitFor(syntax, desk, subject, (await textIn(scene, source))!));
       const { tests, item } = file.kit;
       const [actual, expected] = tests.stringFrom ? [tests.stringFrom(item.path[0]!), '"lex"'] : ["1", "2"];
-      const code = file.write({
-        marks: [],
-        parameters: [],
-        isAsync: false,
-        body: file.laidOut(file.style.equal(actual, expected)),
-      });
+      const code = file.write(plainTest(file.laidOut(file.style.equal(actual, expected))));
       const canary = { id: CANARY, name: tests.name([item.name]), code, imports: [], helpers: [] };
       const text = file.render(await textIn(scene, into), [canary], {
         marked: true,

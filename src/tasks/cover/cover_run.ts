@@ -139,7 +139,7 @@ export class CoverRun implements AsyncDisposable {
       root: job.root,
       desk,
       subject,
-      wishes: plan.wishes,
+      briefing: plan.briefing,
       into: await textIn(this.#scene, desk.into),
       head: subject.isChanged && plan.head.get(desk.source) || undefined,
       attempts: this.options.attempts ?? run.record.packet.attempts ?? job.config.settings.attempts,

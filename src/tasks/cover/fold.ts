@@ -5,7 +5,7 @@ import { encloses } from "../../text/spans.ts";
 import type { Table } from "../../verify/runners/authoring.ts";
 import { claimsIn } from "./assertions.ts";
 import { findAll, isLiteral, type Kit } from "./style.ts";
-import type { TestDraft, TestFile } from "./test_file.ts";
+import { plainTest, type TestDraft, type TestFile } from "./test_file.ts";
 
 function signatureOf({ outline, item, parseTree }: Kit): Pick<Table, "columns" | "resultType"> {
   using tree = parseTree(outline.text);
@@ -73,4 +73,24 @@ export function folded(file: TestFile, drafts: readonly TestDraft[]): TestDraft[
     helpers: [],
   };
   return [whole, ...drafts.filter((draft) => !members.some((member) => member.draft === draft))];
+}
+
+/** The drafts, with the bare assertions among them made one test. */
+export function gathered(file: TestFile, drafts: readonly TestDraft[]): TestDraft[] {
+  const { tests, parseTree, item } = file.kit;
+  const bare = drafts.filter(({ isBare }) => isBare);
+  if (bare.length < 2) return [...drafts];
+  const statements = bare.flatMap(({ code }) => {
+    using tree = parseTree(code);
+    return findAll(tree!.rootNode, tests.test).flatMap(([, test]) => test.statements)
+      .map(({ text }) => text.replaceAll(`\n${file.style.indent}`, "\n"));
+  });
+  const whole: TestDraft = {
+    id: bare[0]!.id,
+    name: tests.name(item.path),
+    code: file.write(plainTest(statements.join("\n"))),
+    imports: bare.flatMap(({ imports }) => imports),
+    helpers: bare.flatMap(({ helpers }) => helpers),
+  };
+  return [whole, ...drafts.filter(({ isBare }) => !isBare)];
 }

@@ -12,7 +12,7 @@ export interface CoverInput {
   root: string;
   desk: TestDesk;
   subject: CoverSubject;
-  wishes: Briefing;
+  briefing: Briefing;
   /** The source and the test file as they are now. The two may be one file. */
   source: string;
   into: string | null;

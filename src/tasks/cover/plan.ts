@@ -23,7 +23,7 @@ export interface CoverPlan extends Subjects {
   /** The packet's, with the test commands that were inferred if it has none. */
   checks: Checks;
   isInferred: boolean;
-  wishes: Briefing;
+  briefing: Briefing;
 }
 
 async function readingFor(files: Snapshot, syntax: Syntax, { read }: Packet): Promise<string[]> {
@@ -53,7 +53,7 @@ export async function planCover(job: Job, packet: Packet, syntax: Syntax): Promi
     desks,
     checks: { ...packet.checks, test: [...packet.checks.test, ...inferred] },
     isInferred: inferred.length > 0,
-    wishes: { goal: packet.goal, reading: await readingFor(files, syntax, packet) },
+    briefing: { goal: packet.goal, reading: await readingFor(files, syntax, packet) },
   };
 }
 

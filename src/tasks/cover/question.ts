@@ -1,12 +1,13 @@
-import { clip, fenced } from "../../core/text.ts";
+import { clip, fenced, plural } from "../../core/text.ts";
 import { codeOf, definitionsOf, type Item, stubOf } from "../../syntax/outline.ts";
 import { applyEdits, indentBefore, slice } from "../../text/spans.ts";
 import type { Mutant } from "../../verify/mutants/mutate.ts";
 import { mentions } from "../../verify/tests/test_paths.ts";
 import type { Kit } from "./style.ts";
-import type { TestFile } from "./test_file.ts";
+import { plainTest, type TestFile } from "./test_file.ts";
 
 const MAX_CHARS = { docstring: 500, definition: 400, around: 1000, line: 160 };
+const OPENING_TESTS = 6;
 const CONSTRUCTOR = /^(?:__init__|constructor|new)$/;
 
 /** What the user adds to every question. */
@@ -47,59 +48,61 @@ function subjectText({ outline, item }: Kit, withBody: boolean): string {
     .filter(Boolean).join("\n");
 }
 
-/** All but the last sentence is the same in each round, so that the server reads it once. */
-function question(file: TestFile, { goal, reading }: Briefing, withBody: boolean, request: string): string {
-  const { kit, style, callee } = file;
-  const { item, tests, language, outline } = kit;
-  const call = item.path.length > 1 ? `value.${item.name}(...)` : `${callee}(...)`;
-  const body = file.laidOut(style.equal(call, "..."));
-  const skeleton = file.named(
-    { code: file.write({ marks: [], parameters: [], isAsync: false, body }) },
-    tests.name([item.name, "case"]),
-  );
+/** What the model is asked to write, and how that looks. */
+function formOf(file: TestFile): { noun: string; code: string } {
+  const { kit: { item, tests, outline }, style, callee } = file;
+  const isMethod = item.path.length > 1;
+  const call = `${isMethod ? `value.${item.name}` : callee}(...)`;
+  const isAsync = mentions(stubOf(outline, item).split("(", 1)[0]!, "async");
+  const body = file.laidOut(style.equal((isAsync && tests.awaited?.(call)) || call, "..."));
+  // A bare assertion takes a third of the tokens of a test around it.
+  if (!isMethod && !style.example && !body.includes("\n")) return { noun: "one-line assertion", code: body };
+  const skeleton = file.named({ code: file.write(plainTest(body)) }, tests.name([item.name, "case"]));
+  return { noun: "short test", code: style.example ?? skeleton };
+}
+
+/** All that comes before `lead` is the same in each round, so that the server reads it once. */
+function question(
+  file: TestFile,
+  { goal, reading }: Briefing,
+  { count, lead, aim, withBody = true }: { count: number; lead?: string; aim: string; withBody?: boolean },
+): string {
+  const { kit: { item, language, outline } } = file;
+  const { noun, code } = formOf(file);
   return [
     ...reading,
-    fenced(subjectText(kit, withBody), outline.language.fence),
-    `Each test has this form:\n${fenced(style.example ?? skeleton, language.fence)}`,
+    fenced(subjectText(file.kit, withBody), outline.language.fence),
+    `Answer with one code block of ${noun}s, without comments, in this form:\n${
+      fenced(code, language.fence)
+    }`,
     goal,
-    request,
+    lead,
+    `Write ${plural(count, noun)} for \`${item.name}\` ${aim}`,
   ].filter(Boolean).join("\n\n");
 }
 
-const ONLY_TESTS = "Reply with only the tests, in one code block, with no comments.";
-
-export const openingQuestion = (file: TestFile, wishes: Briefing, count: number): string =>
-  question(
-    file,
-    wishes,
-    true,
-    `Write ${count} short tests for \`${file.kit.item.name}\`. Give each different inputs, so that together they reach every branch and its boundary values. ${ONLY_TESTS}`,
-  );
+export const openingQuestion = (file: TestFile, briefing: Briefing): string =>
+  question(file, briefing, {
+    count: OPENING_TESTS,
+    aim: "with very different inputs, which reach every branch and edge case.",
+  });
 
 export function aimedQuestion(
   file: TestFile,
-  wishes: Briefing,
+  briefing: Briefing,
   survivors: readonly Pick<Mutant, "was" | "now">[],
 ): string {
   const line = (code: string): string => `\`${clip(code, MAX_CHARS.line)}\``;
   const faults = survivors.map(({ was, now }) =>
-    `- ${line(was)} becomes ${now.length > 1 ? line(now) : "nothing"}`
+    `- ${now.length > 1 ? `${line(now)} instead of` : "no"} ${line(was)}`
   );
-  return question(
-    file,
-    wishes,
-    true,
-    `No test notices these faults:\n${
-      faults.join("\n")
-    }\n\nFor each fault, write 2 short tests for \`${file.kit.item.name}\` with inputs that reach that line and make the fault change the result. ${ONLY_TESTS}`,
-  );
+  return question(file, briefing, {
+    count: survivors.length + 1,
+    lead: `A wrong version has:\n${faults.join("\n")}`,
+    aim: "with inputs for which the wrong version gives another result.",
+  });
 }
 
 /** The body is left out, so that the expected value comes from the user's words and not from the code. */
-export const caseQuestion = (file: TestFile, wishes: Briefing, text: string): string =>
-  question(
-    file,
-    wishes,
-    false,
-    `Write one test for \`${file.kit.item.name}\`, with no comments, in one code block. It must check exactly this: ${text}`,
-  );
+export const caseQuestion = (file: TestFile, briefing: Briefing, text: string): string =>
+  question(file, briefing, { count: 1, aim: `that checks exactly this: ${text}`, withBody: false });

@@ -9,7 +9,7 @@ import { applyEdits, indentBefore, indentOf, slice, trimLines } from "../../text
 import { mentions } from "../../verify/tests/test_paths.ts";
 import { claimsIn } from "./assertions.ts";
 import { findAll, leadingName } from "./style.ts";
-import { INNER_NEWLINE, type TestDraft, type TestFile } from "./test_file.ts";
+import { INNER_NEWLINE, plainTest, type TestDraft, type TestFile } from "./test_file.ts";
 
 const MAX_TESTS = 16;
 
@@ -31,18 +31,35 @@ function cleaned({ kit: { language, parseTree } }: TestFile, block: string): str
   return applyEdits(code, edits.map(([, edit]) => edit));
 }
 
-function partsOf({ style }: TestFile, code: string, node: Node, test: FoundTest): TestParts | undefined {
+/** Code whose levels of indentation are `unit`, with the project's. */
+function reindented({ style }: TestFile, code: string, unit = /\n([ \t]+)/.exec(code)?.[1]): string {
+  return unit
+    ? code.replace(new RegExp(`^(?:${unit})+`, "gm"), (all) => all.replaceAll(unit, style.indent))
+    : code;
+}
+
+const nameSetBy = (statement: string): string | undefined =>
+  /^(?:(?:const|let|var|mut) )*([\w$]+)(?:: [^=]+)? ?=(?!=)/.exec(statement)?.[1];
+
+/** The assignments among `statements` that an assertion needs, in their order. */
+function setUpOf(use: Node, statements: readonly Node[]): Node[] {
+  const earlier = statements.filter(({ endIndex }) => endIndex <= use.startIndex);
+  const latest = new Map(earlier.map((node) => [nameSetBy(node.text), node]));
+  const read = nameSetBy(use.text) ? use.text.slice(use.text.indexOf("=")) : use.text;
+  const needed = [...latest].filter(([name]) => name && mentions(read, name))
+    .flatMap(([, node]) => [node, ...setUpOf(node, statements)]);
+  return earlier.filter((node) => needed.includes(node));
+}
+
+function partsOf(file: TestFile, code: string, node: Node, test: FoundTest): TestParts | undefined {
   // A reply that was cut short may end in the middle of a statement.
   const statements = test.statements.filter((statement) => !statement.hasError);
   if (statements.length === 0) return undefined;
   const outer = indentBefore(code, node.startIndex) ?? "";
   const inner = indentBefore(code, statements[0]!.startIndex) ?? outer;
-  const unit = inner.slice(outer.length) || style.indent;
+  const unit = inner.slice(outer.length) || file.style.indent;
   const moved = (margin: string) => ({ text }: Node): string =>
-    text.replaceAll(`\n${margin}`, "\n").replace(
-      new RegExp(`^(?:${unit})+`, "gm"),
-      (all) => all.replaceAll(unit, style.indent),
-    );
+    reindented(file, text.replaceAll(`\n${margin}`, "\n"), unit);
   return { ...test, marks: test.marks.map(moved(outer)), body: statements.map(moved(inner)).join("\n") };
 }
 
@@ -76,19 +93,19 @@ export function readTests(file: TestFile, reply: string, firstId: number): TestD
       allItems(items).flatMap(namesOf)
     ),
   );
-  const found: TestParts[] = [];
+  const found: (TestParts & Pick<TestDraft, "isBare">)[] = [];
   const imports: string[] = [];
   const helpers = new Map<string, string>();
   for (const code of (blocks.length > 0 ? blocks : [text]).map((block) => cleaned(file, block))) {
     using tree = parseTree(code);
     const own = findAll(tree!.rootNode, tests.test);
     found.push(...own.flatMap(([node, test]) => partsOf(file, code, node, test) ?? []));
-    for (
-      const { text: body, hasError } of tree!.rootNode.namedChildren.filter((node) => tests.assertion(node))
-    ) {
-      if (!hasError) {
-        found.push({ name: tests.name(item.path), marks: [], parameters: [], isAsync: false, body });
-      }
+    const loose = tree!.rootNode.namedChildren.filter((node) => !node.hasError);
+    for (const assertion of loose.filter(tests.assertion)) {
+      const setUp = setUpOf(assertion, loose);
+      const statements = [...setUp, assertion];
+      const body = statements.map(({ text }) => reindented(file, text)).join("\n");
+      found.push({ ...plainTest(body), name: tests.name(item.path), isBare: setUp.length === 0 });
     }
     const written = parse(code);
     imports.push(...bindingsIn(written).map(({ statement }) => statement));
@@ -100,8 +117,11 @@ export function readTests(file: TestFile, reply: string, firstId: number): TestD
   }
   return found.slice(0, MAX_TESTS).map((parts, index) => {
     const code = inHouseStyle(file, file.write(parts));
-    const used = [...helpers].filter(([name]) => mentions(code, name)).map(([, helper]) => helper);
+    const isSet = (name: string): boolean => parts.body.split("\n").some((line) => nameSetBy(line) === name);
+    const used = [...helpers].filter(([name]) => mentions(code, name) && !isSet(name)).map(([, text]) =>
+      text
+    );
     const name = parts.name.replace(/["`\\]|\$\{/g, "").slice(0, 100);
-    return { id: firstId + index, name, code, imports, helpers: used };
+    return { id: firstId + index, name, code, imports, helpers: used, isBare: parts.isBare };
   });
 }

@@ -10,20 +10,20 @@ import type { Mutant } from "../../verify/mutants/mutate.ts";
 import { linesOfItem } from "../../verify/since_head.ts";
 import { mentions } from "../../verify/tests/test_paths.ts";
 import { Borrower } from "../borrower.ts";
-import { folded } from "./fold.ts";
+import { folded, gathered } from "./fold.ts";
 import type { CoverHost, CoverInput, CoverOutcome } from "./host.ts";
 import { failingIn, Lab } from "./lab.ts";
 import { mended, missesOf } from "./mend.ts";
 import { aimedQuestion, caseQuestion, openingQuestion } from "./question.ts";
 import { readTests } from "./read_tests.ts";
-import { Keeper } from "./select.ts";
+import { Keeper } from "./keeper.ts";
 import type { TestDraft, TestFile } from "./test_file.ts";
 
 const MAX_ROUNDS = 6;
-const OPENING_TESTS = 6;
 const SURVIVORS_SHOWN = 3;
 /** A reply that is cut short is read as far as it goes. */
 const MAX_REPLY_TOKENS = 500;
+const MAX_NAME_WORDS = 10;
 const MAX_SUSPECT_CHARS = 300;
 
 /** What follows a closed block of tests is talk. */
@@ -36,7 +36,7 @@ const isComplete = (content: string): boolean =>
 export class CoverRounds {
   readonly #model: Borrower;
   readonly #lab: Lab;
-  readonly #selection: Keeper;
+  readonly #keeper: Keeper;
   readonly #suspects: CoverOutcome["suspects"] = [];
   readonly #warnings: string[] = [];
   readonly #disputed = new Set<string>();
@@ -53,7 +53,7 @@ export class CoverRounds {
   ) {
     this.#model = new Borrower(host, input.deadline, signal);
     this.#lab = new Lab(file, input, host);
-    this.#selection = new Keeper(this.#lab, input);
+    this.#keeper = new Keeper(this.#lab, input);
   }
 
   async run(): Promise<CoverOutcome> {
@@ -64,7 +64,7 @@ export class CoverRounds {
       await this.#coverMutants();
     } catch (error) {
       const mayGoOn = error instanceof LexError && error.status === "server_error" &&
-        this.#selection.kept.length > 0;
+        this.#keeper.kept.length > 0;
       if (!mayGoOn) throw error;
       this.#warnings.push(`Stopped early: ${explain(error)}`);
     }
@@ -73,22 +73,22 @@ export class CoverRounds {
 
   async #coverMutants(): Promise<void> {
     const { file, input, host } = this;
-    const selection = this.#selection;
+    const keeper = this.#keeper;
     let barren = 0;
     for (let round = 1; round <= MAX_ROUNDS && Date.now() < input.deadline; round++) {
-      if (selection.alive.length === 0 && !selection.wantsRegression) return;
-      const isFresh = selection.killed === 0 && !input.isPartlyCovered && !selection.wantsRegression;
+      if (keeper.alive.length === 0 && !keeper.wantsRegression) return;
+      const isFresh = keeper.killed === 0 && !input.isPartlyCovered && !keeper.wantsRegression;
       const question = isFresh
-        ? openingQuestion(file, input.wishes, OPENING_TESTS)
-        : aimedQuestion(file, input.wishes, this.#aims());
+        ? openingQuestion(file, input.briefing)
+        : aimedQuestion(file, input.briefing, this.#aims());
       await host.emit({
         type: "covering",
         subject: input.subject.symbol,
-        kept: selection.kept.length,
-        alive: selection.alive.length,
+        kept: keeper.kept.length,
+        alive: keeper.alive.length,
       });
       const kept = await this.#judge(await this.#ask(question, round > 1));
-      if (kept.length === 0 && (selection.kept.length > this.#cases.size || ++barren >= input.attempts)) {
+      if (kept.length === 0 && (keeper.kept.length > this.#cases.size || ++barren >= input.attempts)) {
         return;
       }
     }
@@ -99,12 +99,12 @@ export class CoverRounds {
     const { input: { source, head }, file: { kit: { outline, item } } } = this;
     const times = (mutant: Mutant): number => this.#shown.get(mutant) ?? 0;
     const lines = Map.groupBy(
-      this.#selection.alive.toSorted((a, b) => times(a) - times(b)),
+      this.#keeper.alive.toSorted((a, b) => times(a) - times(b)),
       ({ line }) => line,
     );
     const survivors = lines.values().map(([first]) => first!).take(SURVIVORS_SHOWN).toArray();
     for (const mutant of survivors) this.#shown.set(mutant, times(mutant) + 1);
-    if (!this.#selection.wantsRegression) return survivors;
+    if (!this.#keeper.wantsRegression) return survivors;
     const [old, now, [first, last]] = [head!.split("\n"), source.split("\n"), linesOfItem(outline, item)];
     const joined = (all: string[], from: number, to: number): string =>
       all.slice(from, to).map((line) => line.trim()).join(" ");
@@ -150,7 +150,7 @@ export class CoverRounds {
     const fit = ran.flatMap((draft) =>
       mended({ file, root, disputed: this.#disputed }, draft, readings) ?? []
     );
-    return await this.#selection.offer(await this.#lab.passing(fit));
+    return await this.#keeper.offer(await this.#lab.passing(fit));
   }
 
   #suspect(test: string, got: string, text?: string): void {
@@ -168,9 +168,11 @@ export class CoverRounds {
     const values = text.match(/\d+(?:\.\d+)?|(?<=(["'`]))[^"'`]+(?=\1)/g) ?? [];
     const fit = ({ code }: TestDraft): number => values.filter((value) => mentions(code, value)).length;
     for (let attempt = 0; attempt < input.attempts && Date.now() < input.deadline; attempt++) {
-      const drafts = await this.#ask(caseQuestion(file, input.wishes, text), attempt > 0);
-      const [draft, ...others] = drafts.toSorted((a, b) => fit(b) - fit(a));
-      if (!draft) continue;
+      const drafts = await this.#ask(caseQuestion(file, input.briefing, text), attempt > 0);
+      const [best, ...others] = drafts.toSorted((a, b) => fit(b) - fit(a));
+      if (!best) continue;
+      const name = file.kit.tests.name([file.kit.item.name, ...text.split(/\s+/).slice(0, MAX_NAME_WORDS)]);
+      const draft = best.isBare ? { ...best, name } : best;
       const [passed] = await lab.passing([draft]);
       if (!passed) {
         const error = lab.errors.get(draft.id);
@@ -185,7 +187,7 @@ export class CoverRounds {
         return others;
       }
       const canFail = failingIn([draft], await lab.run([draft], { source: input.broken })).length > 0;
-      if (!canFail || (await this.#selection.offer([draft], [draft])).length === 0) continue;
+      if (!canFail || (await this.#keeper.offer([draft], [draft])).length === 0) continue;
       this.#cases.add(draft);
       return others;
     }
@@ -208,23 +210,21 @@ export class CoverRounds {
   }
 
   async #outcome(): Promise<CoverOutcome> {
-    const { kept, regressions, killed, alive } = this.#selection;
+    const { kept, regressions, killed, alive } = this.#keeper;
     const [suspects, warnings] = [this.#suspects, this.#warnings];
     const apart = kept.filter((draft) => this.#cases.has(draft) || draft === regressions[0]);
-    const tabled = [...apart, ...folded(this.file, kept.filter((draft) => !apart.includes(draft)))];
-    for (
-      const drafts of (tabled.length < kept.length ? [tabled, kept] : kept.length > 0 ? [kept] : []).map((
-        all,
-      ) => this.#renamed(all))
-    ) {
-      if ((await this.#lab.run(drafts, { final: true })).result !== "passed") continue;
-      const names = drafts.filter(({ id, code }) =>
-        regressions.some((draft) => draft.id === id && draft.code === code)
-      ).map(({ name }) => name);
+    const tabled = folded(this.file, kept.filter((draft) => !apart.includes(draft)));
+    const joined = gathered(this.file, tabled);
+    // A row of a table counts as a test, and an assertion beside others does not.
+    const layouts = [{ drafts: [...apart, ...joined], count: kept.length - tabled.length + joined.length }];
+    if (layouts[0]!.drafts.length < kept.length) layouts.push({ drafts: kept, count: kept.length });
+    for (const { drafts, count } of kept.length > 0 ? layouts : []) {
+      const named = this.#renamed(drafts);
+      if ((await this.#lab.run(named, { final: true })).result !== "passed") continue;
       return {
-        into: this.#lab.render(drafts, { final: true }),
-        kept: kept.length,
-        regressions: names,
+        into: this.#lab.render(named, { final: true }),
+        kept: count,
+        regressions: named.filter((_, index) => regressions.includes(drafts[index]!)).map(({ name }) => name),
         killed,
         alive,
         suspects,

@@ -31,6 +31,8 @@ export interface TestDraft {
   /** What it may need besides. Only what it uses is written. */
   imports: string[];
   helpers: string[];
+  /** The model wrote an assertion that needs no other, and no test around it. */
+  isBare?: boolean;
 }
 
 interface Extras {
@@ -45,7 +47,12 @@ interface Extras {
 export const draftNamed = (name: string): number | undefined =>
   Number(/lex(\d+)x/i.exec(name)?.[1]) || undefined;
 
-export const indented = (code: string, indent: string): string => code.replace(/^(?=.)/gm, indent);
+/** A test that is only its statements. */
+export const plainTest = (body: string): Omit<TestParts, "name"> => (
+  { marks: [], parameters: [], isAsync: mentions(body, "await"), body }
+);
+
+const indented = (code: string, indent: string): string => code.replace(/^(?=.)/gm, indent);
 
 const leadingWords = (line: string): string => `${line.match(/\w+/g)?.slice(0, 2)}`;
 

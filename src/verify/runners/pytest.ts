@@ -72,7 +72,7 @@ const authoring: Authoring = {
   },
   select: (files) => `--maxfail=0 ${files.join(" ")}`,
   place: ({ name }) => `tests/test_${name}.py`,
-  imports: ["import pytest"],
+  imports: ["import asyncio", "import pytest"],
   equal: (actual, expected) =>
     `assert ${actual} ${/^(?:None|True|False)$/.test(expected) ? "is" : "=="} ${expected}`,
   close: (actual, expected) => `assert ${actual} == pytest.approx(${expected})`,

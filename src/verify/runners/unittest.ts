@@ -25,7 +25,7 @@ const authoring: Authoring = {
     return files.length === 1 ? `-p ${files[0]!.replace(/[^'"]*\//, "")}` : undefined;
   },
   place: ({ name }) => `test_${name}.py`,
-  imports: ["import unittest"],
+  imports: ["import asyncio", "import unittest"],
   suite: "class Test(unittest.TestCase):",
   equal: (actual, expected) =>
     expected === "None"

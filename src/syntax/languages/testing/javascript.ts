@@ -132,6 +132,7 @@ export const javascriptTests: TestSyntax = {
         .join("\n")
     );
   },
+  awaited: (call) => `await ${call}`,
   stringFrom: (name) => `typeof ${name}`,
   restyle(code, sample) {
     const required = usesRequire(sample)

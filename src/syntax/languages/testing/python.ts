@@ -135,6 +135,7 @@ export const pythonTests: TestSyntax = {
   visibility: (name) => /^_(?!_\w+__$)/.test(name) ? "private" : "public",
   unsteady:
     /\.(?:now|utcnow|today|getcwd|cwd|home|getpid|urandom|gethostname)\(|\btime\.(?:time|monotonic|perf_counter|sleep|localtime)|\b(?:random|secrets)\.\w+\(|\buuid[14]\(|\b(?:id|hash)\(/,
+  awaited: (call) => `asyncio.run(${call})`,
   stringFrom: (name) => `str(${name})`,
   restyle: withQuotesOf,
   probe: {
