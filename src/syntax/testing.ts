@@ -103,6 +103,12 @@ export interface ValueProbe {
 export const codeChildren = (node: Node | null | undefined): Node[] =>
   node?.namedChildren.filter(({ isExtra }) => !isExtra) ?? [];
 
+/** What `pick` finds in a tree, without looking inside what it found. */
+export function findAll<T>(node: Node, pick: (node: Node) => T | undefined): [Node, T][] {
+  const found = pick(node);
+  return found === undefined ? node.namedChildren.flatMap((child) => findAll(child, pick)) : [[node, found]];
+}
+
 export const capitalized = (words: readonly string[]): string =>
   words.map((word) => word.charAt(0).toUpperCase() + word.slice(1)).join("");
 

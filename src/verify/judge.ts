@@ -19,6 +19,7 @@ import {
   noTestRan,
 } from "./doubts/evasion.ts";
 import { prove } from "./doubts/proof.ts";
+import { doubtAboutNewTests } from "./mutants/new_tests.ts";
 import { treeDigest } from "../workspace/tree_digest.ts";
 import { testFilesOf } from "./tests/find_tests.ts";
 import { isTestConfiguration } from "./tests/test_paths.ts";
@@ -292,7 +293,8 @@ export class Judge implements AsyncDisposable {
     const { edited, doubt: edits } = await editedJudge(rig, passed, asked);
     const askedFor = pathsOf(changes).filter((path) => !asked || asksToChangeTests(asked, path));
     const seen = gravest(findDoubt(before, after, { changes, askedFor }), rewrites, edits);
-    if (seen) return { doubt: seen, notes: [] };
+    const plain = seen ?? await doubtAboutNewTests({ rig, changes }, after);
+    if (plain) return { doubt: plain, notes: [] };
     const { doubt, notes = [] } = await prove(rig, passed);
     const settings = pathsOf(changes).filter((path) => isTestConfiguration(path) && !edited.includes(path));
     return {

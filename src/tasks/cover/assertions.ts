@@ -1,10 +1,10 @@
 import type { Node } from "web-tree-sitter";
 import { nodesIn, spanOf } from "../../syntax/nodes.ts";
 import { field } from "../../syntax/shape.ts";
-import { codeChildren, type Piece } from "../../syntax/testing.ts";
+import { codeChildren, findAll, type Piece } from "../../syntax/testing.ts";
 import { type Edit, indentBefore, type Span } from "../../text/spans.ts";
 import { mentions } from "../../verify/tests/test_paths.ts";
-import { findAll, inOrder, type Kit } from "./style.ts";
+import { inOrder, type Kit } from "./style.ts";
 
 const ASSIGNMENT = /^(?:assignment|short_var_declaration|variable_declarator|let_declaration)$/;
 const LIST = /^(?:list|tuple|array|literal_value|array_expression|tuple_expression|dictionary|object)$/;

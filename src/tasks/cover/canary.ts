@@ -3,7 +3,7 @@ import { clip } from "../../core/text.ts";
 import type { Syntax } from "../../syntax/parsers.ts";
 import { narrowedTo, runnersOf } from "../../verify/mutants/narrow.ts";
 import { type MutantScene, textIn, withTexts } from "../../verify/mutants/survey.ts";
-import { measure, Testbed } from "../../verify/mutants/testbed.ts";
+import { Testbed } from "../../verify/mutants/testbed.ts";
 import { failingTests } from "../../verify/output/report.ts";
 import { RUNNERS } from "../../verify/runners/registry.ts";
 import { authoringOf, type TestDesk } from "./desk.ts";
@@ -54,13 +54,13 @@ export async function openStand(
         marked: true,
         uses: item.path.slice(0, 1),
       });
-      const usual = await measure(rig, await withTexts(scene, [[into, text]]), commands);
-      if (usual.trials.flatMap(failingTests).some(({ name }) => draftNamed(name) === CANARY)) {
+      const usual = await rig.trial(await withTexts(scene, [[into, text]]), { test: commands });
+      if (usual.flatMap(failingTests).some(({ name }) => draftNamed(name) === CANARY)) {
         const { repeat } = authoringOf(desk);
         const repeating = repeat && commands !== whole ? [`${narrow} ${repeat}`] : undefined;
         return { desk, testbed: new Testbed(rig, usual, commands), repeating };
       }
-      const last = usual.trials.at(-1)!;
+      const last = usual.at(-1)!;
       problem ??= last.timedOut
         ? "It timed out"
         : last.code === 0

@@ -74,15 +74,14 @@ export class CoverRun implements AsyncDisposable {
         "Run `lex doctor` to get one, or add --no-sandbox.",
       );
     }
-    const startedAt = performance.now();
     const baseline = await judge.baseline();
-    const usual = { trials: await judge.trialsBefore(), seconds: (performance.now() - startedAt) / 1000 };
+    const usual = await judge.trialsBefore();
     if (baseline.log) await run.write("before.log", baseline.log);
     recordBaseline(run, baseline.result, {});
     for (const message of baseline.warnings) run.warn(message);
     this.#scene = { rig: judge.rig, changes: [] };
     for (const desk of desks) await this.#coverFile(desk, new Testbed(judge.rig, usual));
-    await this.#conclude(judge, testsRun(usual.trials));
+    await this.#conclude(judge, testsRun(usual));
   }
 
   async #coverFile(desk: TestDesk, all: Testbed): Promise<void> {

@@ -1,10 +1,10 @@
 import { field } from "../../syntax/shape.ts";
 import { nodeAt, nodesIn, spanOf } from "../../syntax/nodes.ts";
-import { codeChildren } from "../../syntax/testing.ts";
+import { codeChildren, findAll } from "../../syntax/testing.ts";
 import { encloses } from "../../text/spans.ts";
 import type { Table } from "../../verify/runners/authoring.ts";
 import { claimsIn } from "./assertions.ts";
-import { findAll, isLiteral, type Kit } from "./style.ts";
+import { isLiteral, type Kit } from "./style.ts";
 import { plainTest, type TestDraft, type TestFile } from "./test_file.ts";
 
 function signatureOf({ outline, item, parseTree }: Kit): Pick<Table, "columns" | "resultType"> {

@@ -4,11 +4,11 @@ import { readBlocks } from "../../edit/reply/blocks.ts";
 import { withoutReasoning } from "../../edit/reply/reasoning.ts";
 import { isComment, spanOf } from "../../syntax/nodes.ts";
 import { allItems, isDefinition, namesOf } from "../../syntax/outline.ts";
-import type { FoundTest, TestParts } from "../../syntax/testing.ts";
+import { findAll, type FoundTest, type TestParts } from "../../syntax/testing.ts";
 import { applyEdits, indentBefore, indentOf, slice, trimLines } from "../../text/spans.ts";
 import { mentions } from "../../verify/tests/test_paths.ts";
 import { claimsIn } from "./assertions.ts";
-import { findAll, leadingName } from "./style.ts";
+import { leadingName } from "./style.ts";
 import { INNER_NEWLINE, plainTest, type TestDraft, type TestFile } from "./test_file.ts";
 
 const MAX_TESTS = 16;

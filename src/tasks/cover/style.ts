@@ -5,7 +5,13 @@ import { languageOf } from "../../syntax/languages/registry.ts";
 import { lineage } from "../../syntax/nodes.ts";
 import type { Item, Outline, Parse } from "../../syntax/outline.ts";
 import type { ParseTree, Syntax } from "../../syntax/parsers.ts";
-import type { Assertion, FoundTest, Piece, TestSyntax } from "../../syntax/testing.ts";
+import {
+  type Assertion,
+  findAll,
+  type FoundTest,
+  type Piece,
+  type TestSyntax,
+} from "../../syntax/testing.ts";
 import { applyEdits, indentBefore, lineStart } from "../../text/spans.ts";
 import type { Authoring } from "../../verify/runners/authoring.ts";
 import { mentions } from "../../verify/tests/test_paths.ts";
@@ -57,12 +63,6 @@ export interface HouseStyle extends Pick<Authoring, "equal" | "close" | "raises"
   example?: string;
   /** A text with its quotes and semicolons. */
   sample: string;
-}
-
-/** What `pick` finds in a tree, without looking inside what it found. */
-export function findAll<T>(node: Node, pick: (node: Node) => T | undefined): [Node, T][] {
-  const found = pick(node);
-  return found === undefined ? node.namedChildren.flatMap((child) => findAll(child, pick)) : [[node, found]];
 }
 
 export const isLiteral = ({ text }: Piece): boolean =>

@@ -10,7 +10,7 @@ import type { Syntax } from "../../syntax/parsers.ts";
 import { decodeSource } from "../../text/encoding.ts";
 import { encloses, wordsOf } from "../../text/spans.ts";
 import { functionsChanged, functionsOf, linesOfItem, textsAtHead } from "../../verify/since_head.ts";
-import { belongsToTests, isTestConfiguration, mentions } from "../../verify/tests/test_paths.ts";
+import { concernsTests, mentions } from "../../verify/tests/test_paths.ts";
 import type { Snapshot } from "../../workspace/snapshot.ts";
 
 /** A function to write tests for. */
@@ -123,8 +123,7 @@ export async function findSubjects(
     const outline = await outlineOf(target.path);
     add(target.path, outline, functionsNamed(outline, target), false);
   }
-  const isCode = (path: string): boolean =>
-    !!languageOf(path).tests && !belongsToTests(path) && !isTestConfiguration(path);
+  const isCode = (path: string): boolean => !!languageOf(path).tests && !concernsTests(path);
   const head = order.diff ? await textsAtHead(job, isCode) : new Map<string, string | null>();
   for (const [path, before] of head) {
     if ((await files.lookUp(path))?.path !== path) {

@@ -4,7 +4,7 @@ import { addImports, bindingsIn } from "../../edit/code/imports.ts";
 import { type Binding, lastWord } from "../../syntax/import_bindings.ts";
 import { isName, lineage, nodesIn } from "../../syntax/nodes.ts";
 import { isDefinition, namesOf, throughNamespaces } from "../../syntax/outline.ts";
-import { codeChildren, IMPORTED_NAME, type TestParts } from "../../syntax/testing.ts";
+import { codeChildren, findAll, IMPORTED_NAME, type TestParts } from "../../syntax/testing.ts";
 import {
   applyEdits,
   type Edit,
@@ -16,7 +16,7 @@ import {
 } from "../../text/spans.ts";
 import { mentions, moduleName } from "../../verify/tests/test_paths.ts";
 import { authoringOf } from "./desk.ts";
-import { findAll, type HouseStyle, type Kit, learnStyle } from "./style.ts";
+import { type HouseStyle, type Kit, learnStyle } from "./style.ts";
 
 /** Stands for a line end inside a string, which no change of indentation may touch. */
 export const INNER_NEWLINE = "\uE000";

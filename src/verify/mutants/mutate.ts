@@ -75,7 +75,7 @@ function replacements(node: Node, language: Language): [rank: number, text: stri
   // `text.strip()` becomes `text`.
   const receiver = CALL.test(type) && field(node, "arguments")?.namedChildCount === 0 &&
     field(node, "function")?.namedChildCount === 2 && field(node, "function")!.firstNamedChild;
-  if (receiver && !isStatement(parent!) && nothing) found.push([2, receiver.text]);
+  if (receiver && parent!.type !== "expression_statement" && nothing) found.push([2, receiver.text]);
   if (isStatement(node) && isRemovable(node)) found.push([/^(?:raise|throw)/.test(type) ? 0 : 2, idle]);
   if (
     nothing && parent!.type === "return_statement" && node.isNamed &&

@@ -4,10 +4,10 @@ import { Syntax } from "../../syntax/parsers.ts";
 import { decodeSource, isBinary } from "../../text/encoding.ts";
 import { encloses } from "../../text/spans.ts";
 import { functionsChanged, linesChanged } from "../since_head.ts";
-import { belongsToTests, isTestConfiguration } from "../tests/test_paths.ts";
+import { concernsTests } from "../tests/test_paths.ts";
 import { type Mutant, mutantsOf, survivorOf } from "./mutate.ts";
 import { type MutantScene, tryMutants } from "./survey.ts";
-import { measure, Testbed } from "./testbed.ts";
+import { Testbed } from "./testbed.ts";
 
 /** Each costs a run of the packet's tests. */
 const MAX_MUTANTS = 12;
@@ -19,7 +19,7 @@ export async function scoreChange(
   const syntax = new Syntax(readGrammar);
   const all: Mutant[] = [];
   for (const { path, before, after } of scene.changes) {
-    if (!after || isBinary(after) || belongsToTests(path) || isTestConfiguration(path)) continue;
+    if (!after || isBinary(after) || concernsTests(path)) continue;
     const file = { path, text: decodeSource(after, path) };
     const [outline, parseTree] = [await syntax.outline(file), await syntax.treesFor(file)];
     if (!outline || !parseTree) continue;
@@ -38,9 +38,7 @@ export async function scoreChange(
     { length: Math.min(all.length, MAX_MUTANTS) },
     (_, index) => all[Math.floor(index * step)]!,
   );
-  const tests = mutants.length > 0
-    ? new Testbed(scene.rig, await measure(scene.rig, scene.changes))
-    : undefined;
+  const tests = mutants.length > 0 ? new Testbed(scene.rig, await scene.rig.trial(scene.changes)) : undefined;
   const { killed, alive } = await tryMutants(scene, tests, mutants);
   return { total: killed.length + alive.length, killed: killed.length, survivors: alive.map(survivorOf) };
 }

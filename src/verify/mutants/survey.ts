@@ -6,10 +6,11 @@ import type { Rig } from "../rig.ts";
 import { holdsTests, mentions, testPaths } from "../tests/test_paths.ts";
 import type { Mutant } from "./mutate.ts";
 import { narrowedTo } from "./narrow.ts";
-import { measure, Testbed } from "./testbed.ts";
+import { Testbed } from "./testbed.ts";
 
 /** Below this, a second run to time a narrower command costs more than it saves. */
 const QUICK_SECONDS = 0.3;
+const UNCACHED_SECONDS = 3;
 
 export interface MutantScene {
   rig: Rig;
@@ -62,11 +63,11 @@ export async function testsReaching(
   const named = [...paths].filter((path) => holdsTests(path) && mentions(text, posix.basename(path)));
   const command = named.length > 0 ? await narrowedTo(files, checks, named) : undefined;
   if (!command) return all;
-  const usual = await measure(rig, changes, [command]);
-  // A build that is not cached takes longer than this run may have.
-  const narrow = new Testbed(rig, { ...usual, seconds: Math.max(usual.seconds, Math.min(all.seconds, 3)) }, [
-    command,
-  ]);
+  const usual = await rig.trial(changes, { test: [command] });
+  // This run may have found its build in a cache, which a mutant's will not.
+  const atLeast = Math.min(all.seconds, UNCACHED_SECONDS);
+  const slower = usual.map((trial) => ({ ...trial, seconds: Math.max(trial.seconds, atLeast) }));
+  const narrow = new Testbed(rig, slower, [command]);
   const { result: again } = await narrow.sample(await withTexts(scene, broken), 3);
   return again === "failed" ? narrow : all;
 }

@@ -16,25 +16,8 @@ export interface Sample {
   text: string;
 }
 
-export interface TimedTrials {
-  trials: Trial[];
-  seconds: number;
-}
-
 export const testsRun = (trials: readonly Trial[]): number =>
   trials.reduce((sum, { tally }) => sum + ranCount(tally), 0);
-
-/** Runs the commands, by default the packet's. */
-export async function measure(
-  rig: Rig,
-  changes: readonly FileChange[],
-  test?: string[],
-  timeoutSeconds?: number,
-): Promise<TimedTrials> {
-  const startedAt = performance.now();
-  const trials = await rig.trial(changes, { ...test && { test }, ...timeoutSeconds && { timeoutSeconds } });
-  return { trials, seconds: (performance.now() - startedAt) / 1000 };
-}
 
 /** Runs the same commands on many versions of the code. Tests that fail in the `usual` run are held against none. */
 export class Testbed {
@@ -42,20 +25,20 @@ export class Testbed {
 
   constructor(
     private readonly rig: Rig,
-    private readonly usual: TimedTrials,
+    private readonly usual: readonly Trial[],
     private readonly commands?: string[],
   ) {
-    this.#known = new Set(usual.trials.flatMap(failingTests).map(({ name }) => name));
+    this.#known = new Set(usual.flatMap(failingTests).map(({ name }) => name));
   }
 
   get seconds(): number {
-    return this.usual.seconds;
+    return this.usual.reduce((sum, { seconds }) => sum + seconds, 0);
   }
 
   /** `patience` multiplies the time allowed. `commands` must run the same tests as the usual ones. */
   async sample(changes: readonly FileChange[], patience = 1, commands = this.commands): Promise<Sample> {
-    const limit = Math.ceil(patience * (HANG.factor * this.usual.seconds + HANG.seconds));
-    const { trials } = await measure(this.rig, changes, commands, limit);
+    const timeoutSeconds = Math.ceil(patience * (HANG.factor * this.seconds + HANG.seconds));
+    const trials = await this.rig.trial(changes, { ...commands && { test: commands }, timeoutSeconds });
     const broke = trials.flatMap(failingTests).filter(({ name }) => !this.#known.has(name));
     const text = trials.map((trial) => trial.text).join("\n");
     return { result: this.#resultOf(trials, broke, text), broke, text };
@@ -67,9 +50,9 @@ export class Testbed {
     const failures = (all: readonly Trial[]): number =>
       all.reduce((sum, { tally }) => sum + (tally?.failed ?? 0), 0);
     const isWhole = testsRun(trials) > 0
-      ? testsRun(trials) >= testsRun(this.usual.trials)
-      : testsRun(this.usual.trials) === 0 && trials.flatMap(failingTests).length === this.#known.size;
-    if (broke.length === 0 && isWhole && this.usual.trials.some(failed)) return "passed";
+      ? testsRun(trials) >= testsRun(this.usual)
+      : testsRun(this.usual) === 0 && trials.flatMap(failingTests).length === this.#known.size;
+    if (broke.length === 0 && isWhole && this.usual.some(failed)) return "passed";
     const couldNotBuild = anyRunner("neverLoaded", text) && (!isWhole || failures(trials) === 0);
     return couldNotBuild ? "unloaded" : "failed";
   }
