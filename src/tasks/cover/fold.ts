@@ -20,8 +20,13 @@ function signatureOf({ outline, item, parseTree }: Kit): Pick<Table, "columns" |
   return { columns, resultType: field(holder, "result")?.text };
 }
 
+/** A draft's code under a name that makes it a test, which the stand-in does not in every language. */
+const codeOf = (file: TestFile, draft: TestDraft): string =>
+  file.named(draft, file.kit.tests.name(file.kit.item.path));
+
 /** A draft as rows, if it does nothing but compare calls of the function with plain values. */
-function rowsOf({ kit, callee }: TestFile, { code, name }: TestDraft): Table["rows"] {
+function rowsOf(file: TestFile, draft: TestDraft): Table["rows"] {
+  const [{ kit, callee }, { name }, code] = [file, draft, codeOf(file, draft)];
   const claims = claimsIn(kit, code);
   using tree = kit.parseTree(code);
   const [[, test] = []] = findAll(tree!.rootNode, kit.tests.test);
@@ -80,8 +85,8 @@ export function gathered(file: TestFile, drafts: readonly TestDraft[]): TestDraf
   const { tests, parseTree, item } = file.kit;
   const bare = drafts.filter(({ isBare }) => isBare);
   if (bare.length < 2) return [...drafts];
-  const statements = bare.flatMap(({ code }) => {
-    using tree = parseTree(code);
+  const statements = bare.flatMap((draft) => {
+    using tree = parseTree(codeOf(file, draft));
     return findAll(tree!.rootNode, tests.test).flatMap(([, test]) => test.statements)
       .map(({ text }) => text.replaceAll(`\n${file.style.indent}`, "\n"));
   });

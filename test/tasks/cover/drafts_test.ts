@@ -124,6 +124,13 @@ const layouts: [name: string, ending: Ending, neighbour: string, reply: string, 
     "it('one', () => {\n\texpect(f('x')).toStrictEqual('x')\n})\n",
   ],
   [
+    "bare assertions as one test in Go",
+    "go",
+    "",
+    "if f(1) != 1 {\n\tt.Fail()\n}\nif f(2) != 2 {\n\tt.Fail()\n}",
+    'package a\n\nimport "testing"\n\nfunc TestF(t *testing.T) {\n\tif f(1) != 1 {\n\t\tt.Fail()\n\t}\n\tif f(2) != 2 {\n\t\tt.Fail()\n\t}\n}\n',
+  ],
+  [
     "a table in Go",
     "go",
     "package a\n\nvar cases = []struct{ n int }{}\n",
