@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { pypiRelease } from "../fix/releases.ts";
 import { makeVenv, outputOf, pipInstall, provided } from "../tools.ts";
 
 /** One change to a release, as a planner would order it: a goal and a search, and no replacement. */
@@ -46,18 +47,19 @@ const base64 = (): Promise<string> =>
 
 export const MIGRATIONS: Record<string, Migration> = {
   ioutil: {
-    provide: go("github.com/pelletier/go-toml@v1.9.5"),
+    provide: go("github.com/hashicorp/hcl@v1.0.0"),
     find: String.raw`ioutil\.\w+`,
-    goal: "Replace ioutil: use io.ReadAll, os.ReadFile, os.WriteFile and os.CreateTemp.",
+    goal: "Replace ioutil: use io.ReadAll, os.ReadFile, os.WriteFile, os.CreateTemp and os.MkdirTemp.",
     glob: "*.go",
-    test: "go test -vet=off ./...",
+    // That test needs a file to be unreadable, and none is for root.
+    test: "go test -vet=off -skip TestRunFileError ./...",
   },
   typing: {
-    provide: pypi("h11", "0.14.0"),
+    provide: () => pypiRelease("wsproto", "1.2.0", "h11==0.14.0"),
     find: String.raw`\b(List|Dict|Set|Tuple|Type)\[`,
     goal: "Use the built-in list, dict, set, tuple and type in place of List, Dict, Set, Tuple and Type.",
     glob: "*.py",
-    test: ".venv/bin/python -m pytest -q h11 --deselect h11/tests/test_against_stdlib_http.py",
+    test: "PYTHONPATH=src .venv/bin/python -m pytest -q test",
   },
   errors: {
     provide: go("github.com/alecthomas/kong@v0.2.17"),

@@ -32,3 +32,19 @@ export const isBlock = (node: Node): boolean =>
 
 export const isStatement = (node: Node): boolean =>
   node.isNamed && !!node.parent && isBlock(node.parent) && !isBlock(node);
+
+const CHAIN = /attribute|member|selector|qualified|scoped|field_(?:expression|access)/;
+const USE = /call|invocation|subscript|generic_type|new_expression/;
+
+/** Whether it holds arguments or parameters, or is one that cannot stand alone. Those of a type do not count. */
+export const isList = ({ type }: Node): boolean =>
+  !type.startsWith("type_") &&
+  /arguments?(?:_list)?$|parameters?(?:_list)?$|^pair$|splat|spread|variadic/.test(type);
+
+/** A name alone does not tell how it is used, so this widens a node to the member or the call that it is part of. */
+export function withUse(node: Node): Node {
+  const { parent } = node;
+  if (!parent || USE.test(node.type)) return node;
+  if (CHAIN.test(parent.type) || isList(node)) return withUse(parent);
+  return USE.test(parent.type) && parent.startIndex === node.startIndex ? parent : node;
+}

@@ -1,5 +1,15 @@
 import type { Node } from "web-tree-sitter";
-import { fieldOf, isComment, isName, lineage, nodeAt, nodesIn, spanOf } from "../../syntax/nodes.ts";
+import {
+  fieldOf,
+  isComment,
+  isList,
+  isName,
+  lineage,
+  nodeAt,
+  nodesIn,
+  spanOf,
+  withUse,
+} from "../../syntax/nodes.ts";
 import { encloses, indentOf, lineStart, slice, type Span } from "../../text/spans.ts";
 import {
   declares,
@@ -17,9 +27,6 @@ import {
 const MAX_PATTERN_CHARS = 2000;
 /** The parts that say which function or member is meant. An edit of one says nothing about another. */
 const NAMING = /^(?:function|attribute|property|field|name|method|constructor|macro|key)$/;
-const CHAIN = /attribute|member|selector|qualified|scoped|field_(?:expression|access)/;
-const USE = /call|invocation|subscript|generic_type|new_expression/;
-const LIST = /argument_list|arguments|parameters?(?:_list)?$|keyword_argument|^pair$|splat|spread|variadic/;
 
 /** One node of the old tree, and the nodes that stand in its place in the new one. */
 interface Change {
@@ -50,17 +57,9 @@ const covering = (root: Node, spans: readonly Span[]): Node =>
     end: Math.max(...spans.map(({ end }) => end)),
   });
 
-/** A name alone does not tell how it is used, so the shape takes in the member or the call that it is part of. */
-function withUse(node: Node): Node {
-  const { parent } = node;
-  if (!parent || USE.test(node.type)) return node;
-  if (CHAIN.test(parent.type) || LIST.test(node.type)) return withUse(parent);
-  return USE.test(parent.type) && parent.startIndex === node.startIndex ? parent : node;
-}
-
 function treeRewrite(text: string, after: string, root: Node, changes: readonly Change[]): Rewrite {
   const mayBeHole = (node: Node): boolean =>
-    node.isNamed && !isComment(node) && !LIST.test(node.type) && !NAMING.test(fieldOf(node)) &&
+    node.isNamed && !isComment(node) && !isList(node) && !NAMING.test(fieldOf(node)) &&
     !/^string_/.test(node.type.replace("string_literal", ""));
   const freshNodes = changes.flatMap(({ fresh }) => fresh.flatMap(nodesIn));
   const count = (nodes: readonly Node[], { text, type }: Node): number =>

@@ -70,11 +70,12 @@ export class SiteAsker {
     if (known !== undefined) this.#last.set(name, known);
     if (known !== undefined) return await question.read(known);
 
-    const { messages, span } = question;
+    const { messages, opening, span } = question;
     const model = await this.host.takeModel(slot);
     const isFresh = isRetry || this.#failures.has(name);
     const request = {
       messages,
+      opening,
       maxOutputTokens: question.maxOutputTokens + (model.think ? THINKING_TOKENS : 0),
       temperature: isFresh ? Math.max(RETRY_TEMPERATURE, model.temperature) : undefined,
       isComplete: (content: string) => isComplete(content, file.text.slice(span.start, span.end)),

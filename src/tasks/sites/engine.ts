@@ -173,7 +173,7 @@ export class SiteEngine<S extends Site> {
         done,
         by: countByWay(done, this.files.steps.map((step) => [step, cleared.get(step) ?? 0])),
         left,
-        fixer: this.hunt.fixer,
+        ...this.hunt.fixer && { fixer: this.hunt.fixer },
       },
       digest: digestOf(this.files),
       stopped: this.#stopped,

@@ -1,5 +1,5 @@
 import type { Node } from "web-tree-sitter";
-import { isBlock, isComment, isStatement, lineage, nodeAt, spanOf } from "../../syntax/nodes.ts";
+import { isBlock, isComment, isStatement, lineage, nodeAt, spanOf, withUse } from "../../syntax/nodes.ts";
 import { countNewlines, indentOf, slice, type Span } from "../../text/spans.ts";
 import type { Site } from "./site.ts";
 import type { WovenFile } from "./weave.ts";
@@ -34,9 +34,10 @@ function withoutComment({ start, end }: Span, file: WovenFile, root: Node): Span
 
 /**
  * What the model may be asked to write again, smallest first, in whole lines: the statement that holds the site, then
- * those around it. Where that statement is long, it starts from the part that holds the site.
+ * those around it. Where that statement is long, it starts from the part that holds the site. With `isLocal`, it
+ * starts from the call or the like that the site is part of.
  */
-export function excerptsFor(site: Site, file: WovenFile, root: Node | undefined): Span[] {
+export function excerptsFor(site: Site, file: WovenFile, root: Node | undefined, isLocal = false): Span[] {
   const flagged = flaggedSpan(site, file);
   const linesIn = (span: Span): number => countNewlines(slice(file.text, span)) + 1;
   const first = file.indexAt(flagged.start);
@@ -50,6 +51,8 @@ export function excerptsFor(site: Site, file: WovenFile, root: Node | undefined)
     linesIn(span) <= MAX_LINES
   );
   if (statements.length === 0) return [own, around(2), around(6)];
+  const use = isLocal && file.wholeLines(spanOf(withUse(nodes[0]!)));
+  if (use && linesIn(use) <= FIRST_LINES) return distinct([use, ...whole]);
   if (whole[0] && linesIn(whole[0]) <= FIRST_LINES) return distinct(whole);
   const head = headOf(statements[0]!);
   const inner = nodes.slice(0, nodes.indexOf(statements[0]!)).map((node) => file.wholeLines(spanOf(node)));

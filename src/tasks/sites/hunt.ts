@@ -36,6 +36,8 @@ export type SiteAnswer =
 
 export interface SiteQuestion {
   messages: Message[];
+  /** How the reply is started for the model, where the server allows that. */
+  opening?: string;
   /** The text that the model is asked to write again. */
   span: Span;
   maxOutputTokens: number;

@@ -1,7 +1,7 @@
 import type { Remote } from "../../core/confined.ts";
 import { plural } from "../../core/text.ts";
 import type { Syntax } from "../../syntax/parsers.ts";
-import { countNewlines, indentOf, slice } from "../../text/spans.ts";
+import { indentOf, slice } from "../../text/spans.ts";
 import { SiteAsker } from "./asker.ts";
 import type { EditBatch } from "./batch.ts";
 import type { Rejection } from "./check.ts";
@@ -153,25 +153,28 @@ export class Proposer<S extends Site> {
 
   /**
    * Those that have failed least first, then those that hide others. One answer may serve a whole rule, so the commonest
-   * rule comes next, by its shortest site. A site that may go by itself comes last.
+   * rule comes next, then its commonest message, by its shortest site. A site that may go by itself comes last.
    */
   #queue(sites: readonly Placed<S>[]): { site: Placed<S>; name: string }[] {
     const busy = new Set(sites.filter((site) => !site.follows).map(({ path }) => path));
     const open = sites.filter((site) => this.#tries.mayAsk(site) && !(site.follows && busy.has(site.path)));
     const byRule = Map.groupBy(open, ({ rule }) => rule);
+    const byMessage = Map.groupBy(open, ({ message }) => message);
     const queue = open.map((site) => {
-      const name = this.#asker.nameOf(site, this.files.opened(site.path)!);
+      const file = this.files.opened(site.path)!;
+      const name = this.#asker.nameOf(site, file);
       return {
         site,
         name,
-        rank: this.#tries.of(site).failures + this.#asker.priority(name),
+        rank: this.#tries.setbacks(site) + this.#asker.priority(name),
         worth: byRule.get(site.rule)!.length / 2 ** this.#tries.failuresInARow(site),
-        lines: site.span ? countNewlines(slice(this.files.opened(site.path)!.text, site.span)) : 0,
+        alike: byMessage.get(site.message)!.length,
+        size: slice(file.text, file.wholeLines(flaggedSpan(site, file))).trim().length,
       };
     });
     return queue.sort((a, b) =>
       a.rank - b.rank || Number(!!b.site.blocks) - Number(!!a.site.blocks) || b.worth - a.worth ||
-      a.lines - b.lines
+      b.alike - a.alike || a.size - b.size
     );
   }
 
@@ -188,13 +191,15 @@ export class Proposer<S extends Site> {
         const { site, name } = next.value;
         // An edit that is still to be checked may clear this site too, or show how to.
         const waits = causes.has(kindOf(site)) ||
+          (!site.rule && pending.length > 0 && this.#tries.setbacks(site) > 0) ||
           batch.touches(site.path, flaggedSpan(site, this.files.opened(site.path)!));
         if (waits || !this.#tries.mayAsk(site) || (await this.#replays([site], pending)).length > 0) continue;
         tried = true;
         const step = await this.#askAbout(batch, site, name, byPath.get(site.path)!, slot);
         if (step) pending.push(this.#asked.get(step)!.lesson);
         if (step && site.rule && !this.#waited.has(kindOf(site))) causes.add(kindOf(site));
-        if (Date.now() >= until) return;
+        // A failure changes the order of a search's matches.
+        if (Date.now() >= until || !(step || site.rule)) return;
       }
     };
     const endings = await Promise.allSettled(

@@ -23,6 +23,8 @@ export class Tries {
   readonly #byKey = new Map<string, History>();
   /** By rule. */
   readonly #streaks = new Map<string, number>();
+  /** By the text of a search's match. */
+  readonly #matchStreaks = new Map<string, number>();
 
   constructor(private readonly attempts: number) {}
 
@@ -54,10 +56,17 @@ export class Tries {
 
   failedAt(site: Placed): void {
     this.#streaks.set(site.rule, this.failuresInARow(site) + 1);
+    if (!site.rule) this.#matchStreaks.set(site.message, (this.#matchStreaks.get(site.message) ?? 0) + 1);
   }
 
-  passedAt({ rule }: Placed): void {
+  passedAt({ rule, message }: Placed): void {
     this.#streaks.delete(rule);
+    this.#matchStreaks.delete(message);
+  }
+
+  /** Matches of the same text would be the same question again, so a failure at one counts against them all. */
+  setbacks(site: Placed): number {
+    return Math.max(this.of(site).failures, this.#matchStreaks.get(site.message) ?? 0);
   }
 
   /** Gives back one attempt. */

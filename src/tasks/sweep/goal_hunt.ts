@@ -1,13 +1,26 @@
 import { clip } from "../../core/text.ts";
 import { importsIn } from "../../edit/code/imports.ts";
 import type { Syntax } from "../../syntax/parsers.ts";
-import { encloses, slice } from "../../text/spans.ts";
-import type { Hunt } from "../sites/hunt.ts";
+import { encloses, slice, wordsOf } from "../../text/spans.ts";
+import type { Hunt, SiteScene } from "../sites/hunt.ts";
 import { rewriteQuestion } from "../sites/question.ts";
 import { STAYS } from "../sites/read_answer.ts";
 import type { Site } from "../sites/site.ts";
 import type { Match } from "./matcher.ts";
 import type { Search } from "./search.ts";
+
+/**
+ * An edit is copied to every site like it, and tests seldom notice a lost argument or type. So the model is asked again
+ * when it drops a word that is not part of this match or of the goal. Some changes do need that, so it may insist.
+ */
+function lostWord(before: string, after: string, goal: string, scene: SiteScene): string | undefined {
+  const matched = wordsOf(scene.neighbours.map(({ message }) => message).join(" "));
+  const free = wordsOf(goal).difference(matched).union(wordsOf(scene.site.message));
+  const kept = wordsOf(after.toLowerCase());
+  const lost = wordsOf(before).difference(free).values().find((word) => !kept.has(word.toLowerCase()));
+  const objection = lost && `You dropped \`${lost}\`. Keep it, unless the change does away with it.`;
+  return objection === scene.feedback ? undefined : objection;
+}
 
 /** Has the model change each match as the goal says. A site is done when the search no longer finds it. */
 export function goalHunt(goal: string, search: Search, syntax: Syntax): Hunt {
@@ -37,10 +50,21 @@ export function goalHunt(goal: string, search: Search, syntax: Syntax): Hunt {
       }
       return sites.flat();
     },
-    question: (scene) =>
-      rewriteQuestion(scene, {
-        task: goal +
-          (scene.failures > 1 ? ` If it must stay as it is, reply "${STAYS}:" and the reason.` : ""),
-      }),
+    question(scene) {
+      const { failures, site } = scene;
+      // Told the goal last, a small model uses every name in it. So the first tries end with the match itself.
+      if (failures < 2) {
+        return rewriteQuestion(scene, {
+          notes: `A project is being migrated: ${goal}`,
+          task: `Write the new code, in which only \`${
+            site.message.replace(/[[(]$/, "")
+          }\` is migrated. Keep the rest.`,
+          isLocal: true,
+          objection: (before, after) => lostWord(before, after, goal, scene),
+        });
+      }
+      const task = `${goal} If it must stay as it is, reply "${STAYS}:" and the reason.`;
+      return rewriteQuestion(scene, { task, isLocal: true, mayDecline: true });
+    },
   };
 }

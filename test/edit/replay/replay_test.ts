@@ -119,3 +119,11 @@ const cases: [string, readonly [string, RegExp, string, string], other: string, 
 for (const [name, lesson, other, want = other] of cases) {
   Deno.test(`a replay ${name}`, async () => assert.equal(await replayed(...lesson, other), want));
 }
+
+Deno.test("a renamed generic type is replayed whatever its arguments are", async () => {
+  const other = "b: Tuple[str, Set[int], bytes]\n";
+  assert.equal(
+    await replayed("a.py", /Tuple\[/, "a: Tuple[int]\n", "a: tuple[int]\n", other),
+    other.replace("Tuple", "tuple"),
+  );
+});
