@@ -14,10 +14,10 @@ async function sweep(text: string, find: string, answers: string[]) {
 const GENERIC = String.raw`\b(List|Type)\[`;
 
 Deno.test("an answer that loses a name is asked for again, and is not copied", async () => {
-  const answers = ["a: list", "a: list[A]"];
-  const { text, prompts } = await sweep("a: List[A]\nbb: List[B]\n", GENERIC, answers);
-  assert.equal(text, "a: list[A]\nbb: list[B]\n");
-  assert.match(prompts[1], /You dropped `A`/);
+  const answers = ["a: list", "a: list[Item]"];
+  const { text, prompts } = await sweep("a: List[Item]\nbb: List[B]\n", GENERIC, answers);
+  assert.equal(text, "a: list[Item]\nbb: list[B]\n");
+  assert.match(prompts[1], /You dropped `Item`/);
 });
 
 Deno.test("an answer about one match may not do away with another unasked", async () => {
