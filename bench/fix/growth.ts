@@ -47,6 +47,7 @@ export async function measureGrowth(sizes: number[], results: Results, signal: A
       for (const [file, path] of paths.entries()) {
         if (await project.read(path) !== moduleWith("new", file)) throw new Error(`${path} is wrong`);
       }
+      if (way === "replayed" && server.chats.length > RULES) throw new Error("The edits were not replayed");
       const row = {
         calls: server.chats.length,
         seconds: +seconds.toFixed(1),

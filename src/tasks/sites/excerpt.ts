@@ -26,7 +26,7 @@ function headOf(node: Node): Span | undefined {
 }
 
 /** A comment that ends the line is no part of the statement before it. */
-function withoutComment({ start, end }: Span, file: WovenFile, root: Node): Span {
+export function withoutComment({ start, end }: Span, file: WovenFile, root: Node): Span {
   const last = nodeAt(root, { start: Math.max(start, end - 1), end });
   const code = isComment(last) && file.text.slice(start, Math.max(start, last.startIndex)).trimEnd();
   return { start, end: code ? start + code.length : end };

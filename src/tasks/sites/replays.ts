@@ -1,11 +1,12 @@
+import type { Node } from "web-tree-sitter";
 import { learnRewrites } from "../../edit/replay/learn.ts";
 import { replayAt, type StaysWhole } from "../../edit/replay/replay.ts";
 import type { Rewrite } from "../../edit/replay/rewrite.ts";
 import { languageOf } from "../../syntax/languages/registry.ts";
 import { nodeAt } from "../../syntax/nodes.ts";
 import type { Syntax } from "../../syntax/parsers.ts";
-import { applyEdits } from "../../text/spans.ts";
-import { flaggedSpan } from "./excerpt.ts";
+import { applyEdits, type Span } from "../../text/spans.ts";
+import { flaggedSpan, withoutComment } from "./excerpt.ts";
 import type { Site, SiteEdit } from "./site.ts";
 import type { WovenFile } from "./weave.ts";
 
@@ -17,6 +18,9 @@ export interface Lesson {
   imports?: string[];
 }
 
+const codeAt = (site: Site, file: WovenFile, root: Node | undefined): Span =>
+  root ? withoutComment(flaggedSpan(site, file), file, root) : flaggedSpan(site, file);
+
 export async function lessonOf(
   syntax: Syntax,
   file: WovenFile,
@@ -27,7 +31,7 @@ export async function lessonOf(
   const parse = await syntax.treesFor(file);
   using before = parse?.(file.text);
   using after = parse?.(text);
-  const spans = sites.map((site) => flaggedSpan(site, file));
+  const spans = sites.map((site) => codeAt(site, file, before?.rootNode));
   const rewrites = learnRewrites(
     { text: file.text, root: before?.rootNode },
     { text, root: after?.rootNode },
@@ -77,7 +81,7 @@ export async function replaysIn(
   return wanted.flatMap(({ site, lessons }) => {
     for (const { rewrites, kin, imports } of lessons) {
       for (const { rewrite, message } of rewrites) {
-        const made = replayAt(rewrite, parsed, flaggedSpan(site, file), staysWhole);
+        const made = replayAt(rewrite, parsed, codeAt(site, file, parsed.root), staysWhole);
         if (made && saysTheSame(message, site, made.holes)) {
           return [{ path: file.path, edits: made.edits, sites: [site], kin, imports }];
         }

@@ -150,12 +150,14 @@ Deno.test("is verified only if the command passes in the end", sh, async () => {
 });
 
 Deno.test(
-  "a finding with no column is shown as its statement, also when a comment ends the line",
+  "a finding with no column is its statement, without the comment that ends the line",
   sh,
   async () => {
-    await using s = await scene({ "a.py": "def f():\n    bad = 1  # one\n    return 2\n" }, ["good = 1"]);
-    assert.equal((await s.fix(grep("bad"))).status, "verified");
-    assert.match(s.server.prompt(), /```python\nbad = 1 {2}# one\n```/);
+    const code = "def f():\n    x = bad(1)  # one\n    y = bad(2)  # two\n    return x + y\n";
+    await using s = await scene({ "a.py": code }, ["x = good(1)"]);
+    assert.match((await s.fix(grep("bad"))).text, /1 replayed, 1 by the model/);
+    assert.match(s.server.prompt(), /```python\nx = bad\(1\) {2}# one\n```/);
+    assert.equal(await s.project.read("a.py"), code.replaceAll("bad", "good"));
   },
 );
 
