@@ -42,7 +42,7 @@ function accountText(
     table([
       ["Planner", "", "Input", "Output", "Cached", subscription ? "" : "Cost"],
       ...spent.map((entry, index) => row(index === 0 ? "spent" : "", entry)),
-      row("spared", spared),
+      row("saved", spared),
       ...alsoSpared.map((entry) => row("", entry)),
     ]),
     "",

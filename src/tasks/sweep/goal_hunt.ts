@@ -4,7 +4,7 @@ import type { Syntax } from "../../syntax/parsers.ts";
 import { encloses, slice, wordsOf } from "../../text/spans.ts";
 import type { Hunt, SiteScene } from "../sites/hunt.ts";
 import { rewriteQuestion } from "../sites/question.ts";
-import { STAYS } from "../sites/read_answer.ts";
+import { type Objection, STAYS } from "../sites/read_answer.ts";
 import type { Site } from "../sites/site.ts";
 import type { Match } from "./matcher.ts";
 import type { Search } from "./search.ts";
@@ -52,6 +52,7 @@ export function goalHunt(goal: string, search: Search, syntax: Syntax): Hunt {
     },
     question(scene) {
       const { failures, site } = scene;
+      const objection: Objection = (before, after) => lostWord(before, after, goal, scene);
       // Told the goal last, a small model uses every name in it. So the first tries end with the match itself.
       if (failures < 2) {
         return rewriteQuestion(scene, {
@@ -60,11 +61,11 @@ export function goalHunt(goal: string, search: Search, syntax: Syntax): Hunt {
             site.message.replace(/[[(]$/, "")
           }\` is migrated. Keep the rest.`,
           isLocal: true,
-          objection: (before, after) => lostWord(before, after, goal, scene),
+          objection,
         });
       }
       const task = `${goal} If it must stay as it is, reply "${STAYS}:" and the reason.`;
-      return rewriteQuestion(scene, { task, isLocal: true, mayDecline: true });
+      return rewriteQuestion(scene, { task, isLocal: true, mayDecline: true, objection });
     },
   };
 }

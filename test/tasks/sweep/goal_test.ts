@@ -15,8 +15,8 @@ const GENERIC = String.raw`\b(List|Type)\[`;
 
 Deno.test("an answer that loses a name is asked for again, and is not copied", async () => {
   const answers = ["a: list", "a: list[Item]"];
-  const { text, prompts } = await sweep("a: List[Item]\nbb: List[B]\n", GENERIC, answers);
-  assert.equal(text, "a: list[Item]\nbb: list[B]\n");
+  const { text, prompts } = await sweep("a: List[Item]\nlonger: List[Other]\n", GENERIC, answers);
+  assert.equal(text, "a: list[Item]\nlonger: list[Other]\n");
   assert.match(prompts[1], /You dropped `Item`/);
 });
 
