@@ -17,6 +17,8 @@ import type { Working } from "./working.ts";
 /** Saving writes every changed file, so it is given at most this share of the time. */
 const SAVING_SHARE = 0.1;
 const MIN_ASKING_SECONDS = 5;
+/** Between two runs of the tests, the model goes on for this many times as long as the last one took. */
+const ASKING_PER_TEST = 3;
 const MAX_FRUITLESS_TESTS = 3;
 
 /**
@@ -97,9 +99,8 @@ export class SiteEngine<S extends Site> {
    */
   async #testEarly(): Promise<void> {
     const asked = this.#proposer.seconds;
-    if (!this.#testsEarly || asked - this.#askedAtTest < Math.max(MIN_ASKING_SECONDS, this.#testSeconds)) {
-      return;
-    }
+    const interval = Math.max(MIN_ASKING_SECONDS, ASKING_PER_TEST * this.#testSeconds);
+    if (!this.#testsEarly || asked - this.#askedAtTest < interval) return;
     this.#askedAtTest = asked;
     const startedAt = performance.now();
     const kept = new Set(this.#tested);

@@ -34,7 +34,7 @@ export const ruff: Runner = {
     name: "ruff",
     read,
     advice: {
-      RUF012: "Write `: ClassVar` after the attribute's name.",
+      RUF012: "Add the annotation `ClassVar`. For example, `a = [1]` becomes `a: ClassVar = [1]`.",
       UP031: "Use an f-string in place of the `%` operator.",
     },
     fixer: (words, unsafe) =>
