@@ -45,7 +45,9 @@ function placeIn(outline: Outline, item: Item): number | undefined {
   // The line takes the depth of the one below it, which must not be an `#if` at the margin.
   const isInside = !language.isCode ||
     (indentBefore(text, first) ?? "").length > indentOfItem(outline, item).length;
-  return isBelow && isInside ? lineStart(text, first) : undefined;
+  // Nothing may stand before one constructor's call of another.
+  const mustBeFirst = /^(?:super|this)\(/.test(text.slice(first, first + 6));
+  return isBelow && isInside && !mustBeFirst ? lineStart(text, first) : undefined;
 }
 
 function changesIn(path: string, outline: Outline, added: string): Change[] {

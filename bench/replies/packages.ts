@@ -69,12 +69,17 @@ export const CORPORA: Record<string, Corpus> = {
     scored: ["npm carbon-components-svelte@0.85.2", "npm svelte-select@5.8.3"],
   },
   Go: { ending: "go", line: BARE_CALL, tuning: [COBRA], scored: [GIN] },
-  Rust: { ending: "rs", line: CALL, tuning: [ITERTOOLS], scored: [CHRONO] },
+  Rust: {
+    ending: "rs",
+    line: CALL,
+    tuning: [ITERTOOLS, CHRONO],
+    scored: ["cargo regex-syntax@0.8.5", "cargo semver@1.0.23"],
+  },
   Java: {
     ending: "java",
     line: CALL,
-    tuning: ["mvn com.google.code.gson:gson:2.11.0"],
-    scored: ["mvn commons-io:commons-io:2.17.0"],
+    tuning: ["mvn com.google.code.gson:gson:2.11.0", "mvn commons-io:commons-io:2.17.0"],
+    scored: ["mvn org.jsoup:jsoup:1.18.1"],
   },
   Kotlin: {
     ending: "kt",
@@ -85,8 +90,8 @@ export const CORPORA: Record<string, Corpus> = {
   Swift: {
     ending: "swift",
     line: BARE_CALL,
-    tuning: ["npm expo-modules-core@1.12.26"],
-    scored: ["npm @capacitor/ios@6.1.2"],
+    tuning: ["npm expo-modules-core@1.12.26", "npm @capacitor/ios@6.1.2"],
+    scored: ["npm expo-updates@0.25.27"],
   },
   C: { ending: "c", line: CALL, tuning: [MYPY], scored: ["pip BTrees==6.1", "pip persistent==6.1"] },
   "C++": { ending: "h", line: CALL, tuning: ["npm nan@2.22.0"], scored: ["pip pybind11==2.13.6"] },

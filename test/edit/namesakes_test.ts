@@ -181,6 +181,14 @@ testReplies({
       /'a'[^]*'b'[^]*'c'|^no_code/,
       "Support wasm.",
     ],
+    [
+      "the second twin, under its own condition",
+      "a.rs",
+      CFG.split("\n\n")[0] + "\n",
+      CFG.split("\n\n")[1]!,
+      CFG,
+      "Support other systems.",
+    ],
   ],
   "replaces": [
     [
@@ -227,6 +235,22 @@ testReplies({
     ],
   ],
   "keeps": [
+    ...["if Lamp::lit(2) {\n        go();\n    }", "Pair {\n        a: Lamp::lit(2)\n    }"].map((
+      call,
+    ): ReplyCase => [
+      `the owner in ${JSON.stringify(call)}`,
+      "a.rs",
+      "fn run() {\n    go();\n}\n\nimpl Lamp {\n    fn lit(n: u8) {}\n}\n",
+      `fn run() {\n    ${call}\n}\n\nimpl Lamp {\n    fn lit(n: u8) {}\n}`,
+      ["go();", call],
+    ]),
+    [
+      "the blank lines of a class with one method",
+      "a.swift",
+      "import Lamps\n\nclass Lamp {\n\n    func lit() {\n        go(1)\n    }\n}\n",
+      "class Lamp {\n    func lit() {\n        go(2)\n    }\n}",
+      ["1", "2"],
+    ],
     ["the twin that a whole file leaves out", "a.rs", CFG, "#[cfg(unix)]\nfn sep() -> char {\n    'c'\n}", [
       "'a'",
       "'c'",

@@ -4,6 +4,8 @@ import { fenced } from "../../src/core/text.ts";
 import { answerIsComplete } from "../../src/edit/reply/answer_end.ts";
 import { readReply } from "../../src/edit/reply/read_reply.ts";
 import { replaceExact } from "../../src/edit/lines/replace.ts";
+import { definitionsOf, findSymbol, type Outline, symbolOf } from "../../src/syntax/outline.ts";
+import { applyEdits } from "../../src/text/spans.ts";
 import { SAMPLES } from "./samples.ts";
 import { block, edited, SEEDED, sourceFile, syntax } from "./support.ts";
 
@@ -25,7 +27,7 @@ Deno.test("any content comes out of its fence as it went in", () => {
   );
 });
 
-Deno.test("no reply, however jumbled, takes a line from around a symbol or leaves a syntax error", async () => {
+Deno.test("no reply, however jumbled, changes a byte around its symbol, loses a definition or leaves a syntax error", async () => {
   const jumbled = fc.constantFrom(...SAMPLES).chain((sample) => {
     const noise = lines(
       ...sample.text.split("\n"),
@@ -40,21 +42,30 @@ Deno.test("no reply, however jumbled, takes a line from around a symbol or leave
     );
     return fc.tuple(
       fc.constant(sample),
+      fc.boolean(),
       fc.oneof(noise, noise.map((all) => [all[0]!, sample.method, all.at(-1)!])),
     );
   });
   let edits = 0;
   await fc.assert(
-    fc.asyncProperty(jumbled, async ([{ path, symbol, text }, reply]) => {
-      const result = await edited(`${path}#${symbol}`, text, block(reply.join("\n")));
+    fc.asyncProperty(jumbled, async ([{ path, symbol, text }, namesFile, reply]) => {
+      const result = await edited(namesFile ? path : `${path}#${symbol}`, text, block(reply.join("\n")));
       if (/^(no_code|unchanged)/.test(result)) return;
       edits++;
-      const around = text.split("\n").filter((line) => !/size|return|How many/.test(line));
-      assert.deepEqual(around.filter((line) => /\w/.test(line) && !result.split("\n").includes(line)), []);
-      assert.deepEqual((await syntax.outline({ path, text: result }))!.faults, []);
+      const [before, after] = [
+        (await syntax.outline({ path, text }))!,
+        (await syntax.outline({ path, text: result }))!,
+      ];
+      const namesIn = ({ items }: Outline) => new Set(definitionsOf(items).map(symbolOf));
+      assert.deepEqual([...namesIn(before).difference(namesIn(after))], [], result);
+      assert.deepEqual(after.faults, []);
+      if (namesFile) return;
+      const around = (outline: Outline) =>
+        applyEdits(outline.text, findSymbol(outline, symbol).map((item) => ({ ...item, text: "" })));
+      assert.equal(around(after), around(before));
     }),
     // Shrinking a chained choice may never end.
-    { ...SEEDED, endOnFailure: true },
+    { ...SEEDED, numRuns: 300, endOnFailure: true },
   );
   assert.ok(edits > 20, `only ${edits} replies were usable`);
 });

@@ -25,6 +25,7 @@ import {
   skipSpace,
   slice,
   type Span,
+  withoutSpace,
   wordsOf,
 } from "../../text/spans.ts";
 import { Unusable } from "../reply/unusable.ts";
@@ -82,7 +83,7 @@ export class Merge {
 
   update(old: Item, item: Item): void {
     if (this.#standsIn(old, item)) return;
-    if (this.#isShell(old, item)) {
+    if (this.#isShell(old, item) || this.#onlyFrames(old, item)) {
       return item.children.forEach((child) => this.update(this.pairs.oldOf(child)!, child));
     }
     if (old.kind === "type" && item.kind === "type" && !this.covers(old.children, item.children)) {
@@ -206,6 +207,16 @@ export class Merge {
     return omitted === ""
       ? children.some((child, index) => this.#isShell(olds[index]!, child))
       : ![...wordsOf(omitted)].some((word) => this.intent.releases(word));
+  }
+
+  /** Whether a class is only there to hold its one changed member, so that its blank lines are to stay. */
+  #onlyFrames(old: Item, item: Item): boolean {
+    const [own, child] = [old.children[0], item.children[0]];
+    if (old.kind !== "type" || old.children.length !== 1 || item.children.length !== 1) return false;
+    const frame = ({ text }: Outline, outer: Item, inner: Item): string =>
+      withoutSpace(text.slice(outer.start, inner.start) + text.slice(inner.end, outer.end));
+    return this.pairs.oldOf(child!) === own && !this.pairs.isSame(own!, child!) &&
+      frame(this.file, old, own!) === frame(this.#reply, item, child!);
   }
 
   /** A shell such as `class Stack:` must not cost a class its base, so only a head that loses nothing counts. */

@@ -131,7 +131,16 @@ export class Pairing {
     for (const fits of passes) {
       this.#pairFitting(olds, items, (old, item) => agrees(old, item) && fits(old, item));
     }
-    if (isWhole) this.#pairFitting(olds, items, (old, item) => signature(old) === signature(item));
+    // A lone definition with another condition and other code is a new twin, unless the goal asks for a change.
+    const movesUnder = (old: Item, item: Item): boolean =>
+      items.length > 1 || this.isSame(old, item) || this.intent.altersSignature;
+    if (isWhole) {
+      this.#pairFitting(
+        olds,
+        items,
+        (old, item) => signature(old) === signature(item) && movesUnder(old, item),
+      );
+    }
     for (const item of items) {
       // Code is moved without its `#if`, so a new twin under one has no place.
       if (!this.oldOf(item) && item.conditional && olds.some(({ guard }) => guard)) this.doubtful.add(item);

@@ -44,7 +44,7 @@ export const syntaxError = (path: string, fault: Fault): Unusable =>
 /** Parses a block for the file `before`, in that file's indentation. Gives the fault when no reading of it is sound. */
 export function readCode(edit: CodeEdit, block: string, targets: readonly Item[] = []): Code | Fault {
   const read = (alsoNew: boolean): Code | Fault => {
-    const { block: plain, named } = withoutOwners(edit.file, block, alsoNew);
+    const { block: plain, named } = withoutOwners(edit, block, alsoNew);
     const code = readPlain(edit, plain, targets);
     return "line" in code ? code : { ...code, named };
   };
@@ -74,7 +74,8 @@ function readPlain(
     line.trim() !== "" && (known.has(line.trim()) || !(isSentence(line) && /[.:!]$/.test(line)));
   const code = cleaned.slice(Math.max(0, cleaned.findIndex(isCode)), cleaned.findLastIndex(isCode) + 1);
   const { openingTag } = language;
-  if (openingTag && !code.some((line) => line.includes(openingTag.slice(0, 2)))) code.unshift(openingTag);
+  // A function may leave the code for markup and come back, so only the first tag tells.
+  if (openingTag && /<\?|\?>/.exec(code.join("\n"))?.[0] !== "<?") code.unshift(openingTag);
 
   const flush = (text: string): string => movedTo(parse(text), "");
   const readings = [code.join("\n"), ...language.readings?.(code, flush) ?? []];

@@ -2,6 +2,7 @@ import type { Intent } from "../../packet/intent.ts";
 import { bracketsBalance } from "../../syntax/faults.ts";
 import { type Language } from "../../syntax/language.ts";
 import { PLAIN_TEXT } from "../../syntax/languages/registry.ts";
+import { diffLines } from "../../text/line_diff.ts";
 import { knownLines, wordsOf } from "../../text/spans.ts";
 import { FENCE } from "../reply/blocks.ts";
 import { isProse, isSentence } from "../reply/elision.ts";
@@ -43,6 +44,56 @@ export function leftoverIn(
 const isRemark = (line: string): boolean =>
   isSentence(line) && /[.:!]$|^([\p{L}',]+ ){5,}\p{Ll}+$/u.test(line);
 
+/** How the lines of a chat open, each beside the wider kind of line that shows a file to have such lines of its own. */
+const CHAT_LINES: [line: RegExp, kind: RegExp][] = [
+  [/^\p{Lu}[\p{Ll}']*(?::$|[,!:]? [^\s=;{}$]+ [^=;{}$]+$)/u, /^\p{Lu}(?:\p{Ll}|['\s])/u],
+  [/^(?:[-*•]|\d+[.)]) \p{Lu}\p{Ll}* \S/u, /^\s*(?:[-*•]|\d+[.)]) /],
+  [/^\*\*\w.*\*\*:?$/, /^\*\*\w/],
+  [/^([-=])\1{2,} .+ \1{3,}$/, /^(?:---|===) /],
+  [/^<\/?(?:file|code|content|answer)\b[^>]*>$/, /^\s*</],
+];
+const FIRST_PERSON = /^(?:I|I've|I'll) |\b(?:[Ll]et|[Tt]ell|[Aa]sk) me\b/;
+
+/** A line that the reply puts above or below the whole of a file, and that is unlike any of the file's own. */
+function remarkAround(
+  old: string[],
+  lines: string[],
+  language: Language,
+  intent: Intent,
+): string | undefined {
+  const hunks = diffLines(old, lines);
+  const added = hunks.flatMap(({ from, to, newFrom, newTo }) => [
+    ...from === 0 ? lines.slice(newFrom, Math.max(newFrom, newTo - to)) : [],
+    ...to === old.length ? lines.slice(newFrom + to - from, newTo) : [],
+  ]).filter((line) => !wordsOf(line).isSubsetOf(intent.words));
+  const changesMore = hunks.length > 1 || hunks.some(({ from, to }) => to > from);
+  const introduces = (line: string): boolean =>
+    line === lines[0] && isSentence(line) && line.endsWith(":") && lines[1] === old[0] &&
+    (changesMore || !intent.adds);
+  // In prose any sentence may be content, so only one that comes with the change that was asked for is in doubt.
+  const isAside = changesMore && !intent.adds;
+  const isTextOnly = language.holdsProse &&
+    !(language.family === "xml" && old.at(-1)!.trimEnd().endsWith(">"));
+  const kinds: [RegExp, RegExp][] = [
+    ...changesMore ? [[FIRST_PERSON, /\b(?:I|me)\b/] as [RegExp, RegExp]] : [],
+    ...isTextOnly && !(isAside && language.fence === PLAIN_TEXT.fence) ? [] : CHAT_LINES,
+  ];
+  return added.find((line) =>
+    introduces(line) ||
+    (!intent.shortens && kinds.some(([chat, kind]) => chat.test(line) && !old.some((own) => kind.test(own))))
+  );
+}
+
+/** Whether the last line is an old one that stops inside a word. */
+function stopsInWord(old: string[], lines: string[], intent: Intent): boolean {
+  const last = lines.at(-1)!;
+  const stump = /\p{L}+$/u.exec(last)?.[0];
+  return !!stump && !intent.words.has(stump) && !intent.shortens && !old.includes(last) &&
+    old.some((line) =>
+      line.startsWith(last) && /^\p{L}./u.test(line.slice(last.length)) && !lines.includes(line)
+    );
+}
+
 /** What surrounds the content, in a form of reply that has no reader: an introduction, a tag, the old version. */
 export function framing(
   before: string,
@@ -53,9 +104,9 @@ export function framing(
   const [old, lines] = [before, after].map((text) => text.split("\n").filter((line) => /\S/.test(line)));
   if (!old?.[0] || !lines?.[0]) return undefined;
   const isAsked = wordsOf(lines[0]).isSubsetOf(intent.words);
-  if (!isAsked && isSentence(lines[0]) && lines[0].endsWith(":") && lines[1] === old[0] && !intent.adds) {
-    return `has a remark in it ("${lines[0].slice(0, 80)}")`;
-  }
+  const remark = remarkAround(old, lines, language, intent);
+  if (remark) return `has a remark in it ("${remark.slice(0, 80)}")`;
+  if (stopsInWord(old, lines, intent)) return "stops in the middle of a word";
   const tag = /^<([\w-]+)>$/.exec(lines[0])?.[1];
   if (!isAsked && lines.at(-1) === `</${tag}>` && !/^\s*</.test(old[0]) && !language.isMarkup) {
     return `stands inside <${tag}> tags`;

@@ -25,7 +25,7 @@ const ENDS_LINE = new RegExp(`^(?:${either(1)})|(?:${either(1)})(?:\\s*$|\`{3})|
 
 /** A token of a chat template, which a server should have kept to itself. */
 export const CONTROL_TOKEN =
-  /<\|[\w-]+\|>|<｜[^｜\n]+｜>|<(?:(?:start|end)_of_turn|[be]os|seed:[be]os|\|turn|turn\||\|channel|channel\|)>/;
+  /<\|[\w-]+\|>|<｜[^｜\n]+｜>|<(?:(?:start|end)_of_turn|[be]os|seed:[be]os|\|turn|turn\||\|channel|channel\|)>|\[\/INST\]/;
 const ENDS = `(?:\\s*(?:${CONTROL_TOKEN.source}|</s>))+\\s*$`;
 /** A server that misses the end token lets the model go on, and play the user too. */
 const NEXT_TURN = new RegExp(`(?<=^\`{3})(?:${CONTROL_TOKEN.source})[^]*`, "m");
@@ -46,7 +46,7 @@ export function withoutLeak(text: string, original = ""): string {
 /** The reply after its reasoning. Some chat templates open that themselves, so that only its end shows. */
 export function withoutReasoning(reply: string): string {
   let text = reply.replaceAll("\r\n", "\n").replace(/^\ufeff/gm, "");
-  if (!OPENS.test(text) && !OPENS_CALL.test(text)) text = afterLoneClosing(text);
+  if (!OPENS.test(text) && !OPENS_CALL.test(text)) text = fromLateOpening(afterLoneClosing(text));
   for (let opening; (opening = OPENS.exec(text)?.[0]);) {
     const [, close] = DELIMITERS.find(([open]) => open.test(text.slice(0, opening!.length + 1)))!;
     const rest = text.slice(opening.length);
@@ -54,6 +54,14 @@ export function withoutReasoning(reply: string): string {
     text = closing ? rest.slice(closing.index + closing[0].length) : "";
   }
   return withoutLeak(text.replace(NEXT_TURN, "")).replace(WRAPS_ANSWER, "");
+}
+
+/** Reasoning may open after a line of prose. Before the first fence, its tag is no file's content. */
+function fromLateOpening(text: string): string {
+  const lines = text.split("\n");
+  const prose = lines.slice(0, Math.max(0, lines.findIndex((line) => FENCE.test(line))));
+  const index = prose.findIndex((line) => OPENS.test(line) || OPENS_CALL.test(line));
+  return index >= 0 && OPENS.test(prose[index]!) ? lines.slice(index).join("\n") : text;
 }
 
 function afterLoneClosing(text: string): string {

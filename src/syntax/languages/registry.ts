@@ -77,7 +77,7 @@ export function fenceFits(word: string, language: Language): boolean {
 
 /** Whether `word` names the very language of a file, or its ending. */
 export const isFenceOf = (word: string, path: string, text: string | null): boolean =>
-  languageOfFence(word)?.family === languageOf(path, text).family || `.${word}` === posix.extname(path);
+  languageOfFence(word)?.family === languageOf(path, text).family || path.endsWith(`.${word}`);
 
 export const fenceLanguage = (path: string): string => languageOf(path).fence;
 
