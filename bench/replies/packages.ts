@@ -115,7 +115,17 @@ export const CORPORA: Record<string, Corpus> = {
     scored: ["npm bats@1.11.0"],
   },
   CSS: { ending: "css", line: "order: 7;", tuning: ["npm vitepress@1.4.1"], scored: ["npm reveal.js@5.1.0"] },
-  YAML: { ending: "yml", line: "mark_entry: 7", tuning: [COBRA, ITERTOOLS], scored: [GIN, CHRONO] },
+  YAML: {
+    ending: "yml",
+    line: "mark_entry: 7",
+    tuning: [COBRA, ITERTOOLS, GIN, CHRONO],
+    scored: [
+      "go github.com/labstack/echo/v4@v4.12.0",
+      "go github.com/go-chi/chi/v5@v5.1.0",
+      "cargo semver@1.0.23",
+      "cargo bitflags@2.6.0",
+    ],
+  },
   TOML: {
     ending: "toml",
     line: "mark_entry = 7",

@@ -93,6 +93,14 @@ testReplies({
       "size: 1",
       "size: 2",
     ]],
+    [
+      "a YAML file with the inner key that the reply overlooks",
+      "a.yml",
+      YAML,
+      YAML.replace("  host: a\n", "").replace("1", "2"),
+      ["1", "2"],
+    ],
+    ["a YAML file with an inner key renamed", "a.yml", YAML, YAML.replace("size", "max"), ["size", "max"]],
     ["one table of a TOML file", "a.toml", TOML, '[web]\nhost = "c"', ['"b"', '"c"']],
     [
       "one table of a TOML array",
