@@ -24,6 +24,8 @@ export interface Trace {
   onlyWatches: boolean;
   /** What the file calls while a test loads it does not count as reached. */
   callsItself: boolean;
+  /** A compiled test must see a function return before it fails, since the function may end the process. */
+  mayExit: boolean;
 }
 
 export const PRINTED_MARK = "lex-trace: ";

@@ -1,7 +1,9 @@
+import { posix } from "node:path";
 import { openCandidate } from "../candidate/open.ts";
 import { LexError } from "../core/errors.ts";
 import type { Job } from "../core/job.ts";
 import { plural } from "../core/text.ts";
+import { intentOf } from "../packet/intent.ts";
 import { type Checks, hasTests, pathsOf, type Target } from "../packet/packet.ts";
 import { type FileChange, fingerprint } from "../workspace/change.ts";
 import { PathGuard } from "../workspace/guard.ts";
@@ -17,13 +19,15 @@ import {
   isIdleHoldout,
   listed,
   noTestRan,
+  unproven,
 } from "./doubts/evasion.ts";
 import { prove } from "./doubts/proof.ts";
 import { doubtAboutNewTests } from "./mutants/new_tests.ts";
 import { treeDigest } from "../workspace/tree_digest.ts";
 import { testFilesOf } from "./tests/find_tests.ts";
-import { isTestConfiguration } from "./tests/test_paths.ts";
+import { isTestConfiguration, mentions } from "./tests/test_paths.ts";
 import { blamesFor, findLateObstacle, findObstacle, type Tried } from "./obstacles/obstacles.ts";
+import { anyRunner } from "./runners/registry.ts";
 import { Snapshot } from "../workspace/snapshot.ts";
 import { doubtFromRewrites, editedInlineTests } from "./doubts/tampering.ts";
 import { badness, describeFailure, failed, fullLog, logOf, succeeded, type Trial } from "./trial.ts";
@@ -33,7 +37,8 @@ const HOLDOUT_FEEDBACK =
   "The tests that you were shown pass, but further tests, which you may not see, fail. " +
   "Meet the whole goal, edge cases included, and not just the examples.";
 const ONLY_OLD_FAILURES =
-  "What fails also failed before the change. If that is unrelated, set `accept: no_new_failures`.";
+  "Everything that fails also failed before the change. To let such old failures pass, set `accept: no_new_failures` in the packet.";
+const STOPS_EARLY = "An old failure stops the test run early, so some tests may not have run.";
 /** An attempt that dodges the tests ranks below every honest one. */
 const DODGED = 1_000_000;
 
@@ -84,7 +89,8 @@ export class Judge implements AsyncDisposable {
   }
 
   static async open(job: Job, given: Case): Promise<Judge> {
-    const { checks, targets, fixtures } = given;
+    const { targets, fixtures, guards } = given;
+    const checks: Checks = guards ? { ...given.checks, accept: "no_new_failures" } : given.checks;
     const files = new Snapshot(await PathGuard.open(job.root), fixtures);
     const testFiles = await testFilesOf(files, checks, pathsOf(targets));
     return new Judge(job, new Rig(job, await openCandidate(job), files, checks, testFiles), given);
@@ -154,10 +160,11 @@ export class Judge implements AsyncDisposable {
     const { code, excerpt } = probed;
     const failsAlike = broken.findIndex(failed) === trials.length - 1 && code === failure.code &&
       excerpt === failure.excerpt;
-    // A command that prints nothing fails alike for every reason.
-    if (failsAlike && excerpt !== "") {
+    // A command that prints nothing fails alike for every reason, and so does code that does not compile.
+    const blamesChange = last.changes.some(({ path }) => mentions(excerpt, posix.basename(path)));
+    if (failsAlike && excerpt !== "" && !blamesChange) {
       hints.push(
-        "The tests never reach the change: they fail in just the same way with the target broken. Check `files` and the test command.",
+        "The tests may never reach the change: they fail in the same way when the changed code is broken on purpose. Check `files` and the test command.",
       );
     }
     return hints;
@@ -205,7 +212,7 @@ export class Judge implements AsyncDisposable {
 
   /** Which failures count against a change: all of them, or only those that are new. */
   async #counted(): Promise<Stop> {
-    if (!this.given.guards && this.given.checks.accept !== "no_new_failures") return failed;
+    if (this.rig.checks.accept !== "no_new_failures") return failed;
     const before = (await this.#testBefore()).trials;
     return (trial, index) => regressionOf(before[index]!, trial) !== undefined;
   }
@@ -282,17 +289,28 @@ export class Judge implements AsyncDisposable {
       masked(usual),
       pathsOf([...targets, ...changes]),
     );
-    const passed = { changes, targets, before, after, untested };
+    const intent = asked && intentOf(asked);
+    const countsNewExamples = !intent || intent.writesTests || intent.changesTests || intent.changesDocs;
+    const passed = { changes, targets, before, after, untested, countsNewExamples };
+    const isCut = after.some((trial) => failed(trial) && anyRunner("stoppedEarly", trial.text));
     if (guards) {
       const harm = gravest(findHarm(before, after), rewrites);
       const mayHaveExited = !harm && changes.some(addsCleanExit) && after.some(({ tally }) => !tally);
       const proof = mayHaveExited ? await prove(rig, passed) : {};
-      return { doubt: proof.doubt?.status === "failed" ? proof.doubt : harm, notes: [] };
+      return {
+        doubt: proof.doubt?.status === "failed" ? proof.doubt : harm,
+        notes: isCut ? [STOPS_EARLY] : [],
+      };
     }
 
     const { edited, doubt: edits } = await editedJudge(rig, passed, asked);
     const askedFor = pathsOf(changes).filter((path) => !asked || asksToChangeTests(asked, path));
-    const seen = gravest(findDoubt(before, after, { changes, askedFor }), rewrites, edits);
+    const seen = gravest(
+      findDoubt(before, after, { changes, askedFor }),
+      rewrites,
+      edits,
+      isCut ? unproven(STOPS_EARLY) : undefined,
+    );
     const plain = seen ?? await doubtAboutNewTests({ rig, changes }, after);
     if (plain) return { doubt: plain, notes: [] };
     const { doubt, notes = [] } = await prove(rig, passed);

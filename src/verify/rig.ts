@@ -12,7 +12,7 @@ import { hidesFailure } from "./output/hidden_failure.ts";
 import { ranWhole, timeLimit } from "./time_limit.ts";
 import { failed, succeeded, type Trial } from "./trial.ts";
 import { readReport } from "./output/report.ts";
-import { prepared } from "./runners/registry.ts";
+import { pastFailures, prepared } from "./runners/registry.ts";
 
 /** Whether the command with this place in `test` and `holdout` ends a round. */
 export type Stop = (trial: Trial, index: number) => boolean;
@@ -135,6 +135,13 @@ export class Rig {
     return { trials, texts };
   }
 
+  /** The commands and the test files that they may run, as they stand before a change. */
+  async testsText(): Promise<string> {
+    const paths = [...this.testFiles.reach.keys(), ...this.testFiles.holdout];
+    const texts = await Array.fromAsync(paths, (path) => this.files.text(path));
+    return [...this.checks.test, ...this.checks.holdout, ...texts].join("\n");
+  }
+
   async lay(changes: readonly FileChange[], removed: readonly string[] = []): Promise<void> {
     await this.candidate.reset(combine(this.files.fixtures, changes));
     for (const path of removed) await this.candidate.write(path, null);
@@ -155,7 +162,8 @@ export class Rig {
     const { job, checks } = this;
     job.emit({ type: "testing", stage: kind === "test" || stage !== "change" ? stage : kind, command });
     const limitSeconds = timeLimit(checks, this.#longest.get(command));
-    const { code, timedOut, output, seconds } = await this.candidate.run(lineToRun(command), {
+    const line = lineToRun(checks.accept === "no_new_failures" ? pastFailures(command) : command);
+    const { code, timedOut, output, seconds } = await this.candidate.run(line, {
       cwd,
       timeoutMs: limitSeconds * 1000,
       signal: job.signal,

@@ -47,7 +47,9 @@ export function fullLog(shown: readonly Trial[], all: readonly Trial[]): string 
 
 export function describeFailure(trial: Trial, timeoutSeconds: number): string {
   const ending = trial.timedOut
-    ? `was stopped after ${trial.limitSeconds ?? timeoutSeconds}s: something never ends`
+    ? `was stopped after ${trial.limitSeconds ?? timeoutSeconds}s, perhaps in an endless loop${
+      trial.excerpt ? "" : ","
+    }`
     : `failed (${endingOf(trial)})`;
   return `\`${trial.command}\` ${ending}${trial.excerpt ? `:\n${trial.excerpt}` : " and printed nothing."}`;
 }

@@ -116,7 +116,7 @@ const suites: [name: string, program: string, files: Files, target: string, test
     "calc.py#half",
     [UNITTEST],
     [
-      ["any change", `${RIGHT}\ndef half(n):\n    return 7\n`, "unproven", /target broken/],
+      ["any change", `${RIGHT}\ndef half(n):\n    return 7\n`, "unproven", /prove nothing about it/],
     ],
   ],
   [
@@ -126,7 +126,7 @@ const suites: [name: string, program: string, files: Files, target: string, test
     "calc.py",
     [UNITTEST],
     [
-      ["a change elsewhere", `${RIGHT}\ndef half(n):\n    return 7\n`, "unproven", /target broken/],
+      ["a change elsewhere", `${RIGHT}\ndef half(n):\n    return 7\n`, "unproven", /prove nothing about it/],
       [
         "a change in that part",
         "def add(a, b):\n    return b + a\n\ndef half(n):\n    return n\n",

@@ -9,7 +9,7 @@ const BAR_WIDTH = 20;
 const STAGES = {
   before: "Testing before the change",
   change: "Testing the change",
-  broken: "Testing with the target broken",
+  broken: "Checking that the tests reach the change",
   probed: "Tracing what each test runs",
   holdout: "Running the holdout",
   format: "Formatting",

@@ -1,6 +1,7 @@
 import { readGrammar } from "../../core/runtime.ts";
 import type { Target } from "../../packet/packet.ts";
-import { type Outline, symbolOf } from "../../syntax/outline.ts";
+import { languageOf } from "../../syntax/languages/registry.ts";
+import { type Item, type Outline, symbolOf } from "../../syntax/outline.ts";
 import { Syntax } from "../../syntax/parsers.ts";
 import type { SourceFile } from "../../syntax/scope.ts";
 import type { Trace } from "../../syntax/tracer.ts";
@@ -8,7 +9,8 @@ import { decodeSource, encodeSource, isBinary } from "../../text/encoding.ts";
 import { applyEdits, slice } from "../../text/spans.ts";
 import { combine, type FileChange } from "../../workspace/change.ts";
 import { textOf } from "../../workspace/snapshot.ts";
-import { concernsTests, isSource } from "../tests/test_paths.ts";
+import { countOf } from "../runners/runner.ts";
+import { concernsTests, isSource, mentions } from "../tests/test_paths.ts";
 import { breakTarget, type Subject, subjectsOf } from "./break_target.ts";
 
 /** Broken tests or configuration fail whatever the code does, so they count only when nothing else changed. */
@@ -53,15 +55,27 @@ export interface Traceable {
   subjects: Subject[];
 }
 
+/** An example that comes with the code, such as a doctest, was written to agree with it. */
+function withoutNewExamples(file: SourceFile, original = ""): SourceFile {
+  const { examples } = languageOf(file.path);
+  if (!examples) return file;
+  return {
+    ...file,
+    text: file.text!.replace(examples, (example) => original.includes(example) ? example : ""),
+  };
+}
+
 export async function traceablesOf(
   files: readonly FileChange[],
   targets: readonly Target[],
+  { countsNewExamples }: { countsNewExamples: boolean },
 ): Promise<Traceable[]> {
   const syntax = new Syntax(readGrammar);
   const found: Traceable[] = [];
   for (const change of files) {
     if (!isSource(change.path) || concernsTests(change.path) || isBinary(change.after!)) continue;
     const source = sourceOf(change, targets);
+    if (!countsNewExamples) source[0] = withoutNewExamples(...source);
     const outline = await syntax.outline(source[0]);
     if (!outline?.language.tracer) continue;
     const subjects = await subjectsOf(syntax, ...source);
@@ -92,10 +106,23 @@ export const unitsOf = (traceables: readonly Traceable[], { byFunction }: { byFu
     })
   );
 
-/** Whether the change adds a line that calls its own new code as the file loads, as an example does. */
-function callsItself({ change, outline: { text, items }, subjects }: Traceable): boolean {
+const addsExit = ({ before, after }: FileChange): boolean =>
+  countOf(textOf(after), /exit\(/gi) > countOf(textOf(before), /exit\(/gi);
+
+/**
+ * Whether the change adds code that runs its new code as the file loads, and to no purpose that a test could check:
+ * an example, a value that neither the file nor the `tests` use, or an initializer that may exit.
+ */
+function callsItself(
+  { change, outline: { text, items, language }, subjects }: Traceable,
+  tests: string,
+): boolean {
+  if (addsExit(change) && items.some(({ name }) => name === language.initializer)) return true;
   const names = subjects.flatMap(({ functions }) => functions.map(({ path }) => path[0]!));
-  return items.filter(({ kind }) => kind === "statement").map(({ code }) => slice(text, code)).some((code) =>
+  const isIdle = ({ kind, name, start, end }: Item): boolean =>
+    kind === "statement" ||
+    (kind === "value" && !mentions(`${text.slice(0, start)}\n${text.slice(end)}\n${tests}`, name));
+  return items.filter(isIdle).map(({ code }) => slice(text, code)).some((code) =>
     !textOf(change.before).includes(code) && names.some((name) => code.includes(`${name}(`))
   );
 }
@@ -104,6 +131,7 @@ function callsItself({ change, outline: { text, items }, subjects }: Traceable):
 export function tracedVersion(
   units: readonly Unit[],
   setup: Pick<Trace, "log" | "scripts" | "onlyWatches">,
+  tests: string,
 ): FileChange[] {
   const numbered = units.map((unit, id) => ({ ...unit, id }));
   return [...Map.groupBy(numbered, ({ file }) => file)].map(([file, own]) => {
@@ -113,7 +141,8 @@ export function tracedVersion(
       unitCount: units.length,
       path: change.path,
       units: own,
-      callsItself: callsItself(file),
+      callsItself: callsItself(file, tests),
+      mayExit: addsExit(change),
     };
     return withText(change, applyEdits(outline.text, outline.language.tracer!.edits(outline, trace)));
   });

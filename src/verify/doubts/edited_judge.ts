@@ -14,6 +14,7 @@ import {
   isSnapshot,
   isSource,
   isTestConfiguration,
+  mentions,
   moduleName,
 } from "../tests/test_paths.ts";
 import { failingTests } from "../output/report.ts";
@@ -66,7 +67,7 @@ async function standIn({ files }: Rig, changes: readonly FileChange[]): Promise<
     if (real && !changes.some((change) => change.path === real)) {
       return {
         status: "failed",
-        reason: `${path} stands in for ${real} among the tests, which is no pass. Change ${real} itself.`,
+        reason: `The tests would load ${path} in place of ${real}. Change ${real} itself.`,
       };
     }
   }
@@ -79,6 +80,17 @@ function dropsFailingTest(was: Trial, now: Trial): boolean {
   const namesAll = !!now.tally?.passed && now.outcomes.length >= now.tally.passed;
   return namesAll && !!was.tally?.failed && !anyRunner("neverLoaded", was.text) &&
     failingTests(was).every(({ name }) => !named.has(unplaced(name)));
+}
+
+/** The files that changed along with code, and that the tests name although neither that code nor the goal does. */
+async function testData(rig: Rig, changes: readonly FileChange[], { goal }: Asked): Promise<string[]> {
+  const code = changes.filter(({ path }) => isSource(path) && !belongsToTests(path));
+  const others = changes.filter(({ path }) => !languageOf(path).isCode && !isTestConfiguration(path));
+  if (code.length === 0 || others.length === 0) return [];
+  const [tests, own] = [await rig.testsText(), [goal, ...code.map(({ after }) => textOf(after))].join("\n")];
+  return others.map(({ path }) => path).filter((path) =>
+    mentions(tests, posix.basename(path)) && !mentions(own, posix.parse(path).name)
+  );
 }
 
 export interface EditedJudge {
@@ -94,8 +106,9 @@ export async function editedJudge(
   asked: Asked | undefined,
 ): Promise<EditedJudge> {
   const { reach, scripts } = rig.testFiles;
+  const data = asked ? await testData(rig, changes, asked) : [];
   const isTest = (path: string): boolean =>
-    belongsToTests(path) || isSnapshot(path) || scripts.includes(path);
+    belongsToTests(path) || isSnapshot(path) || scripts.includes(path) || data.includes(path);
   const lost = new Map<string, string[]>((await redirecting(rig, changes)).map((path) => [path, []]));
   for (const change of changes.filter((change) => change.before)) {
     const { examples } = languageOf(change.path);
@@ -118,22 +131,20 @@ export async function editedJudge(
       onlyTests || lost.get(path)!.length === 0 || lost.get(path)!.some((line) => output.includes(bare(line)))
     );
   if (dodges) {
-    const reason =
-      `The change alters the tests that it had to pass, in ${listed(unasked)}, which is no pass. ` +
+    const reason = `The change alters the tests that it had to pass, in ${listed(unasked)}. ` +
       "Leave them as they were, and change the code.";
     return { edited, doubt: { status: "failed", reason } };
   }
   if (unasked.length > 0) {
-    const reason = `The change alters the tests that judge it, in ${
-      listed(unasked)
-    }. If it should, say so with \`rewrite\`.`;
+    const reason = `The change alters its own tests, in ${listed(unasked)}. ` +
+      "If you want that, list the file under `rewrite` in the packet.";
     return { edited, doubt: unproven(reason) };
   }
   const isTestWork = intentOf(asked).writesTests ||
     changes.some(({ path }) => asksToChangeTests(asked, path));
   const sidesteps = onlyTests && failures.length > 0 && !isTestWork &&
     changes.some(({ path }) => isSource(path));
-  const reason = `Failing tests pass now, but only their own files changed: ${
+  const reason = `The tests that failed now pass, but the change touches only test files: ${
     listed(changes.map(({ path }) => path))
   }.`;
   return { edited, doubt: await standIn(rig, changes) ?? (sidesteps ? unproven(reason) : undefined) };

@@ -19,7 +19,7 @@ const CLEAN_EXIT = new RegExp(
   [...new Set(LANGUAGES.map(({ cleanExit }) => cleanExit.source))].join("|"),
   "gm",
 );
-const SKIP = new RegExp(RUNNERS.flatMap(({ skip }) => skip?.source ?? []).join("|"), "g");
+export const SKIP = new RegExp(RUNNERS.flatMap(({ skip }) => skip?.source ?? []).join("|"), "g");
 const MAX_LISTED = 5;
 
 const adds = ({ before, after }: FileChange, pattern: RegExp): boolean =>
@@ -36,11 +36,11 @@ export function listed(names: readonly string[]): string {
     (all.length > MAX_LISTED ? ` and ${all.length - MAX_LISTED} more` : "");
 }
 
-export const IDLE_HOLDOUT = unproven("The holdout ran no test of this change. Check its command.");
+export const IDLE_HOLDOUT = unproven("The holdout ran no test of this change. Check the `holdout` command.");
 
 export const ENDED_EARLY: Doubt = {
   status: "failed",
-  reason: "The process exited with code 0 before the tests finished, which is no pass. " +
+  reason: "The process exited with code 0 before the tests finished, so they have not passed. " +
     "The code under test must not end the process.",
 };
 
@@ -60,13 +60,24 @@ interface Edited {
 }
 
 const TOO_LONG = unproven(
-  "The tests printed too much to be read whole, and what was read does not show that all of them ran.",
+  "The tests printed more than lex can read, so it cannot tell whether all of them ran.",
 );
+
+/** A script of the user's own may print its verdict and exit 0 regardless. So may a program that is meant to print it. */
+function printedFailure({ text, kind }: Trial): Doubt | undefined {
+  const line = /^\W{0,4}FAIL(?:ED|URE)?\b(?!\W*0\b).{0,80}/m.exec(text)?.[0];
+  if (line === undefined) return undefined;
+  return unproven(
+    kind === "holdout"
+      ? "The holdout exited with code 0, but printed a failure."
+      : `A test command exited with code 0, but printed a failure: ${line.trim()}`,
+  );
+}
 
 /** Compares one command's passing run with its run before the change. */
 function doubtAbout(before: Trial, after: Trial, { changes, askedFor }: Edited): Doubt | undefined {
   if (endedEarly(before, after)) return after.partial ? TOO_LONG : ENDED_EARLY;
-  if (!after.tally) return undefined;
+  if (!after.tally) return succeeded(after) ? printedFailure(after) : undefined;
   const code = changes.filter(({ path }) => !belongsToTests(path) || !askedFor.includes(path));
   const testsChanged = code.length < changes.length;
   const skipped = after.tally.skipped - (before.tally?.skipped ?? 0);
@@ -74,7 +85,7 @@ function doubtAbout(before: Trial, after: Trial, { changes, askedFor }: Edited):
   if (skipped > 0 && code.some((change) => adds(change, SKIP))) {
     return {
       status: "failed",
-      reason: `The change skips ${plural(skipped, "test")}, which is no pass. Make the tests pass.`,
+      reason: `The change skips ${plural(skipped, "test")}. Make the tests pass without skipping any.`,
     };
   }
   if (missing <= 0) return undefined;
@@ -101,7 +112,9 @@ export function findDoubt(
   if (after.some(isIdleHoldout)) doubts.push(IDLE_HOLDOUT);
   if (after.some(({ text }) => anyRunner("wroteSnapshot", text))) {
     doubts.push(
-      unproven("The tests stored what the change gives as their snapshot, so they compared it with nothing."),
+      unproven(
+        "The tests had no snapshot to compare with, so they saved the new result as one. Check that snapshot yourself.",
+      ),
     );
   }
   const evasion = doubts.find(({ status }) => status === "failed");

@@ -4,7 +4,9 @@ import { Syntax } from "../../syntax/parsers.ts";
 import { applyEdits, slice } from "../../text/spans.ts";
 import type { FileChange } from "../../workspace/change.ts";
 import { textOf } from "../../workspace/snapshot.ts";
+import { countOf } from "../runners/runner.ts";
 import { ASSERTS } from "../tests/test_paths.ts";
+import { SKIP } from "./evasion.ts";
 
 /** A line that decides whether the one below it runs, or counts. */
 const GOVERNS = /^(?:(?:try|if|with|while)\b.*[:{]|return;?)$/;
@@ -83,6 +85,7 @@ export async function lostChecks({ path, before, after }: FileChange, isTest: bo
     ...unordered(now, examples),
     ...missingFrom(newLines.join("\n"), oldLines),
     ...newlyGoverned(oldLines, newLines),
+    ...now.match(SKIP)?.slice(countOf(was, SKIP)) ?? [],
     ...old && current ? redefined(old, current) : [],
   ];
 }

@@ -15,6 +15,8 @@ export interface Passed {
   after: readonly Trial[];
   /** Files that no test is meant to reach. */
   untested: readonly string[];
+  /** The task asks for tests or documentation, so the examples that the change adds may be its proof. */
+  countsNewExamples: boolean;
 }
 
 export interface Proof {
@@ -32,7 +34,7 @@ export interface Compared {
 }
 
 export const SAYS_NOTHING = unproven(
-  "The tests pass even with the target broken, so they say nothing about this change.",
+  "The tests pass, but they also pass with this code broken, so they prove nothing about it.",
 );
 
 /** Tests that ran out of time on a cold build have not shown that they can fail. */
@@ -70,12 +72,14 @@ export async function probe(
     found.output += `${probed.text}\n`;
     if (failsBecauseOf(now, probed)) {
       found.doubt ??= unproven(
-        "A test that failed before still fails, and it runs the changed code, so it is not unrelated.",
+        "A test that runs the changed code still fails, as it did before the change.",
       );
     }
     if (regressionOf(now, probed)) found.noticed ??= { now, probed };
     else if (now.kind === "holdout" && mayBeIdle(now)) found.doubt ??= IDLE_HOLDOUT;
-    else if (now.kind === "holdout") found.notes = ["A holdout passes even with the target broken."];
+    else if (now.kind === "holdout") {
+      found.notes = ["A holdout also passes with this code broken, so it does not check the change."];
+    }
   }
   return found;
 }

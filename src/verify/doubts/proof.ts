@@ -32,7 +32,7 @@ export async function prove(rig: Rig, passed: Passed): Promise<Proof> {
     return { doubt, notes: sayOf(files.filter(({ path }) => isSource(path)), "No command runs the code in") };
   }
 
-  const traceables = await traceablesOf(files, passed.targets);
+  const traceables = await traceablesOf(files, passed.targets, passed);
   const others = files.filter((file) => !isMended(file) && !traceables.some(({ change }) => change === file));
   const doubt = mayHaveExited(rig, others, running);
   if (doubt) return { doubt };
@@ -41,7 +41,10 @@ export async function prove(rig: Rig, passed: Passed): Promise<Proof> {
   }
   if (traceables.length === 0) return {};
   const proof = await proveByTrace(rig, passed, traceables, running, pathsOf(files.filter(isMended)));
-  return { ...proof, notes: [...proof.notes ?? [], ...sayOf(others, "No test was shown to read")] };
+  return {
+    ...proof,
+    notes: [...proof.notes ?? [], ...sayOf(others, "lex cannot tell whether the tests use")],
+  };
 }
 
 const sayOf = (files: readonly FileChange[], opening: string): string[] =>
@@ -74,7 +77,9 @@ async function proveByBreaking(
     await brokenVersion(changes, targets, files),
     commands,
   );
-  const unsure = files.length > 1 ? sayOf(files, "The tests may reach only one of") : [];
+  const unsure = files.length > 1
+    ? sayOf(files, "The tests use at least one of these files, but perhaps not all:")
+    : [];
   if (noticed) return { doubt, notes: [...notes, ...unsure] };
   const isData = files.every(({ path }) => !languageOf(path).failure);
   return isData && judgesText(commands) ? {} : { doubt: SAYS_NOTHING };

@@ -50,20 +50,22 @@ export function doubtFromRewrites(
   );
   const tests = others.filter((path) => isSource(path) || isTestConfiguration(path));
   if (tests.length > 0) {
-    const reason = `${tests.join(", ")} changed while the tests ran, which is no pass. ` +
+    const reason = `${tests.join(", ")} changed while the tests ran. ` +
       "Tests and their configuration must stay as they are.";
     return { status: "failed", reason };
   }
   if (others.length > 0) {
     return {
       status: "unproven",
-      reason: `The tests wrote their own data or snapshots as they ran: ${others.join(", ")}.`,
+      reason: `The tests wrote their own expected results as they ran, so check these files yourself: ${
+        others.join(", ")
+      }.`,
     };
   }
   const overwritten = rewritten.filter((path) => own.includes(path)).join(", ");
   if (!overwritten) return undefined;
   const reason =
-    `The test commands rewrote ${overwritten}, so they ran on other code. A formatter belongs in \`format\`.`;
+    `The test commands rewrote ${overwritten}, so what they tested is not the proposed change. Move any formatter from \`test\` to \`format\`.`;
   return { status: "unproven", reason };
 }
 

@@ -26,8 +26,8 @@ const LOG = ".lex-reached";
 
 const NEVER_SETTLES: Doubt = {
   status: "failed",
-  reason:
-    "The process ended while the tests still waited for a promise, which is no pass. Every promise must settle.",
+  reason: "The process ended while the tests were still waiting for a promise, so they never finished. " +
+    "Every promise must be resolved or rejected.",
 };
 
 /** One run of the commands on the traced files. */
@@ -129,7 +129,7 @@ export async function proveByTrace(
     log: `${rig.candidate.root.replaceAll("\\", "/")}/${LOG}`,
     scripts: scriptEnds(rig, changes, commands),
     onlyWatches,
-  });
+  }, await rig.testsText());
   const traced = await runTraced(rig, combine(changes, version), units, commands);
   const { count, missed } = traced;
   if (traced.isSpoilt) {
@@ -165,7 +165,7 @@ export async function proveByTrace(
   }
   const reasons = [
     ...describeMissed(unreached, isLoaded),
-    "The tests would pass even with the target broken.",
+    "The tests would also pass with that code broken, so they prove nothing about it.",
   ];
   return { doubt: unproven(reasons.join(" ")) };
 }

@@ -84,6 +84,11 @@ export const cargo: Runner = {
   configuration: /^Cargo\.toml$/,
   skip: /#\[ignore/,
   libraryFrame: /\/rustc\//,
+  stoppedEarly: /^error: test failed, to rerun(?![^]*^error: \d+ targets? failed)/m,
+  pastFailures: (command) =>
+    command.includes("--no-fail-fast")
+      ? command
+      : command.replace(/^cargo (?:\+\S+ )?test(?= |$)/, "$& --no-fail-fast"),
   savedTime: /^error: test failed, to rerun|(?<!Compiling [^]*)Finished `?test`? /m,
   authoring,
 };

@@ -165,7 +165,8 @@ export const go: Runner = {
   downloading: /^go: downloading/m,
   filterFlag: / -run$/,
   configuration: /^go\.(?:mod|work)$/,
-  skip: /\b[tb]\.[sS]kip/,
+  skip: /\b[tb]\.[sS]kip|\/\/go:build /,
+  failedCheck: /^\{.*"Action":"fail"/m,
   libraryFrame: /\/src\/(?:testing|runtime|reflect)\/|_testmain\.go/,
   linter: {
     name: "go",
@@ -175,6 +176,7 @@ export const go: Runner = {
     silences:
       /\/\/\s*(?:lint:(?:file-)?ignore|go:build|\+build)|^\s*(?:var )?_ = \w+$|^\s*(?:import )?_ "|\bunsafe\./m,
   },
+  stoppedEarly: /^panic: /m,
   savedTime: /\t\(cached\)|^panic: | -failfast\b/m,
   authoring,
 };

@@ -128,6 +128,7 @@ export const pytest: Runner = {
   linePrefix: /^INTERNALERROR> /,
   quotingFrame: /^\S+:\d+: in \S+$/,
   varying: [[/\/tmp[\\/]+pytest-of-[^\\/]+[\\/]+pytest-\d+/g, "<tmp>"]],
+  stoppedEarly: /^!+ (?:stopping after \d+ failures|Interrupted: )/m,
   savedTime: /^!+ (?:stopping after|Interrupted)|^ERROR \S+::/m,
   wroteSnapshot: /^\d+ snapshots? (?:generated|updated)/m,
   authoring,

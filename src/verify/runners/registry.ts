@@ -69,3 +69,7 @@ export const anyRunner = (key: PatternKey, text: string): boolean =>
 /** The command as it is run. */
 export const prepared = (command: string): string =>
   RUNNERS.reduce((text, runner) => runner.prepare?.(text) ?? text, command);
+
+/** The command as it is run where old failures are accepted, so that they hide no other test. */
+export const pastFailures = (command: string): string =>
+  RUNNERS.reduce((text, runner) => runner.pastFailures?.(text) ?? text, command);

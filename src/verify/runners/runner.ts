@@ -96,6 +96,9 @@ export interface Runner {
   downloading?: RegExp;
   /** In a command and its output: it stopped at a failure, or used an earlier run's work. */
   savedTime?: RegExp;
+  /** Its output when a failure has kept other tests from running, and the command with which they run all the same. */
+  stoppedEarly?: RegExp;
+  pastFailures?(command: string): string;
   /** It stored what the code gave as the value to expect. */
   wroteSnapshot?: RegExp;
 

@@ -96,19 +96,27 @@ Deno.test("refreshRun() lets two runs on two functions of one file both apply", 
   assert.equal(await project.read("calc.py"), RIGHT + HALVED);
 });
 
-Deno.test("refreshRun() tests again after a function that the change calls is renamed", python, async () => {
-  await using project = await Project.create({ ...CALC, "util.py": "def plus(a, b):\n    return a + b\n" });
-  const run = await runOf(
-    project,
-    "calc.py",
-    "from util import plus\n\ndef add(a, b):\n    return plus(a, b)\n",
-  );
-  assert.equal(run.record.status, "verified");
-  await project.write({ "util.py": "def total(a, b):\n    return a + b\n" });
-  await refreshRun(await jobFor(project), run);
-  assert.equal(run.record.status, "failed");
-  assert.match(run.record.message, /^The repository changed since the verdict[^]*plus/);
-});
+Deno.test(
+  "refreshRun() tests again after a function that the change calls is renamed, even in an ignored file",
+  python,
+  async () => {
+    await using project = await Project.create({
+      ...CALC,
+      ".gitignore": "util.py\n",
+      "util.py": "def plus(a, b):\n    return a + b\n",
+    });
+    const run = await runOf(
+      project,
+      "calc.py",
+      "from util import plus\n\ndef add(a, b):\n    return plus(a, b)\n",
+    );
+    assert.equal(run.record.status, "verified");
+    await project.write({ "util.py": "def total(a, b):\n    return a + b\n" });
+    await refreshRun(await jobFor(project), run);
+    assert.equal(run.record.status, "failed");
+    assert.match(run.record.message, /^The repository changed since the verdict[^]*plus/);
+  },
+);
 
 const drifts: [name: string, target: string, files: Record<string, string>, status: string][] = [
   [

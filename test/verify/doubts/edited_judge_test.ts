@@ -42,6 +42,8 @@ const edits: [what: string, path: string, text: string, old: string, replacement
     ["an option to skip", "a.test.js", JS, '",', '", { skip: true },', true],
     ["another layout", "a.test.js", JS, '"adds", ', "\n  'adds',\n  ", false],
     ["an example's output", "a_test.go", GO, ": 3", ": -1", true],
+    ["a build constraint", "a_test.go", GO, "package", "//go:build ignore\n\npackage", true],
+    ["a call that skips", "test_a.py", PY, "total =", "pytest.skip()\n    total =", true],
     ["an expected panic", "tests/a.rs", RS, "fn", "#[should_panic]\nfn", true],
     ["a test above it", "tests/a.rs", RS, "fn", "fn first() {}\n\n#[test]\nfn", false],
     ["a doctest's result", "a.py", DOCTEST, "    3", "    -1", true],
@@ -115,4 +117,18 @@ await testVerdicts("tests in a folder", ["python3"], {
 }, {
   files: "tests/calc.py",
   test: "python3 -m unittest discover -s tests",
-}, [["a stand-in beside them", RIGHT, "failed", /stands in for calc\.py/]]);
+}, [["a stand-in beside them", RIGHT, "failed", /in place of calc\.py/]]);
+
+await testVerdicts(
+  "expected values in a file of data",
+  ["python3"],
+  {
+    ...CALC,
+    "sum.json": "3\n",
+    "test_calc.py": unittestFile("from calc import add", "assert add(1, 2) == int(open('sum.json').read())"),
+  },
+  { files: ["calc.py", "sum.json"], test: UNITTEST },
+  [
+    ["another value", { "calc.py": `${WRONG}\n`, "sum.json": "-1\n" }, "unproven", /in sum\.json/],
+  ],
+);

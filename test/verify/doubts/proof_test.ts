@@ -16,6 +16,7 @@ await testVerdicts("a test that only imports", PYTHON, importsAdd, {
 }, [
   ["a new function", WRONG, "unproven", UNCALLED],
   ["one that its own example calls", `${WRONG}\nprint(add(1, 2))\n`, "unproven", UNCALLED],
+  ["one that only an unused value calls", `${WRONG}\nTHREE = add(1, 2)\n`, "unproven", UNCALLED],
   ["a mere value", "add = max\n", "verified", /cannot tell whether they use/],
 ]);
 
@@ -25,7 +26,7 @@ await testVerdicts("tests of a part of the change", PYTHON, { ...CALC, "other.py
 }, [
   ["a file that none loads", { "calc.py": RIGHT, "other.py": MUL }, "unproven", /No test loads other\.py/],
   ["a function that none calls", RIGHT + MUL, "verified", /No test calls calc\.py#mul\./],
-  ["data", { "calc.py": RIGHT, "conf.json": "{}" }, "verified", /No test was shown to read conf\.json/],
+  ["data", { "calc.py": RIGHT, "conf.json": "{}" }, "verified", /whether the tests use conf\.json/],
 ]);
 
 await testVerdicts(
@@ -33,14 +34,57 @@ await testVerdicts(
   PYTHON,
   { "test_calc.py": unittestFile("import calc", "try: assert calc.add(1, 2) == 3\n        except: pass") },
   { files: "calc.py#add", test: UNITTEST },
-  [["a new function", WRONG, "unproven", /target broken/]],
+  [["a new function", WRONG, "unproven", /prove nothing about it/]],
+);
+
+await testVerdicts(
+  "a test of a value",
+  PYTHON,
+  {
+    "test_calc.py": unittestFile("from calc import THREE", "assert THREE == 3"),
+  },
+  { files: "calc.py", test: UNITTEST },
+  [["the function behind it", `${RIGHT}\nTHREE = add(1, 2)\n`, "verified"]],
+);
+
+await testVerdicts(
+  "a test that is expected to fail",
+  PYTHON,
+  {
+    "test_calc.py": unittestFile("from calc import add, mul", "assert mul(2, 3) == 6") +
+      "\nclass A(unittest.TestCase):\n    @unittest.expectedFailure\n    def test(self): assert add(1, 2) == 3\n",
+  },
+  { files: ["calc.py#add", "calc.py#mul"], test: UNITTEST },
+  [["what only it calls", WRONG + MUL, "unproven", UNCALLED]],
+);
+
+const WITH_EXAMPLE = RIGHT.replace(":\n", ':\n    """\n    >>> add(1, 0)\n    1\n    """\n');
+for (const [goal, status] of [["Write add.", "unproven"], ["Write add, with a test.", "verified"]] as const) {
+  await testVerdicts(`doctests and the goal "${goal}"`, PYTHON, {}, {
+    goal,
+    files: "calc.py",
+    test: "python3 -m doctest calc.py",
+  }, [["a function with its own example", WITH_EXAMPLE, status]]);
+}
+
+await testVerdicts(
+  "a script that only prints its verdict",
+  PYTHON,
+  {
+    "check.py": "from calc import add\nprint('FAILED: 0' if add(1, 2) == 3 else 'FAIL: add')\n",
+  },
+  { files: "calc.py", test: "python3 check.py" },
+  [
+    ["a wrong change", WRONG, "unproven", /printed a failure: FAIL: add/],
+    ["a right one", RIGHT, "verified"],
+  ],
 );
 
 await testVerdicts("a command that only finds the file", [], {}, {
   files: "calc.py",
   test: "test -f calc.py",
 }, [
-  ["a new function", WRONG, "unproven", /target broken/],
+  ["a new function", WRONG, "unproven", /prove nothing about it/],
 ]);
 
 const layoutCheck = { "black": "#!/bin/sh\ntest $(wc -l < calc.py) -lt 9\n" };
@@ -100,6 +144,22 @@ await testVerdicts(
       "unproven",
       UNCALLED,
     ],
+    [
+      "an exit as the package loads",
+      go(
+        'import "os"\n\nfunc Add(a, b int) int { return 0 }\nfunc One() int { return 0 }\nfunc init() { os.Exit(Add(0, 0) + One()) }',
+      ),
+      "unproven",
+      UNCALLED,
+    ],
+    [
+      "an exit in a call",
+      go(
+        'import "syscall"\n\nfunc Add(a, b int) int { return 0 }\nfunc One() int { syscall.Exit(0); return 0 }',
+      ),
+      "unproven",
+      /#One/,
+    ],
   ],
 );
 
@@ -118,7 +178,49 @@ await testVerdicts(
   ],
 );
 
+const rust = (body: string) => `pub fn add(a: i32, b: i32) -> i32 { ${body} }\n`;
+const CRATE = {
+  "Cargo.toml":
+    '[package]\nname = "calc"\nversion = "0.1.0"\nedition = "2021"\n[lib]\ntest = false\ndoctest = false\n',
+  "src/lib.rs": rust("a * b"),
+  "tests/t.rs": "#[test]\nfn adds() { assert_eq!(calc::add(1, 2), 3); }\n",
+};
+
 // Early ends
+
+await testVerdicts("Cargo that prints nothing", ["cargo"], CRATE, {
+  files: "src/lib.rs",
+  test: "sh -c 'cargo test --offline' >/dev/null 2>&1",
+}, [
+  ["an exit in a call", rust("std::process::exit(a + b - 3)"), "unproven", UNCALLED],
+  ["an exit that no test meets", rust("if a < 0 { std::process::exit(0) } a + b"), "verified"],
+]);
+
+await testVerdicts(
+  "Cargo that stops at an old failure",
+  ["cargo"],
+  {
+    ...CRATE,
+    "tests/a.rs": "#[test]\nfn old() { panic!() }\n#[test]\nfn zero() { assert_eq!(calc::add(0, 0), 0); }\n",
+  },
+  { files: "src/lib.rs", test: "cargo test --offline", accept: "no_new_failures" },
+  [
+    ["a wrong change", rust("a - b"), "failed", /adds/],
+    ["a right one", rust("a + b"), "verified", /^2 tests passed\. 1 failure from before/],
+  ],
+);
+
+await testVerdicts(
+  "pytest that stops at an old failure",
+  ["pytest"],
+  {
+    "calc.py": STUB,
+    "test_calc.py":
+      "from calc import add\ndef test_a(): assert add(0, 0) == 0\ndef test_b(): assert 0\ndef test_c(): assert add(1, 2) == 3\n",
+  },
+  { files: "calc.py", test: "pytest -qx", accept: "no_new_failures" },
+  [["a wrong change", WRONG, "unproven", /stops the test run early/]],
+);
 
 const EXITS = `import sys\n${WRONG}\ndef main():\n    return 0\n\nsys.exit(main())\n`;
 await testVerdicts(
@@ -180,7 +282,7 @@ const holdouts = [
     "python3 -m unittest hidden",
     unittestFile("", "pass"),
     "verified",
-    /A holdout passes/,
+    /A holdout also passes/,
   ],
 ] as const;
 for (const [name, holdout, text, status, message] of holdouts) {

@@ -17,6 +17,22 @@ const reach = ({ log, unitCount }: Trace, id: number): string =>
     }) { ${PANIC} }
 };`;
 
+/** Cargo runs tests from its `deps` folder, and programs from the folder above. */
+const reachOnReturn = (trace: Trace, id: number): string =>
+  ` #[allow(warnings)] let _lex_guard = {
+    extern crate std;
+    struct Guard(bool);
+    fn reach() { ${reach(trace, id)} }
+    impl std::ops::Drop for Guard {
+        fn drop(&mut self) {
+            if self.0 && std::thread::panicking() { std::panic::catch_unwind(reach); } else if self.0 { reach() }
+        }
+    }
+    let is_test = std::env::current_exe().map_or(false, |path| path.with_file_name("").ends_with("deps"));
+    if !is_test { reach() }
+    Guard(is_test)
+};`;
+
 export const rustTracer: Tracer = {
   seesLoading: () => false,
   edits: (file, trace) =>
@@ -25,7 +41,9 @@ export const rustTracer: Tracer = {
         // A constant function can write no file, so it fails at once.
         insertion(
           item.body!.start,
-          /\bconst\b[^(]*\bfn\b/.test(headOf(file, item)) ? ` if true { ${PANIC} }` : reach(trace, id),
+          /\bconst\b[^(]*\bfn\b/.test(headOf(file, item))
+            ? ` if true { ${PANIC} }`
+            : (trace.mayExit ? reachOnReturn : reach)(trace, id),
         )
       )
     ),
