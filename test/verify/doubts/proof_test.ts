@@ -150,7 +150,7 @@ await testVerdicts(
         'import "os"\n\nfunc Add(a, b int) int { return 0 }\nfunc One() int { return 0 }\nfunc init() { os.Exit(Add(0, 0) + One()) }',
       ),
       "unproven",
-      UNCALLED,
+      /No test calls calc\.go#Add, calc\.go#One/,
     ],
     [
       "an exit in a call",
