@@ -11,6 +11,7 @@ import { addFixCommands } from "./fix/command.ts";
 import { checkTasks } from "./parts/check.ts";
 import { LARGE, measureOverhead, SMALL } from "./parts/overhead.ts";
 import { BATCH_SIZE, countPlanner } from "./parts/planner.ts";
+import { measurePrompts } from "./parts/prompts.ts";
 import { countTokens } from "./parts/tokens.ts";
 import { modelAt, runTrials } from "./parts/trials.ts";
 import { addRepliesCommand } from "./replies/command.ts";
@@ -25,10 +26,12 @@ import { WAY_NAMES } from "./ways/ways.ts";
 const RESULTS = join(PROJECT_ROOT, "bench", "results");
 const PAGES = ["benchmarks.md", "fix.md", "replies.md"].map((name) => join(PROJECT_ROOT, "docs", name));
 
-const set = new Option("--set <name>", "the tasks").choices(SETS).default("real" as const);
+const set = new Option("--set <names...>", "the tasks").choices(SETS).default(["real"] as const);
 const tasks = new Option("--tasks <tasks...>", "ids, function names, or places in the set such as 1-20");
 const humaneval = new Option("--humaneval <file>", "the path of HumanEval.jsonl.gz");
-const ways = new Option("--ways <names...>", "the ways to run").choices(WAY_NAMES).default(WAY_NAMES);
+const ways = new Option("--ways <names...>", "the ways to run").choices(WAY_NAMES).default(
+  WAY_NAMES.filter((name) => name !== "baseline"),
+);
 const again = new Option("--again", "measure again what has a result already");
 const results = new Option("--results <folder>", "where results are kept").default(RESULTS, "bench/results");
 const tokenizer = new Option("--tokenizer <file>", "a model's tokenizer.json (default: lex's estimate)");
@@ -51,10 +54,28 @@ program.command("run").description("Pass rate and time on a real model")
   )
   .option("--jobs <n>", "trials at once, for pass rates alone", wholeNumber(1, 64), 1)
   .option("--minutes <n>", "start no task after this long", wholeNumber(1, 100_000), Infinity)
-  .addOption(again).addOption(results)
+  .addOption(tokenizer).addOption(again).addOption(results)
   .action(async (flags) => {
-    const sitting = { ...flags, capSeconds: flags.cap, model: await modelAt(flags.server, flags.model) };
+    const sitting = {
+      ...flags,
+      capSeconds: flags.cap,
+      model: await modelAt(flags.server, flags.model),
+      tokenizer: await openTokenizer(flags.tokenizer),
+    };
     await runTrials(await chooseTasks(flags), sitting, new Results(flags.results), signal);
+  });
+
+program.command("prompts").description("Whether lex's prompt holds what the library's own answer uses")
+  .addOption(set).addOption(tasks).addOption(tokenizer).addOption(tokenizerOf)
+  .addOption(
+    new Option("--ways <names...>", "the ways to run").choices(["lex", "baseline"] as const).default([
+      "lex" as const,
+    ]),
+  )
+  .option("--show", "print each prompt").addOption(again).addOption(results)
+  .action(async (flags) => {
+    const options = { ...flags, tokenizer: await openTokenizer(flags.tokenizer, flags.tokenizerOf) };
+    await measurePrompts(await chooseTasks(flags), options, new Results(flags.results), signal);
   });
 
 program.command("tokens").description("Tokens that each way needs for the right answer, on the real files")
@@ -63,7 +84,7 @@ program.command("tokens").description("Tokens that each way needs for the right 
   .action(async (flags) => {
     const options = { ...flags, tokenizer: await openTokenizer(flags.tokenizer, flags.tokenizerOf) };
     await countTokens(
-      await chooseTasks({ ...flags, set: "real" }),
+      await chooseTasks({ ...flags, set: ["real"] }),
       options,
       new Results(flags.results),
       signal,
@@ -75,8 +96,8 @@ program.command("planner").description("The planner's tokens and turns, with lex
   .addOption(again).addOption(results)
   .action(async (flags) => {
     const work = {
-      batch: await chooseTasks({ ...flags, set: "humaneval", tasks: [`1-${BATCH_SIZE}`] }),
-      tasks: await chooseTasks({ ...flags, set: "real" }),
+      batch: await chooseTasks({ ...flags, set: ["humaneval"], tasks: [`1-${BATCH_SIZE}`] }),
+      tasks: await chooseTasks({ ...flags, set: ["real"] }),
     };
     const options = { ...flags, tokenizer: await openTokenizer(flags.tokenizer, flags.tokenizerOf) };
     await countPlanner(work, options, new Results(flags.results), signal);

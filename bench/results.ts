@@ -40,6 +40,20 @@ export interface Rows extends FixRows {
     status: string;
     attempts?: number;
     seconds: number;
+    /** It passed the task's tests, and failed those that were held back. */
+    wrong?: boolean;
+    /** On Ollama. A prompt counts each time that it is sent, even if the server has it cached. */
+    tokens?: Cost;
+  };
+  prompts: {
+    set: SetName;
+    task: string;
+    way: WayName;
+    tokenizer: string;
+    tokens: number;
+    /** How many of the library's definitions its own answer uses, and those that the prompt lacks. */
+    uses: number;
+    missing: string[];
   };
   tokens: Cost & {
     task: string;

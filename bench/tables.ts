@@ -6,13 +6,22 @@ import { EMPTY_SCRIPT } from "./parts/overhead.ts";
 import { BATCH, BATCH_SIZE } from "./parts/planner.ts";
 import { repliesTable } from "./replies/table.ts";
 import type { Cost, Results, Row } from "./results.ts";
+import type { SetName } from "./sets/choose.ts";
 import { HUMANEVAL_COUNT } from "./sets/humaneval.ts";
-import { REAL_FILE_COUNT } from "./sets/real_files.ts";
+import { RECIPES } from "./sets/real_files.ts";
 import { scaleTable, sweepsTable } from "./sweeps/tables.ts";
 import { WAY_NAMES } from "./ways/ways.ts";
 
-const SET_TITLES = { real: "Real files", humaneval: "HumanEval", tuning: "HumanEval, tuning set" };
+const SET_TITLES = {
+  real: "Real files",
+  across: "Needs another file",
+  bugs: "Real bugs",
+  humaneval: "HumanEval",
+  tuning: "HumanEval, tuning set",
+};
 
+const sizeOf = (set: SetName): number =>
+  set === "humaneval" || set === "tuning" ? HUMANEVAL_COUNT : RECIPES[set].length;
 const total = ({ read, written }: Cost): number => read + written;
 const middle = <T>(rows: T[], value: (row: T) => number): string => whole(median(rows.map(value)));
 
@@ -41,7 +50,7 @@ function trialLines(rows: Row<"trials">[]): string[][] {
     ...WAY_NAMES.map((name) => trialCell(some.filter(({ way }) => way === name))),
   ];
   return [
-    line(`${SET_TITLES[set]} (${set === "real" ? REAL_FILE_COUNT : HUMANEVAL_COUNT} tasks)`, rows),
+    line(`${SET_TITLES[set]} (${sizeOf(set)} tasks)`, rows),
     ...shared.length > 0 && shared.length < rows.length ? [line("… on the same tasks", shared)] : [],
   ];
 }
@@ -66,7 +75,7 @@ function tokensTable(rows: Row<"tokens">[]): string {
     );
     return [
       name,
-      `${some.length} of ${REAL_FILE_COUNT}`,
+      `${some.length} of ${RECIPES.real.length}`,
       middle(some, ({ read }) => read),
       middle(some, ({ written }) => written),
       middle(some, total),

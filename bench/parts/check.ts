@@ -1,6 +1,6 @@
 import { fileWith, type Task } from "../sets/task.ts";
 import { say } from "../tools.ts";
-import { judge, Workshop } from "../workshop.ts";
+import { judge, passes, Workshop } from "../workshop.ts";
 
 /** Whether every task fails as it is given, and passes with the original code. */
 export async function checkTasks(tasks: Task[], signal: AbortSignal): Promise<boolean> {
@@ -8,10 +8,14 @@ export async function checkTasks(tasks: Task[], signal: AbortSignal): Promise<bo
   let sound = 0;
   for (const task of tasks) {
     const project = await workshop.open(task);
-    const given = await judge(project, task, signal);
+    const passesAsGiven = await passes(project, task.holdout ?? task.test, signal);
     await project.write({ [task.path]: fileWith(task, task.right) });
     const solved = await judge(project, task, signal);
-    const fault = given.passed ? "passes unsolved" : !solved.passed && `fails solved:\n${solved.output}`;
+    const fault = passesAsGiven
+      ? "passes unsolved"
+      : !solved.passed
+      ? `fails solved:\n${solved.output}`
+      : task.suite && !await passes(project, task.suite, signal) && "fails its held-back tests solved";
     say(`${task.id}: ${fault || "sound"}`);
     if (!fault) sound++;
   }

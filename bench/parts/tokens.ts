@@ -10,7 +10,7 @@ import { withRightAnswer } from "./scripted.ts";
 
 /** The words that open each part of lex's prompt. What comes before them all is the conventions. */
 const OPENINGS = {
-  "Other parts of": "neighbours",
+  "Already in": "definitions",
   "The code to change": "the target",
   "Tests that must pass": "tests",
   "The tests now fail": "test output",

@@ -4,14 +4,15 @@ import type { Model } from "../../src/model/model.ts";
 import { loadModel } from "../../src/model/chat.ts";
 import { Project } from "../../test/support/project.ts";
 import type { Results } from "../results.ts";
-import type { SetName } from "../sets/choose.ts";
-import type { Task } from "../sets/task.ts";
+import { type SetTask, spread } from "../sets/choose.ts";
+import type { Tokenizer } from "../tokenizer.ts";
 import { say } from "../tools.ts";
 import { type WayName, WAYS } from "../ways/ways.ts";
-import { judge, Workshop } from "../workshop.ts";
+import { judge, passes, Workshop } from "../workshop.ts";
+import { Tap } from "./tap.ts";
 
 export interface Sitting {
-  set: SetName;
+  tokenizer: Tokenizer;
   ways: WayName[];
   model: Model;
   attempts: number;
@@ -32,8 +33,8 @@ export async function modelAt(server: string, name?: string): Promise<Model> {
 
 /** Runs each way on each task, but for those that have a result already. */
 export async function runTrials(
-  tasks: Task[],
-  { set, ways, model, attempts, capSeconds, minutes, again, jobs }: Sitting,
+  tasks: SetTask[],
+  { tokenizer, ways, model, attempts, capSeconds, minutes, again, jobs }: Sitting,
   results: Results,
   signal: AbortSignal,
 ): Promise<void> {
@@ -42,27 +43,32 @@ export async function runTrials(
   }
   for (const way of ways) await WAYS[way].prepare?.();
   const deadline = Date.now() + minutes * 60_000;
-  const queue = tasks.flatMap((task) => ways.map((way) => ({ task, way })));
+  const queue = spread(tasks).flatMap((task) => ways.map((way) => ({ task, way })));
   const work = async (): Promise<void> => {
     await using workshop = new Workshop();
+    await using tap = model.endpoint.api === "ollama" ? new Tap(model.endpoint.url) : undefined;
+    const tapped = { ...model, endpoint: { ...model.endpoint, url: tap?.url ?? model.endpoint.url } };
     for (let next; (next = queue.shift());) {
       const { task, way } = next;
-      const key = { set, task: task.id, way, model: model.name, attemptLimit: attempts };
+      const key = { set: task.set, task: task.id, way, model: model.name, attemptLimit: attempts };
       if (!again && await results.has("trials", key)) continue;
       if (Date.now() > deadline) return say("The time is up. The same command goes on from here.");
       const project = await workshop.open(task);
-      if ((await judge(project, task, signal)).passed) {
+      // This also fills the caches of a compiler, off the clock.
+      if (await passes(project, task.holdout ?? task.test, signal)) {
         throw invalid(`${task.id} passes before any change`, "Give it a fault that its tests catch.");
       }
       await loadModel(model, signal);
       const cap = AbortSignal.timeout(capSeconds * 1000);
       const startedAt = performance.now();
-      const trial = { task, project, model, attempts, signal: AbortSignal.any([signal, cap]) };
+      const trial = { task, project, model: tapped, attempts, signal: AbortSignal.any([signal, cap]) };
       const effort = await WAYS[way].solve(trial).catch((error) => {
         if (!cap.aborted) throw error;
       });
       const seconds = effort ? Math.round((performance.now() - startedAt) / 100) / 10 : capSeconds;
       const passed = effort !== undefined && (await judge(project, task, signal)).passed;
+      const wrong = passed && task.suite ? !await passes(project, task.suite, signal) : undefined;
+      const [read, written] = tap ? await tokenizer.count(tap.take()) : [];
       const status = effort?.status ?? "capped";
       await results.put("trials", key, {
         capSeconds,
@@ -71,8 +77,14 @@ export async function runTrials(
         status,
         attempts: effort?.attempts,
         seconds,
+        wrong,
+        tokens: tap && { read: read!, written: written! },
       });
-      say(`${task.id}, ${way}: ${passed ? "passed" : "not passed"} (${status}, ${seconds} s)`);
+      say(
+        `${task.id}, ${way}: ${
+          wrong ? "passed wrongly" : passed ? "passed" : "not passed"
+        } (${status}, ${seconds} s)`,
+      );
     }
   };
   await Promise.all(Array.from({ length: jobs }, work));

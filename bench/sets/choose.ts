@@ -3,11 +3,13 @@ import { humanEvalSets } from "./humaneval.ts";
 import { realFileTasks } from "./real_files.ts";
 import type { Task } from "./task.ts";
 
-export const SETS = ["real", "humaneval", "tuning"] as const;
+export const SETS = ["real", "across", "bugs", "humaneval", "tuning"] as const;
 export type SetName = (typeof SETS)[number];
 
+export type SetTask = Task & { set: SetName };
+
 /** `wanted` holds ids, function names, and places in the set such as `3` or `1-20`. */
-export function pickTasks(tasks: Task[], wanted?: string[]): Task[] {
+export function pickTasks<T extends Task>(tasks: T[], wanted?: string[]): T[] {
   const picked = wanted?.flatMap((word) => {
     const [, first, last = first] = /^([1-9]\d*)(?:-(\d+))?$/.exec(word) ?? [];
     const found = first
@@ -19,8 +21,22 @@ export function pickTasks(tasks: Task[], wanted?: string[]): Task[] {
   return [...new Set(picked ?? tasks)];
 }
 
+/** Steps of this size round a circle never bunch up. */
+const GOLDEN_RATIO = (Math.sqrt(5) - 1) / 2;
+
+/** The tasks in a fixed order of which every beginning is spread over the sets and their libraries. */
+export const spread = <T>(tasks: T[]): T[] =>
+  tasks.map((task, index) => ({ task, place: index * GOLDEN_RATIO % 1 })).sort((a, b) => a.place - b.place)
+    .map(({ task }) => task);
+
 export async function chooseTasks(
-  { set, tasks, humaneval }: { set: SetName; tasks?: string[]; humaneval?: string },
-): Promise<Task[]> {
-  return pickTasks(set === "real" ? await realFileTasks() : (await humanEvalSets(humaneval))[set], tasks);
+  { set: sets, tasks, humaneval }: { set: readonly SetName[]; tasks?: string[]; humaneval?: string },
+): Promise<SetTask[]> {
+  const all: SetTask[] = [];
+  for (const set of sets) {
+    const isHumanEval = set === "humaneval" || set === "tuning";
+    const some = isHumanEval ? (await humanEvalSets(humaneval))[set] : await realFileTasks(set);
+    all.push(...some.map((task) => ({ ...task, set })));
+  }
+  return pickTasks(all, tasks);
 }

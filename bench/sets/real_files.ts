@@ -1,41 +1,32 @@
 import { join } from "node:path";
-import { makeVenv, outputOf, pipInstall, provided } from "../tools.ts";
-import RECIPES from "./recipes.json" with { type: "json" };
+import ACROSS from "./across.json" with { type: "json" };
+import BUGS from "./bugs.json" with { type: "json" };
+import { earlierText, LIBRARIES, type Library } from "./libraries.ts";
+import REAL from "./real.json" with { type: "json" };
 import { cutBlock, type Task } from "./task.ts";
 
-type Recipe = (typeof RECIPES)[number];
-
-interface Library {
-  /** The release with its own tests and their runner, as a repository would hold them. */
-  provide(): Promise<string>;
-  opening(symbol: string): string;
-  emptied(definition: string): string;
-  test(recipe: Recipe): string;
+/** How a task is cut from a library. With neither `bug` nor `faultyIn`, the function's body is taken out. */
+interface Recipe {
+  library: string;
+  path: string;
+  symbol: string;
+  goal: string;
+  /** The test file, and how the test that is most to the point starts. */
+  tests: string;
+  case: string;
+  /** Picks the tests to run, where the name of `case` does not. */
+  select?: string;
+  /** A fault to plant: the right text, and the wrong. */
+  bug?: string[];
+  /** The earlier release whose version of the function has a real bug. */
+  faultyIn?: string;
+  uses?: string[];
 }
 
-const LIBRARIES: Record<string, Library> = {
-  toolz: {
-    provide: () =>
-      provided("toolz-1.0.0-pytest-8.3.5", async (folder) => {
-        await pipInstall("--no-compile", "--target", folder, "toolz==1.0.0");
-        await makeVenv(join(folder, ".venv"), "pytest==8.3.5");
-      }),
-    opening: (symbol) => `def ${symbol}(`,
-    emptied: (definition) => `${/^[^]*?"""[^]*?"""\n/.exec(definition)![0]}    raise NotImplementedError\n`,
-    test: ({ tests, symbol }) => `.venv/bin/python -m pytest -q ${tests} -k test_${symbol}`,
-  },
-  "fast-uri": {
-    provide: () =>
-      provided("fast-uri-3.1.0-tape-5.9.0", async (cwd) => {
-        await outputOf(["npm", "install", "--prefix", ".", "--ignore-scripts", "tape@5.9.0"], { cwd });
-        const archive = (await outputOf(["npm", "pack", "--silent", "fast-uri@3.1.0"], { cwd })).trim();
-        await outputOf(["tar", "-xzf", archive, "--strip-components=1"], { cwd });
-        await Deno.remove(join(cwd, archive));
-      }),
-    opening: (symbol) => `function ${symbol} (`,
-    emptied: (definition) => `${definition.split("\n")[0]}\n  throw new Error('not implemented')\n}\n`,
-    test: ({ tests }) => `node ${tests}`,
-  },
+export const RECIPES = {
+  real: REAL.map((recipe): Recipe => ({ select: `test_${recipe.symbol}`, ...recipe })),
+  across: ACROSS as Recipe[],
+  bugs: BUGS as Recipe[],
 };
 
 function planted(definition: string, [right, wrong]: string[]): string {
@@ -44,12 +35,21 @@ function planted(definition: string, [right, wrong]: string[]): string {
   return pieces.join(wrong);
 }
 
+function cutDefinition(text: string, library: Library, symbol: string): ReturnType<typeof cutBlock> {
+  const [name, owner] = symbol.split(".").reverse() as [string, string?];
+  const start = owner ? Math.max(0, text.search(new RegExp(`^class ${owner}\\b`, "m"))) : 0;
+  const [before, definition, after] = cutBlock(text.slice(start), library.opening(name, owner));
+  return [text.slice(0, start) + before, definition, after];
+}
+
 async function cut(recipe: Recipe): Promise<Task> {
-  const { path, symbol, goal, bug, tests } = recipe;
+  const { path, symbol, goal, bug, faultyIn, tests, uses = [] } = recipe;
   const library = LIBRARIES[recipe.library]!;
   const template = await library.provide();
   const read = (name: string): Promise<string> => Deno.readTextFile(join(template, name));
-  const [before, right, after] = cutBlock(await read(path), library.opening(symbol));
+  const [before, right, after] = cutDefinition(await read(path), library, symbol);
+  const earlier = faultyIn &&
+    cutDefinition(await earlierText(recipe.library, faultyIn, path), library, symbol)[1];
   const text = await read(tests);
   return {
     id: `${recipe.library}/${symbol}`,
@@ -57,15 +57,16 @@ async function cut(recipe: Recipe): Promise<Task> {
     symbol,
     goal,
     before,
-    broken: bug ? planted(right, bug) : library.emptied(right),
+    broken: earlier || (bug ? planted(right, bug) : library.emptied(right)),
     right,
     after,
-    test: library.test(recipe),
+    uses,
+    test: library.test(tests, recipe.select ?? /(\w+)\(/.exec(recipe.case)![1]!),
+    suite: library.suite(tests),
     shown: { path: tests, text, excerpt: cutBlock(text, recipe.case)[1] },
     template,
   };
 }
 
-export const REAL_FILE_COUNT = RECIPES.length;
-
-export const realFileTasks = (): Promise<Task[]> => Array.fromAsync(RECIPES, cut);
+export const realFileTasks = (set: keyof typeof RECIPES): Promise<Task[]> =>
+  Array.fromAsync(RECIPES[set], cut);

@@ -10,6 +10,10 @@ export interface Task {
   after: string;
   test: string;
   holdout?: string;
+  /** Held-back tests that no way is told of. An answer that passes `test` and fails these is a wrong pass. */
+  suite?: string;
+  /** The library's own definitions that `right` uses. A field starts with a dot. */
+  uses?: string[];
   /** The test file that may be shown, and the one test in it that is most to the point. */
   shown: { path: string; text: string; excerpt: string };
   /** A folder that the repository starts as, and files to add to it. */

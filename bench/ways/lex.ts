@@ -1,3 +1,5 @@
+import { resolve } from "node:path";
+import { invalid } from "../../src/core/errors.ts";
 import { fenced } from "../../src/core/text.ts";
 import { fenceLanguage } from "../../src/syntax/languages/registry.ts";
 import { runProcess } from "../../src/core/process.ts";
@@ -15,9 +17,10 @@ export async function receiptFrom(
   { project, model, signal }: Pick<Trial, "project" | "model" | "signal">,
   [command, ...args]: string[],
   input?: string,
+  program = LEX_ARGV,
 ): Promise<Receipt> {
   const argv = [
-    ...LEX_ARGV,
+    ...program,
     command!,
     "--json",
     "--server",
@@ -34,7 +37,8 @@ export async function receiptFrom(
   return receipt;
 }
 
-export const lex: Way = {
+const lexRunBy = (program: () => string[]): Way => ({
+  prepare: () => Promise.resolve(program()),
   // A docstring that a reply omits stays, so lex does not ask for it.
   rightReply: ({ path, right }) =>
     fenced(right.replace(/(?<=^def [^"]*:\n) +r?"""[^]*?"""\n/, ""), `${fenceLanguage(path)} path=${path}`),
@@ -44,7 +48,20 @@ export const lex: Way = {
       trial,
       ["exec", "-", "--apply", "--attempts", `${trial.attempts}`],
       packet,
+      program(),
     );
     return { status: receipt.status, attempts: receipt.attempts, receipt: receiptText(receipt, true) };
   },
-};
+});
+
+export const lex = lexRunBy(() => LEX_ARGV);
+
+/** Another version of lex, to compare with. */
+export const baseline = lexRunBy(() => {
+  const checkout = Deno.env.get("LEX_BASELINE");
+  if (!checkout) {
+    throw invalid("The baseline way needs another version of lex", "Set LEX_BASELINE to its checkout.");
+  }
+  const inside = (path: string): string => resolve(checkout, path);
+  return [Deno.execPath(), "run", "-A", "--quiet", "--config", inside("deno.json"), inside("src/main.ts")];
+});
