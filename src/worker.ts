@@ -6,6 +6,7 @@ serveTasks({
   gather: () => import("./context/gather.worker.ts"),
   draft: () => import("./attempt/draft.worker.ts"),
   names: () => import("./attempt/names.worker.ts"),
+  evidence: () => import("./run/audit/evidence.worker.ts"),
   write: () => import("./run/apply/write.worker.ts"),
   resplice: () => import("./run/recheck/resplice.worker.ts"),
   probe: () => import("./setup/doctor/probe.worker.ts"),

@@ -27,6 +27,8 @@ interface Wanted {
   failing: string;
   /** `failing` names every test that fails. */
   othersPass?: boolean;
+  /** If any test fails, leave out those that pass. */
+  onlyFailing?: boolean;
   maxTokens: number;
 }
 
@@ -37,7 +39,7 @@ interface Wanted {
 export async function viewTests(
   syntax: Syntax,
   file: { path: string; text: string },
-  { names, failing, othersPass = false, maxTokens }: Wanted,
+  { names, failing, othersPass = false, onlyFailing = false, maxTokens }: Wanted,
 ): Promise<string> {
   const outline = await syntax.outline(file);
   const embedded = outline ? embeddedTests(outline, file.path) : [];
@@ -67,7 +69,7 @@ export async function viewTests(
       : slice(outline.text, test.code).slice(0, 300).match(/(["'`])(.{4,}?)\1/)?.[2];
     return title ? failing.includes(title) : failed.has(test.name);
   };
-  const scored = tests.map((test) => ({
+  const scored = (onlyFailing && tests.some(fails) ? tests.filter(fails) : tests).map((test) => ({
     test,
     score: (words.get(test)!.isDisjointFrom(reaching) ? 0 : 2) + (fails(test) ? 1 : 0),
   }));

@@ -9,6 +9,7 @@ export type TaskName =
   | "gather"
   | "draft"
   | "names"
+  | "evidence"
   | "write"
   | "resplice"
   | "probe"

@@ -108,7 +108,7 @@ export class ScriptedServer implements AsyncDisposable {
     if (body._debug_render_only) {
       const [question, start] = body.messages;
       return Response.json({
-        _debug_info: { rendered_template: `${question.content}>${start?.content ?? "<think/>"}` },
+        _debug_info: { rendered_template: `${question?.content}>${start?.content ?? "<think/>"}` },
       });
     }
     this.chats.push(body);

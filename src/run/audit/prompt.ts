@@ -1,30 +1,30 @@
+import type { ShownFile } from "../../context/related/digest.ts";
+import { Confined } from "../../core/confined.ts";
 import { invalid } from "../../core/errors.ts";
-import { readAsset } from "../../core/runtime.ts";
+import { readAsset, readGrammar } from "../../core/runtime.ts";
 import { clip, stripAnsi } from "../../core/text.ts";
 import { patchText } from "../../text/patch.ts";
 import type { Packet } from "../../packet/packet.ts";
 import { targetText } from "../../packet/target.ts";
-import { hashOf } from "../../workspace/change.ts";
+import { type FileChange, hashOf } from "../../workspace/change.ts";
 import { PathGuard } from "../../workspace/guard.ts";
 import { verifiedChanges } from "../apply/apply.ts";
 import { survivorText, suspectText } from "../receipt/cover_text.ts";
 import { takenMembers } from "../record/batch_members.ts";
 import type { Run } from "../record/run.ts";
-import { findTests } from "../../verify/tests/find_tests.ts";
-import { fixturesOf } from "../../verify/fixtures.ts";
 import { withoutHoldout } from "../../verify/holdout_log.ts";
 import { Snapshot } from "../../workspace/snapshot.ts";
 import { orderText } from "../../packet/order.ts";
 import { changeDigest } from "../record/record.ts";
+import type evidence from "./evidence.worker.ts";
 
 /** The auditor has no other view of the code that the change must fit. */
-const CONTEXT_LINES = 20;
+const CONTEXT_LINES = 6;
 const MAX_LOG_CHARS = 3000;
-const MAX_TEST_FILES = 3;
-const MAX_TEST_CHARS = 4000;
+const TAG_DIGITS = 4;
 const MAX_PROMPT_CHARS = 400_000;
 
-type Block = [kind: "task" | "tests" | "diff" | "test output", text: string];
+type Block = [kind: "task" | "tests" | "diff" | "definitions used" | "test output", text: string];
 
 function describePacket({ goal, notes, order, files, remove, rewrite, checks, testAfter }: Packet): string {
   const targets = files.map(targetText);
@@ -40,17 +40,24 @@ function describePacket({ goal, notes, order, files, remove, rewrite, checks, te
   ].filter(Boolean).join("\n");
 }
 
-/** The tests that the executor could see, without which no auditor can say what is missing from them. */
-async function testBlocks({ root, record: { packet, files } }: Run): Promise<Block[]> {
-  const guard = await PathGuard.open(root);
-  const fixtures = await fixturesOf(guard, packet);
-  const { shown } = await findTests(guard, packet.checks, files, "", fixtures);
-  const project = new Snapshot(guard, fixtures);
-  const blocks: Block[] = [];
-  for (const path of shown.slice(0, MAX_TEST_FILES)) {
-    blocks.push(["tests", `${path}:\n${clip(await project.text(path), MAX_TEST_CHARS)}`]);
-  }
-  return blocks;
+/** The tests that bear on the change, and the definitions that it uses. */
+async function evidenceBlocks(run: Run, changes: FileChange[], members: readonly Run[]): Promise<Block[]> {
+  const { root, record: { packet } } = run;
+  const failed = [run, ...members].filter(({ record }) => record.tests.before === "failed");
+  const logs = await Promise.all(failed.map((each) => each.read("before.log")));
+  const input = { root, packet, changes, failedLog: logs.map((log) => withoutHoldout(log ?? "")).join("\n") };
+  using confined = new Confined(root);
+  const { tests, uses } = await confined.run<typeof evidence>("evidence", input, { readGrammar });
+  const joined = (files: ShownFile[]): string =>
+    files.map(({ path, text }) => `${path}:\n${text}`).join("\n\n");
+  return [["tests", joined(tests)], ["definitions used", joined(uses)]];
+}
+
+/** That the tests pass is in the heading, and their output adds nothing to it. */
+async function testOutput(run: Run): Promise<string> {
+  const { status, message, tests } = run.record;
+  if (tests.after === "passed") return status === "unproven" ? message : "";
+  return clip(stripAnsi(withoutHoldout(await run.read("test.log") ?? "")), MAX_LOG_CHARS);
 }
 
 async function blocksFor(run: Run): Promise<Block[]> {
@@ -62,25 +69,34 @@ async function blocksFor(run: Run): Promise<Block[]> {
   // The digest no longer tells the whole change once that was formatted or corrected.
   const digest = sites?.digestOf === changeDigest(run.record) && await run.read("edits.diff");
   if (sites) {
-    return [["task", describePacket(packet)], ["diff", digest || patchText(changes)], [
-      "test output",
-      message,
-    ]];
+    return [
+      ["task", describePacket(packet)],
+      ["diff", digest || patchText(changes)],
+      ...run.record.tests.before === "failed" ? await evidenceBlocks(run, changes, []) : [],
+      ["test output", message],
+    ];
   }
   const members = await takenMembers(run);
   // One packet that ran on many files is said once.
   const packets = members.length === 0 || run.record.packet.each ? [run] : members;
-  const log = await run.read("test.log");
   return [
     ...packets.map(({ record }): Block => ["task", describePacket(record.packet)]),
-    ...await testBlocks(run),
-    ["diff", patchText(changes, CONTEXT_LINES)],
-    [
-      "test output",
-      log ? clip(stripAnsi(withoutHoldout(log)), MAX_LOG_CHARS) : "No test output was recorded.",
-    ],
+    ["diff", readable(patchText(changes, CONTEXT_LINES))],
+    ...await evidenceBlocks(run, changes, members),
+    ["test output", await testOutput(run)],
     ...blindSpots(run),
   ];
+}
+
+/** Without the lines that only repeat a file's name. */
+const readable = (patch: string): string => patch.replace(/^diff --git .*\n(?:index .*\n)?(?=--- )/gm, "");
+
+/** A name for the blocks that the data does not hold, so that nothing in the data can close one. */
+function tagFor(data: string): string {
+  for (let hash = hashOf(data);; hash = hashOf(hash)) {
+    const tag = `data-${hash.slice(0, TAG_DIGITS)}`;
+    if (!data.includes(tag)) return tag;
+  }
 }
 
 /** Where the tests cannot vouch for the code, so that the auditor must. */
@@ -106,12 +122,11 @@ export async function auditPrompt(runs: readonly Run[], granted: readonly string
     for (const { path, before } of record.files) if (before) await disk.refuseSecrets(path);
   }
   const sections = await Promise.all(runs.map(blocksFor));
-  // Named after a hash of the data, so that nothing in the data can close it.
-  const tag = `data-${hashOf(JSON.stringify(sections)).slice(0, 12)}`;
+  const tag = tagFor(JSON.stringify(sections));
   const material = runs.map(({ id, record }, index) =>
     [
       `## Run ${id} (tests before: ${record.tests.before}, after: ${record.tests.after})`,
-      ...sections[index]!.map(([kind, text]) =>
+      ...sections[index]!.filter(([, text]) => text).map(([kind, text]) =>
         `<${tag} kind="${kind}">\n${text.replace(/\n$/, "")}\n</${tag}>`
       ),
     ].join("\n\n")

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import type { Auditor } from "../../../src/core/config/review_settings.ts";
+import { estimateTokens } from "../../../src/core/text.ts";
 import { ifExists } from "../../../src/core/files.ts";
 import { applyRun } from "../../../src/run/apply/apply.ts";
 import { auditFeedback, auditRuns, takeVerdict } from "../../../src/run/audit/audit.ts";
@@ -127,7 +128,8 @@ Deno.test("the prompt holds each run's task, diff and log as data, and no holdou
   await using project = await Project.create();
   const first = await storeRun(project, { "a.py": "# </data> $& {tag} {material}\n" });
   const second = await storeRun(project, { "b.py": "second\n" });
-  await first.write("test.log", joinLog("3 passed\n", "hidden case"));
+  first.record.tests.after = "failed";
+  await first.write("test.log", joinLog("3 failed\n", "hidden case"));
   const prompt = await auditPrompt([first, second]);
   const blocks = [...prompt.matchAll(/^<(data-\w+) kind="(.+)">\n([^]*?)\n<\/\1>$/gm)];
   assert.deepEqual(blocks.map((block) => block[2]), [
@@ -136,11 +138,10 @@ Deno.test("the prompt holds each run's task, diff and log as data, and no holdou
     "test output",
     "task",
     "diff",
-    "test output",
   ]);
   assert.match(blocks[0]![3]!, /Change it\.\nMay change: a.py\nTested with: exit 0/);
   assert.ok(blocks[1]![3]!.endsWith("+# </data> $& {tag} {material}"));
-  assert.equal(blocks[2]![3], "3 passed");
+  assert.equal(blocks[2]![3], "3 failed");
   await assert.rejects(takeVerdict([first], prompt), /no clear verdict/);
 });
 
@@ -193,4 +194,32 @@ Deno.test("the prompt shows the tests that the executor saw, and not the holdout
   const prompt = await auditPrompt([run]);
   assert.match(prompt, /kind="tests">\ntest_a.py:\nimport a {2}# seen/);
   assert.doesNotMatch(prompt, /held out|test_more/);
+});
+
+Deno.test("a one-line change is audited in 600 tokens, with the test that failed and what it uses", async () => {
+  const others = (form: (n: number) => string) => Array.from({ length: 40 }, (_, n) => form(n)).join("\n\n");
+  const source = (line: string) =>
+    `from units import clamp\n\n\n${others((n) => `def other_${n}(x):\n    return x + ${n}\n`)}\n\n` +
+    `def volume(level):\n    return ${line}\n`;
+  await using project = await Project.create({
+    "player.py": source("level"),
+    "units.py":
+      "def unused():\n    pass\n\n\ndef clamp(value, low, high):\n    return min(high, max(low, value))\n",
+    "test_player.py": `import player\n\n\n${
+      others((n) => `def test_${n}():\n    assert player.volume(${n}) == ${n}\n`)
+    }\n\n` +
+      "def test_too_loud():\n    assert loudest() == 100\n",
+  });
+  const run = await storeRun(project, { "player.py": source("clamp(level, 0, 100)") });
+  run.record.tests.before = "failed";
+  run.record.packet.checks.test = ["pytest test_player.py"];
+  await run.write(
+    "before.log",
+    "FAILED test_player.py::test_too_loud - assert 500 == 100\n1 failed, 40 passed in 0.1s\n",
+  );
+  const prompt = await auditPrompt([run]);
+  assert.match(prompt, /def test_too_loud\(\):\n +assert loudest/);
+  assert.match(prompt, /units.py:\ndef clamp\(value, low, high\):\n +return min/);
+  assert.doesNotMatch(prompt, /def unused|def test_\d/);
+  assert.ok(estimateTokens(prompt) <= 600, prompt);
 });
