@@ -21,7 +21,7 @@ import { addSweepCommands } from "./sweeps/command.ts";
 import { tablesOf, withTables } from "./tables.ts";
 import { openTokenizer } from "./tokenizer.ts";
 import { PROJECT_ROOT, say } from "./tools.ts";
-import { WAY_NAMES } from "./ways/ways.ts";
+import { COMPARED_WAYS, WAY_NAMES } from "./ways/ways.ts";
 
 const RESULTS = join(PROJECT_ROOT, "bench", "results");
 const PAGES = ["benchmarks.md", "fix.md", "replies.md"].map((name) => join(PROJECT_ROOT, "docs", name));
@@ -29,9 +29,7 @@ const PAGES = ["benchmarks.md", "fix.md", "replies.md"].map((name) => join(PROJE
 const set = new Option("--set <names...>", "the tasks").choices(SETS).default(["real"] as const);
 const tasks = new Option("--tasks <tasks...>", "ids, function names, or places in the set such as 1-20");
 const humaneval = new Option("--humaneval <file>", "the path of HumanEval.jsonl.gz");
-const ways = new Option("--ways <names...>", "the ways to run").choices(WAY_NAMES).default(
-  WAY_NAMES.filter((name) => name !== "baseline"),
-);
+const ways = new Option("--ways <names...>", "the ways to run").choices(WAY_NAMES).default(COMPARED_WAYS);
 const again = new Option("--again", "measure again what has a result already");
 const results = new Option("--results <folder>", "where results are kept").default(RESULTS, "bench/results");
 const tokenizer = new Option("--tokenizer <file>", "a model's tokenizer.json (default: lex's estimate)");

@@ -4,24 +4,14 @@ import { distinct, markdown, NOT_RUN, origin, whole } from "./markdown.ts";
 import { median } from "./median.ts";
 import { EMPTY_SCRIPT } from "./parts/overhead.ts";
 import { BATCH, BATCH_SIZE } from "./parts/planner.ts";
+import { pairedTrials, promptsTable, versionsTable } from "./parts/tables.ts";
 import { repliesTable } from "./replies/table.ts";
 import type { Cost, Results, Row } from "./results.ts";
-import type { SetName } from "./sets/choose.ts";
-import { HUMANEVAL_COUNT } from "./sets/humaneval.ts";
+import { SET_TITLES, sizeOf } from "./sets/choose.ts";
 import { RECIPES } from "./sets/real_files.ts";
 import { scaleTable, sweepsTable } from "./sweeps/tables.ts";
-import { WAY_NAMES } from "./ways/ways.ts";
+import { COMPARED_WAYS } from "./ways/ways.ts";
 
-const SET_TITLES = {
-  real: "Real files",
-  across: "Needs another file",
-  bugs: "Real bugs",
-  humaneval: "HumanEval",
-  tuning: "HumanEval, tuning set",
-};
-
-const sizeOf = (set: SetName): number =>
-  set === "humaneval" || set === "tuning" ? HUMANEVAL_COUNT : RECIPES[set].length;
 const total = ({ read, written }: Cost): number => read + written;
 const middle = <T>(rows: T[], value: (row: T) => number): string => whole(median(rows.map(value)));
 
@@ -47,7 +37,7 @@ function trialLines(rows: Row<"trials">[]): string[][] {
   const line = (title: string, some: Row<"trials">[]): string[] => [
     title,
     String(attemptLimit),
-    ...WAY_NAMES.map((name) => trialCell(some.filter(({ way }) => way === name))),
+    ...COMPARED_WAYS.map((name) => trialCell(some.filter(({ way }) => way === name))),
   ];
   return [
     line(`${SET_TITLES[set]} (${sizeOf(set)} tasks)`, rows),
@@ -59,7 +49,7 @@ function trialsTable(rows: Row<"trials">[]): string {
   const cells = Map.groupBy(rows, ({ set, attemptLimit }) => `${set} ${attemptLimit}`);
   const lines = [...cells.keys()].sort().flatMap((key) => trialLines(cells.get(key)!));
   return [
-    markdown(["Set", "Attempts", ...WAY_NAMES], lines),
+    markdown(["Set", "Attempts", ...COMPARED_WAYS], lines),
     `\`${rows[0]!.model}\`, ${origin(rows, { timed: true })}`,
   ].join("\n\n");
 }
@@ -67,7 +57,7 @@ function trialsTable(rows: Row<"trials">[]): string {
 function tokensTable(rows: Row<"tokens">[]): string {
   const of = (name: string): Row<"tokens">[] => rows.filter(({ way }) => way === name);
   const wholeFile = new Map(of("whole-file").map((row) => [row.task, total(row)]));
-  const lines = WAY_NAMES.map((name) => {
+  const lines = COMPARED_WAYS.map((name) => {
     const some = of(name);
     if (some.length === 0) return [name, NOT_RUN, "", "", "", ""];
     const shares = some.filter(({ task }) => wholeFile.has(task)).map((row) =>
@@ -122,8 +112,16 @@ function tablesBy<T>(rows: T[], key: (row: T) => string, table: (rows: T[]) => s
 }
 
 export async function tablesOf(results: Results): Promise<Record<string, string>> {
+  const trials = await results.rows("trials");
+  const paired = pairedTrials(trials);
   return {
-    trials: tablesBy(await results.rows("trials"), (row) => `${row.model} ${row.hardware}`, trialsTable),
+    versions: tablesBy(paired, (row) => `${row.model} ${row.hardware} ${row.capSeconds}`, versionsTable),
+    prompts: tablesBy(await results.rows("prompts"), (row) => row.tokenizer, promptsTable),
+    trials: tablesBy(
+      trials.filter((row) => row.way !== "baseline" && !paired.includes(row)),
+      (row) => `${row.model} ${row.hardware}`,
+      trialsTable,
+    ),
     tokens: tablesBy(await results.rows("tokens"), (row) => row.tokenizer, tokensTable),
     planner: tablesBy(await results.rows("planner"), (row) => row.tokenizer, plannerTable),
     sweeps: tablesBy(await results.rows("sweeps"), (row) => `${row.model} ${row.hardware}`, sweepsTable),

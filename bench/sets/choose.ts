@@ -1,10 +1,21 @@
 import { invalid } from "../../src/core/errors.ts";
-import { humanEvalSets } from "./humaneval.ts";
-import { realFileTasks } from "./real_files.ts";
+import { HUMANEVAL_COUNT, humanEvalSets } from "./humaneval.ts";
+import { realFileTasks, RECIPES } from "./real_files.ts";
 import type { Task } from "./task.ts";
 
 export const SETS = ["real", "across", "bugs", "humaneval", "tuning"] as const;
 export type SetName = (typeof SETS)[number];
+
+export const SET_TITLES = {
+  real: "Real files",
+  across: "Needs another file",
+  bugs: "Real bugs",
+  humaneval: "HumanEval",
+  tuning: "HumanEval, tuning set",
+};
+
+export const sizeOf = (set: SetName): number =>
+  set === "humaneval" || set === "tuning" ? HUMANEVAL_COUNT : RECIPES[set].length;
 
 export type SetTask = Task & { set: SetName };
 

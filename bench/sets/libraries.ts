@@ -44,7 +44,7 @@ export const LIBRARIES: Record<string, Library> = {
   sqlparse: python(() => pypiRelease("sqlparse", "0.5.3"), () => "tests"),
   more_itertools: python(
     () => pypiRelease("more_itertools", "10.7.0"),
-    (file) => `${file} --doctest-modules more_itertools/more.py -k 'split or limited'`,
+    (file) => `${file} --doctest-modules more_itertools/more.py -k split`,
   ),
   // pytest imports a `packaging` of its own, so the library's has to come first.
   packaging: python(

@@ -25,10 +25,8 @@ interface Wanted {
   names: string[];
   /** How the tests fail now. */
   failing: string;
-  /** `failing` names every test that fails. */
+  /** `failing` names every test that fails, so if it names any, the others are left out. */
   othersPass?: boolean;
-  /** If any test fails, leave out those that pass. */
-  onlyFailing?: boolean;
   maxTokens: number;
 }
 
@@ -39,7 +37,7 @@ interface Wanted {
 export async function viewTests(
   syntax: Syntax,
   file: { path: string; text: string },
-  { names, failing, othersPass = false, onlyFailing = false, maxTokens }: Wanted,
+  { names, failing, othersPass = false, maxTokens }: Wanted,
 ): Promise<string> {
   const outline = await syntax.outline(file);
   const embedded = outline ? embeddedTests(outline, file.path) : [];
@@ -69,14 +67,14 @@ export async function viewTests(
       : slice(outline.text, test.code).slice(0, 300).match(/(["'`])(.{4,}?)\1/)?.[2];
     return title ? failing.includes(title) : failed.has(test.name);
   };
-  const scored = (onlyFailing && tests.some(fails) ? tests.filter(fails) : tests).map((test) => ({
+  const scored = (othersPass && tests.some(fails) ? tests.filter(fails) : tests).map((test) => ({
     test,
     score: (words.get(test)!.isDisjointFrom(reaching) ? 0 : 2) + (fails(test) ? 1 : 0),
   }));
-  // Beside a test that names the target and fails, one that passes, or does not name it, adds little.
+  // Beside a test that names the target and fails, one that does not name it adds little.
   // Where none names it, one is enough to show how the code is used.
   const best = scored.reduce((most, { score }) => Math.max(most, score), 0);
-  const least = best === 3 ? (othersPass ? 3 : 2) : Math.min(best, 1);
+  const least = best === 3 ? 2 : Math.min(best, 1);
   const ranked = scored.filter(({ score }) => score >= least).sort((a, b) => b.score - a.score)
     .slice(0, best < 2 && wanted.size > 0 ? 1 : MAX_TESTS);
 

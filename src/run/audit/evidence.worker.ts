@@ -81,7 +81,7 @@ const evidence: Task<EvidenceInput, Evidence, GrammarHost> = async (input, host)
   const named = shown.filter((path) => failing.includes(path.split("/").at(-1)!));
   const paths = (named.length > 0 ? named : shown).slice(0, MAX_TEST_FILES);
   const names = changed.map(({ item }) => symbolOf(item));
-  const wanted = { names, failing, onlyFailing: true, maxTokens: room(BUDGET.tests) / paths.length };
+  const wanted = { names, failing, othersPass: true, maxTokens: room(BUDGET.tests) / paths.length };
   const tests = await Array.fromAsync(paths, async (path) => {
     const text = await codebase.text(path);
     return { path, text: text && await viewTests(syntax, { path, text }, wanted) };
