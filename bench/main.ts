@@ -52,6 +52,7 @@ program.command("run").description("Pass rate and time on a real model")
   )
   .option("--jobs <n>", "trials at once, for pass rates alone", wholeNumber(1, 64), 1)
   .option("--minutes <n>", "start no task after this long", wholeNumber(1, 100_000), Infinity)
+  .option("--show", "print what the model read and wrote")
   .addOption(tokenizer).addOption(again).addOption(results)
   .action(async (flags) => {
     const sitting = {

@@ -5,6 +5,12 @@ interface Streamed {
   message?: { content?: string; thinking?: string };
 }
 
+const textOf = (stream: string): string =>
+  stream.split("\n").map((line) => {
+    const { thinking = "", content = "" } = (parseJson(line) as Streamed | undefined)?.message ?? {};
+    return thinking + content;
+  }).join("");
+
 /**
  * Passes requests on to Ollama, and keeps the text of each chat. Ollama reports no counts for a reply that is cut
  * short, as the last one of a capped trial is.
@@ -46,12 +52,9 @@ export class Tap implements AsyncDisposable {
   /** All that the model was sent, and all that it wrote, since this was last called. */
   take(): [read: string, written: string] {
     const chats = this.#chats.splice(0);
-    const records = chats.flatMap(({ stream }) =>
-      stream.split("\n").map((line) => parseJson(line) as Streamed)
-    );
     return [
       chats.map(({ prompt }) => prompt).join("\n"),
-      records.map((each) => `${each?.message?.thinking ?? ""}${each?.message?.content ?? ""}`).join(""),
+      chats.map(({ stream }) => textOf(stream)).join("\n"),
     ];
   }
 

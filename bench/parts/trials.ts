@@ -20,6 +20,8 @@ export interface Sitting {
   /** No trial starts after this. */
   minutes: number;
   again?: boolean;
+  /** Print what the model was sent, and what it wrote. */
+  show?: boolean;
   /** Trials at once. Their times then mean nothing. */
   jobs: number;
 }
@@ -34,7 +36,7 @@ export async function modelAt(server: string, name?: string): Promise<Model> {
 /** Runs each way on each task, but for those that have a result already. */
 export async function runTrials(
   tasks: SetTask[],
-  { tokenizer, ways, model, attempts, capSeconds, minutes, again, jobs }: Sitting,
+  { tokenizer, ways, model, attempts, capSeconds, minutes, again, show, jobs }: Sitting,
   results: Results,
   signal: AbortSignal,
 ): Promise<void> {
@@ -68,7 +70,9 @@ export async function runTrials(
       const seconds = effort ? Math.round((performance.now() - startedAt) / 100) / 10 : capSeconds;
       const passed = effort !== undefined && (await judge(project, task, signal)).passed;
       const wrong = passed && task.suite ? !await passes(project, task.suite, signal) : undefined;
-      const [read, written] = tap ? await tokenizer.count(tap.take()) : [];
+      const texts = tap?.take() ?? [];
+      if (show) texts.forEach(say);
+      const [read, written] = await tokenizer.count(texts);
       const status = effort?.status ?? "capped";
       await results.put("trials", key, {
         capSeconds,
