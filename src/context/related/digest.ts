@@ -6,7 +6,7 @@ import type { Definition } from "./code_index.ts";
 import { isConstructor } from "./uses.ts";
 
 /** A function up to this size is shown with its body, which says more than its signature. */
-const SHORT_CODE_TOKENS = 60;
+const CODE_TOKENS = { code: 60, example: 150 };
 const MAX_FIELDS_TOKENS = 110;
 const MAX_FIELDS = 30;
 const MAX_READ_CHARS = 20_000;
@@ -20,7 +20,9 @@ export interface ShownFile {
   text: string;
 }
 
-type Detail = "code" | "signature";
+/** From the least to the most. */
+const DETAILS = ["signature", "code", "example"] as const;
+type Detail = (typeof DETAILS)[number];
 
 /**
  * What a constructor or a struct says of fields: the lines that declare them, and then, for when those are too many,
@@ -54,9 +56,10 @@ function fieldForms({ outline, item }: Definition): string[] {
 
 function addDefinition(excerpt: Excerpt, definition: Definition, detail: Detail): void {
   const { item } = definition;
-  if (detail === "code" && excerpt.addCode(item, SHORT_CODE_TOKENS)) return;
-  const fields = detail === "code" &&
-    fieldForms(definition).find((form) => estimateTokens(form) <= MAX_FIELDS_TOKENS);
+  if (detail !== "signature" && excerpt.addCode(item, CODE_TOKENS[detail])) return;
+  const forms = detail === "signature" ? [] : fieldForms(definition);
+  const fields = forms.find((form) => estimateTokens(form) <= MAX_FIELDS_TOKENS) ??
+    (forms.length > 1 && forms.at(-1));
   if (fields) excerpt.addAs(item, fields);
   else excerpt.addStub(item);
 }
@@ -74,7 +77,10 @@ export class Digest {
   add(definitions: readonly Definition[], detail: Detail, maxTokens: number): void {
     for (const definition of definitions) {
       const had = this.#chosen.get(definition);
-      if (had === "code" || had === detail || /^(?:overload|setter|deleter)$/.test(definition.item.variant)) {
+      if (
+        (had && DETAILS.indexOf(had) >= DETAILS.indexOf(detail)) ||
+        /^(?:overload|setter|deleter)$/.test(definition.item.variant)
+      ) {
         continue;
       }
       this.#chosen.set(definition, detail);

@@ -1,10 +1,10 @@
 import { embeddedTests } from "../../syntax/inline_tests.ts";
-import { allItems, type Item } from "../../syntax/outline.ts";
-import { applyEdits, encloses, type Span } from "../../text/spans.ts";
+import { allItems, codeOf, type Item } from "../../syntax/outline.ts";
+import { applyEdits, encloses, type Span, wordsOf } from "../../text/spans.ts";
 import { termsOf } from "../view_lines.ts";
 import type { CodeIndex, Definition } from "./code_index.ts";
 import { referencesInCode } from "./references.ts";
-import { typeMembers } from "./uses.ts";
+import { definitionsUsed, isConstructor, typeMembers, typesInPlay, withBases } from "./uses.ts";
 
 const MAX_IMPORTED_NAMES = 100;
 const MAX_MODELS = 8;
@@ -22,11 +22,14 @@ export interface Blank {
   types: Definition[];
 }
 
+type Scores = Map<Definition, number>;
+
+const isAlike = (a: string, b: string): boolean =>
+  a === b || (Math.min(a.length, b.length) >= 4 && a.startsWith(b.slice(0, 4)));
+
 /** The share of a name's words that stand in `terms`, whatever their endings. */
 function overlap(name: string, terms: readonly string[]): number {
   const own = [...termsOf(name)];
-  const isAlike = (a: string, b: string): boolean =>
-    a === b || (Math.min(a.length, b.length) >= 4 && a.slice(0, 5).startsWith(b.slice(0, 4)));
   return own.filter((word) => terms.some((term) => isAlike(word, term))).length / Math.max(1, own.length);
 }
 
@@ -85,16 +88,58 @@ export async function countNames(
 }
 
 /**
+ * What the file's functions that are most like the blank use, with more weight for the more alike. A member of a value
+ * whose type is not declared is looked for among the types that the file can name.
+ */
+async function usedByLookAlikes(codebase: CodeIndex, blank: Blank, nameable: Definition[]): Promise<Scores> {
+  const scores: Scores = new Map();
+  const members = Map.groupBy(await typeMembers(codebase, ...nameable), ({ item }) => item.name);
+  for (const [rank, { outline, item }] of (await lookAlikes(codebase, blank)).entries()) {
+    const references = await referencesInCode(codebase.syntax, blank.path, codeOf(outline, item));
+    const used = await definitionsUsed(codebase, blank.path, references, item.path.slice(-2, -1));
+    const untyped = references.filter(({ name, after }) =>
+      after !== undefined && members.get(name)?.length === 1 && !used.some((each) => each.item.name === name)
+    );
+    for (const each of new Set([...used, ...untyped.flatMap(({ name }) => members.get(name)!)])) {
+      scores.set(each, (scores.get(each) ?? 0) + 1 / (1 + rank) ** 0.7);
+    }
+  }
+  return scores;
+}
+
+/** How well each name matches the blank's name and description. A word that many of the names hold says little. */
+function spokenOf(candidates: readonly Definition[], { names, about }: Blank): Scores {
+  const holders = Map.groupBy(candidates.flatMap(({ item }) => [...termsOf(item.name)]), (term) => term);
+  const [own, terms] = [[...termsOf(names[0]?.split(".").at(-1) ?? "")], [...termsOf(about)]];
+  const quoted = wordsOf(about);
+  return new Map(candidates.map((each) => {
+    const { name } = each.item;
+    const words = termsOf(name);
+    let [matched, all] = [0, 0];
+    for (const word of words) {
+      const weight = 1 / Math.sqrt(holders.get(word)!.length);
+      const isIn = (list: string[]): boolean => list.some((other) => isAlike(word, other));
+      matched += weight * (isIn(own) ? 1.3 : isIn(terms) ? 1 : 0);
+      all += weight;
+    }
+    const share = matched / (all || 1);
+    // A name of one word turns up in any description.
+    return [each, words.size > 1 ? 1.4 * share ** 2 + (quoted.has(name) ? 1 : 0) : 0.7 * share ** 2];
+  }));
+}
+
+/**
  * What unwritten code will probably use, the likeliest first: what its description speaks of, what its look-alikes
  * use, and what is imported or defined for it and used by nothing yet.
  */
 export async function likelyUses(codebase: CodeIndex, blank: Blank): Promise<Definition[]> {
-  const { path, about, types } = blank;
+  const { path, types } = blank;
   const own = await codebase.packageOf(path);
   const local = await codebase.topLevel(own);
-  const members = await typeMembers(codebase, ...types);
+  const members = await typeMembers(codebase, ...await withBases(codebase, types));
+  const held = await typeMembers(codebase, ...await typesInPlay(codebase, types));
   const { taken, offered } = await importedBy(codebase, path);
-  const scores = new Map<Definition, number>();
+  const scores: Scores = new Map();
   const add = (each: Definition, score: number): void =>
     void scores.set(each, (scores.get(each) ?? 0) + score);
 
@@ -108,21 +153,16 @@ export async function likelyUses(codebase: CodeIndex, blank: Blank): Promise<Def
   );
   for (const group of idle.values()) group.forEach((each) => add(each, 2 / group.length));
   unused(taken, 0).forEach((each) => add(each, 3));
-  taken.forEach((each) => add(each, 0.5));
-  members.forEach((each) => add(each, each.item.path[0] === types[0]?.item.name ? 0.4 : 0.2));
+  taken.forEach((each) => add(each, 0.25));
+  members.forEach((each) => add(each, each.item.path[0] === types[0]?.item.name ? 0.4 : 0.25));
 
-  const models = await Promise.all((await lookAlikes(codebase, blank)).map(async ({ outline, item }) => {
-    const body = outline.text.slice(item.body?.start ?? item.code.start, item.code.end);
-    return new Set((await referencesInCode(codebase.syntax, path, body)).map(({ name }) => name));
-  }));
-  const terms = [...termsOf(`${blank.names.join(" ")} ${about}`)];
-  for (const each of new Set([...local, ...members, ...taken, ...offered])) {
-    const { name } = each.item;
-    // A name of one word turns up in any description.
-    const weight = termsOf(name).size > 1 ? 1.4 : 0.7;
-    add(each, weight * overlap(name, terms) ** 2 + (each.path === path ? 0.1 : 0));
-    models.forEach((names, rank) => add(each, names.has(name) ? 1 / (1 + rank) ** 0.7 : 0));
+  const nameable = [...new Set([...local, ...taken, ...offered])];
+  const nameableTypes = nameable.filter(({ item }) => item.kind === "type").slice(0, MAX_IMPORTED_NAMES);
+  for (const [each, score] of await usedByLookAlikes(codebase, blank, nameableTypes)) add(each, score);
+  for (const [each, score] of spokenOf([...new Set([...nameable, ...members, ...held])], blank)) {
+    add(each, score + (each.path === path ? 0.1 : 0));
   }
-  return [...scores].filter(([{ item }, score]) => score >= MIN_SCORE && !item.name.startsWith("__"))
+  const isGuess = ({ item }: Definition): boolean => isConstructor(item) || !item.name.startsWith("__");
+  return [...scores].filter(([each, score]) => score >= MIN_SCORE && isGuess(each))
     .sort((a, b) => b[1] - a[1]).map(([each]) => each);
 }

@@ -19,8 +19,8 @@ import { referencesInCode, referencesInProse } from "./references.ts";
 import { definitionsUsed, isConstructor, ownerTypes, typeMembers } from "./uses.ts";
 
 /** In tokens, each with those before it: what is surely needed, and then bodies and guesses, which only may be. */
-const BUDGET = { signatures: 600, fields: 450, guesses: 280, bodies: 240 };
-const MAX_GUESSES = 12;
+const BUDGET = { signatures: 600, fields: 450, guesses: 400, bodies: 240 };
+const MAX_GUESSES = 16;
 const MAX_IMPORT_CHARS = 5000;
 const MAX_NAMES_SEARCHED = 8;
 
@@ -168,12 +168,18 @@ export async function relatedCode(
   // A class's constants come one to a definition, and say less than its constructor or a struct.
   const isConstant = ({ item }: Definition): boolean => item.kind === "value" && item.path.length > 1;
   digest.add(all("state").filter((each) => !isConstant(each)), "code", BUDGET.fields);
-  digest.add(all("likely").slice(0, MAX_GUESSES / 2), "signature", BUDGET.fields);
-  digest.add(all("state"), "signature", BUDGET.guesses);
-  digest.add(all("likely"), "signature", BUDGET.guesses);
+  digest.add(
+    all("likely").slice(0, MAX_GUESSES / 2).filter(({ item }) => !isConstructor(item)),
+    "signature",
+    BUDGET.fields,
+  );
+  digest.add(all("likely").slice(0, MAX_GUESSES / 2).filter(holdsFields), "code", BUDGET.fields);
+  digest.add(all("likely").filter(({ item }) => !isConstructor(item)), "signature", BUDGET.guesses);
+  digest.add(all("example"), "example", BUDGET.guesses);
+  digest.add(all("state"), "signature", BUDGET.bodies);
   digest.add(byTests.filter(isNew).filter(holdsFields), "code", BUDGET.bodies);
   digest.add(byTests.filter(isNew), "signature", BUDGET.bodies);
-  digest.add(all("example", "used"), "code", BUDGET.bodies);
+  digest.add(all("used"), "code", BUDGET.bodies);
   const own = needs.flatMap(({ target: { path }, outline }) => outline ? [{ path, outline }] : []);
   // The files to change come last, next to the code to change.
   return digest.files(own).reverse();
