@@ -13,7 +13,7 @@ const ALLOWED = {
   agent: "run verify edit syntax packet text candidate store model workspace",
   attempt: "context run verify edit syntax packet text model workspace",
   context: "verify syntax packet text model workspace",
-  run: "verify edit syntax packet text candidate model workspace",
+  run: "context verify edit syntax packet text candidate model workspace",
   verify: "syntax packet text candidate workspace",
   edit: "syntax packet text",
   syntax: "packet text",

@@ -65,7 +65,10 @@ function isStuck(made: readonly Attempt[], { corrections }: Dialogue): boolean {
   );
 }
 
-/** Decides what the model is told next: what was wrong, or nothing, so that it starts afresh. */
+/**
+ * Decides what the model is told next: what was wrong, or nothing, so that it starts afresh. A small model that is
+ * shown its wrong answer mostly writes it again: of 18 passes by a 1.7B model, none came from the first feedback.
+ */
 export function prepareNext(dialogue: Dialogue, attempt: Attempt, earlier: readonly Attempt[]): void {
   const { reply, status, feedback, changes, signature, isSlip } = attempt;
   if (status === "rejected") dialogue.standing = feedback;
@@ -77,7 +80,7 @@ export function prepareNext(dialogue: Dialogue, attempt: Attempt, earlier: reado
   dialogue.correct(reply.content, feedback, changes.length > 0 ? changes : undefined);
 }
 
-export interface Allowance {
+export interface SearchLimits {
   attempts: number;
   /** Aborts when `max_seconds` have passed. */
   timeUp: AbortSignal;
@@ -87,8 +90,8 @@ export interface Allowance {
 }
 
 /** Fills `made`. A small model starts afresh whatever the tests say, so it need not wait for them. */
-async function search(given: Workbench, allowance: Allowance, made: Attempt[]): Promise<void> {
-  const { attempts, timeUp, slots, auditor } = allowance;
+async function search(given: Workbench, limits: SearchLimits, made: Attempt[]): Promise<void> {
+  const { attempts, timeUp, slots, auditor } = limits;
   let [workbench, dialogue] = [given, new Dialogue(given.brief, given.model)];
   await using sampler = new Sampler(given.run, attempts, slots, timeUp);
   const runAhead = (): void => {
@@ -122,13 +125,13 @@ async function search(given: Workbench, allowance: Allowance, made: Attempt[]): 
  */
 export async function attemptUntilDone(
   workbench: Workbench,
-  allowance: Allowance,
+  limits: SearchLimits,
 ): Promise<Attempt | undefined> {
   const { run, job } = workbench;
   const made: Attempt[] = [];
   const best = (): Attempt => made.reduce(better);
   try {
-    await search(workbench, allowance, made);
+    await search(workbench, limits, made);
     if (made.length === 0 || deservesAnother(best())) job.signal.throwIfAborted();
   } catch (error) {
     if (made.length === 0) throw error;

@@ -28,7 +28,7 @@ import { codeOf } from "../syntax/outline.ts";
 import { withoutSpace } from "../text/spans.ts";
 import { type GrammarHost, workerSyntax } from "../syntax/worker_syntax.ts";
 
-/** In tokens. Reading is slow on a CPU, so these do not grow with the context. */
+/** In tokens. On a CPU, reading the prompt is most of an attempt, so these do not grow with the context. */
 const BUDGET = { target: 1000, read: 1200, tests: 260 };
 const MAX_FAILURE_CHARS = 500;
 

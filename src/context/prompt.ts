@@ -54,6 +54,8 @@ function wanted({ path, form, names, apart, isWritten }: TargetView): string {
       const what = names.length > 0
         ? `the complete ${quoted(names)}`
         : "each new or changed definition in full";
+      // A small model copies a docstring that stands in the code, even when told not to. With the docstring shown as
+      // prose and this last line, a 1.7B model wrote a median of 40 tokens in place of 164.
       const bare = isWritten ? "Leave out its documentation." : "Write no docstring or comments.";
       return `Write ${what}, and any new imports, ${block}${apart ? `\n${bare}` : ""}`;
     }

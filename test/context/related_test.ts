@@ -130,6 +130,13 @@ Deno.test("an unwritten function is shown its types, and the import that nothing
   assert.match(prompt, /self\.cents = cents[^]*def round_half/);
 });
 
+Deno.test("an unwritten function is shown the method that its look-alike calls on an untyped value", async () => {
+  const text =
+    `import money\n${STEPS}\n\ndef tip_high(m):\n    return m.add_cents(9)\n\n\ndef tip_low(m):\n    pass\n`;
+  const prompt = await promptFor({ "m.py": text, "money.py": MONEY }, "files: m.py#tip_low", "Implement it.");
+  assert.match(prompt, /def add_cents\(self, more\)[^]*return m\.add_cents\(9\)/);
+});
+
 Deno.test("what the goal names is shown, from a file that is not imported or from a long one under read", async () => {
   const files = { "m.py": "def f():\n    return 1\n", "lib/money.py": MONEY, "steps.py": STEPS };
   const prompt = await promptFor(

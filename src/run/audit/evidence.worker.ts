@@ -31,7 +31,7 @@ interface EvidenceInput {
   failedLog: string;
 }
 
-export interface Evidence {
+interface Evidence {
   tests: ShownFile[];
   uses: ShownFile[];
 }
