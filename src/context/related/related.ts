@@ -16,11 +16,13 @@ import type { CodeIndex, Definition } from "./code_index.ts";
 import { Digest, type ShownFile } from "./digest.ts";
 import { type Blank, countNames, likelyUses, lookAlikes } from "./likely.ts";
 import { referencesInCode, referencesInProse } from "./references.ts";
-import { definitionsUsed, isConstructor, ownerTypes, typeMembers } from "./uses.ts";
+import { definitionsUsed, isConstructor, ownerTypes, typeMembers, typesInPlay } from "./uses.ts";
 
 /** In tokens, each with those before it: what is surely needed, and then bodies and guesses, which only may be. */
 const BUDGET = { signatures: 600, fields: 450, guesses: 400, bodies: 240 };
 const MAX_GUESSES = 16;
+const BEST_GUESSES = 8;
+const MAX_REACHED_TYPES = 2;
 const MAX_IMPORT_CHARS = 5000;
 const MAX_NAMES_SEARCHED = 8;
 
@@ -38,6 +40,8 @@ interface Needs {
   state: Definition[];
   example: Definition[];
   likely: Definition[];
+  /** The constructors of the types that the best guesses are, take or return. */
+  fields: Definition[];
 }
 
 /** What the goal names. A plain word counts only if it is capitalised, and a name of code may lie anywhere. */
@@ -93,7 +97,18 @@ async function needsOf(codebase: CodeIndex, target: TargetView, goal: string): P
   const spoken = new Set([...references.map(({ name }) => name), ...intentOf({ goal }).codeWords]);
   const counts = target.isWritten ? undefined : await countNames(codebase, [path]);
   const imported = (name: string): boolean => spoken.has(name) || (!!counts && !counts.has(name));
-  const needs = { target, outline, items, used, named, imported, state: [], example: [], likely: [] };
+  const needs = {
+    target,
+    outline,
+    items,
+    used,
+    named,
+    imported,
+    state: [],
+    example: [],
+    likely: [],
+    fields: [],
+  };
   if (target.isWritten) return { ...needs, state: await stateOf(codebase, named.filter(isType)) };
 
   const types = [
@@ -102,7 +117,9 @@ async function needsOf(codebase: CodeIndex, target: TargetView, goal: string): P
   const blank: Blank = { path, items, names, types, about: `${goal}\n${editable}` };
   const example = (await lookAlikes(codebase, blank)).slice(0, 1);
   const likely = (await likelyUses(codebase, blank)).slice(0, MAX_GUESSES);
-  return { ...needs, state: await stateOf(codebase, types), example, likely };
+  const reached = await typeMembers(codebase, ...await typesInPlay(codebase, likely.slice(0, BEST_GUESSES)));
+  const fields = reached.filter(({ item }) => isConstructor(item)).slice(0, MAX_REACHED_TYPES);
+  return { ...needs, state: await stateOf(codebase, types), example, likely, fields };
 }
 
 /** The first lines of the target's owners, and the imports of what it uses, may use or is shown. */
@@ -155,7 +172,7 @@ export async function relatedCode(
     ];
     return !hidden.some((each) => encloses(each, item) || encloses(item, each)) && !isShown(definition);
   };
-  const all = (...keys: ("used" | "named" | "state" | "example" | "likely")[]): Definition[] =>
+  const all = (...keys: ("used" | "named" | "state" | "example" | "likely" | "fields")[]): Definition[] =>
     keys.flatMap((key) => needs.flatMap((each) => each[key])).filter(isNew).slice(0, 80);
   const holdsFields = ({ item }: Definition): boolean => item.kind !== "function" || isConstructor(item);
 
@@ -169,11 +186,12 @@ export async function relatedCode(
   const isConstant = ({ item }: Definition): boolean => item.kind === "value" && item.path.length > 1;
   digest.add(all("state").filter((each) => !isConstant(each)), "code", BUDGET.fields);
   digest.add(
-    all("likely").slice(0, MAX_GUESSES / 2).filter(({ item }) => !isConstructor(item)),
+    all("likely").slice(0, BEST_GUESSES).filter(({ item }) => !isConstructor(item)),
     "signature",
     BUDGET.fields,
   );
-  digest.add(all("likely").slice(0, MAX_GUESSES / 2).filter(holdsFields), "code", BUDGET.fields);
+  digest.add(all("likely").slice(0, BEST_GUESSES).filter(holdsFields), "code", BUDGET.fields);
+  digest.add(all("fields"), "code", BUDGET.guesses);
   digest.add(all("likely").filter(({ item }) => !isConstructor(item)), "signature", BUDGET.guesses);
   digest.add(all("example"), "example", BUDGET.guesses);
   digest.add(all("state"), "signature", BUDGET.bodies);
