@@ -45,7 +45,8 @@ export const PEER_WAYS = {
     const paths = new Set(trial.findings.map(({ path }) => path));
     // Its PATH has only the system's programs.
     const ruff = (await outputOf(["sh", "-c", "command -v ruff"], { env: trial.project.env })).trim();
-    await askAider(trial, ["--lint", "--lint-cmd", `python: ${ruff} check`, ...paths]);
+    // Its map of the repository would be most of each prompt, and no finding needs it.
+    await askAider(trial, ["--map-tokens=0", "--lint", "--lint-cmd", `python: ${ruff} check`, ...paths]);
   },
 };
 
