@@ -8,12 +8,11 @@ export function ranksTable(rows: Row<"ranks">[]): string {
     title,
     some.length,
     ...[1, 3, 5].map((top) => some.filter(({ rank }) => rank !== null && rank <= top).length),
-    whole(median(some.map(({ seconds }) => seconds))),
   ];
   const lines = [...Map.groupBy(rows, ({ language }) => language), ["All", rows] as const];
-  const head = ["Language", "Bugs", "First", "In the top 3", "In the top 5", "Median seconds"];
+  const head = ["Language", "Bugs", "First", "In the top 3", "In the top 5"];
   const table = markdown(head, lines.map(([title, some]) => line(title, some)));
-  return `${table}\n\nThe ${rows[0]!.set} set. ${origin(rows, { timed: true })}`;
+  return `${table}\n\nThe ${rows[0]!.set} set. ${origin(rows)}`;
 }
 
 const WAYS = { named: "`lex exec`, told the function", found: "`lex fix`" };
