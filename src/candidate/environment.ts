@@ -78,6 +78,14 @@ export const OFFLINE: Env = {
   GOPROXY: "off",
 };
 
+/**
+ * For a sandbox with no /tmp and no loopback of its own. Java ignores TMPDIR, and reaches 127.0.0.1 by an IPv6
+ * address, which such a sandbox cannot allow.
+ */
+export const javaVariables = (temp: string): Env => ({
+  JAVA_TOOL_OPTIONS: `"-Djava.io.tmpdir=${temp}" -Djava.net.preferIPv4Stack=true`,
+});
+
 /** The user's variables that pass without a grant. */
 export function keptVariables(env: Env): Record<string, string> {
   const passes = ([name, value]: [string, string]): boolean =>

@@ -4,6 +4,8 @@ import { probeSandbox } from "../../src/candidate/probe.ts";
 import { allowancesFor } from "../../src/candidate/sandbox/landlock/allowances.ts";
 import { Jail } from "../../src/candidate/sandbox/landlock/jail.ts";
 import { proveTestSandbox } from "../../src/setup/doctor/confinement.ts";
+import { tryToolchains } from "../../src/setup/doctor/try_toolchains.ts";
+import { TOOLCHAINS } from "../../src/setup/toolchains.ts";
 import { blameSandbox } from "../../src/verify/obstacles/blame_sandbox.ts";
 import { needs } from "../support/needs.ts";
 import { Project } from "../support/project.ts";
@@ -50,6 +52,15 @@ Deno.test("doctor proves Landlock, and names what it lacks", landlock, async () 
   const [proof, limits] = [await proveTestSandbox(await project.job())].flat();
   assert.partialDeepStrictEqual([proof, limits], [{ state: "ok" }, { state: "warning" }]);
   assert.match(limits.detail, /bubblewrap cannot start.*Unix sockets/);
+});
+
+Deno.test("Java, which ignores TMPDIR, passes its test under Landlock", {
+  ignore: landlock.ignore || (await needs("javac")).ignore,
+}, async () => {
+  await using project = await Project.create();
+  await useLandlock(project, LANDLOCK_KIND.landlock);
+  const [row] = await tryToolchains(await project.job(), TOOLCHAINS.filter(({ name }) => name === "Java"));
+  assert.match(row.detail, /a test passes in the sandbox/);
 });
 
 testKinds("has a home to write in", landlock, async (project, open) => {

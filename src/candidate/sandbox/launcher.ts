@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { Job } from "../../core/job.ts";
 import { type Env, homeFolder } from "../../core/platform.ts";
-import { commandEnvironment, GIT_CONFIG, OFFLINE } from "../environment.ts";
+import { commandEnvironment, GIT_CONFIG, javaVariables, OFFLINE } from "../environment.ts";
 import { grantsFor } from "../grants.ts";
 import { emptyFolder, realPath, writePlain } from "../plain_files.ts";
 import type { SandboxProbe } from "../probe.ts";
@@ -56,7 +56,7 @@ export class Launcher {
     const host = probe.sandbox === "none" ? [] : hostRules(job, survey, { overlays, folder: standIns });
     const home = join(slot.scratch, "home");
     this.env = commandEnvironment(job, seen, {
-      ...probe.landlock && lendHome(home, host, job.env),
+      ...probe.landlock && { ...lendHome(home, host, job.env), ...javaVariables(seen.temp) },
       ...probe.sandbox === "sandbox-exec" && seatbeltVariables(seen),
       ...probe.sandbox !== "none" && OFFLINE,
       ...goCache && { GOCACHE: goCache.path },

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { Env } from "../../core/platform.ts";
-import type { Scratch } from "../environment.ts";
+import { javaVariables, type Scratch } from "../environment.ts";
 import { arrange, type Rule } from "./rules.ts";
 
 export const SANDBOX_EXEC = "/usr/bin/sandbox-exec";
@@ -114,7 +114,6 @@ export function seatbeltProfile(rules: readonly Rule[], loopback: Loopback): str
 export const seatbeltVariables = ({ temp, cache }: Scratch): Env => ({
   // Apple's python3, git, make and cc look themselves up in this file, and complain when they cannot write it.
   xcrun_db: join(cache, "xcrun_db"),
-  // Java ignores TMPDIR, and reaches 127.0.0.1 by an IPv6 address that a profile does not count as localhost.
-  JAVA_TOOL_OPTIONS: `"-Djava.io.tmpdir=${temp}" -Djava.net.preferIPv4Stack=true`,
+  ...javaVariables(temp),
   CLANG_MODULE_CACHE_PATH: join(cache, "clang"),
 });
