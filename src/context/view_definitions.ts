@@ -10,6 +10,8 @@ const RETYPE_TOKENS = 300;
 /** A body is hidden only if it is short enough to be written from its description. */
 const MAX_HIDDEN_LINES = 25;
 const LONG_COMMENT_CHARS = 60;
+/** A comment with a ruled line heads a section of the file, and does not describe the definition below it. */
+const RULER = /^\W*([-=#~])\1{19,}\s*$/m;
 const UNWRITTEN =
   /^\s*(raise NotImplementedError|(todo|unimplemented)!|(throw|panic)\b.*(not ?implemented|todo))/im;
 
@@ -43,7 +45,7 @@ function commentsApart(outline: Outline, item: Item): Apart | undefined {
   const [first, last] = [item.leads[0], item.leads.at(-1)];
   if (!first || !last || item.leads.some(({ kind }) => kind !== "comment")) return undefined;
   const comments = slice(outline.text, { start: first.start, end: last.end });
-  if (comments.length < LONG_COMMENT_CHARS) return undefined;
+  if (comments.length < LONG_COMMENT_CHARS || RULER.test(comments)) return undefined;
   return {
     code: flushLeft(outline, { ...item, start: skipSpace(outline.text, last.end) }),
     prose: comments.replace(/^[ \t]*(?:\/\*+|\*+\/|\*|\/\/+|#+) ?|\*\/$/gm, "").trim(),

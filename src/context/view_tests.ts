@@ -2,6 +2,7 @@ import { Excerpt } from "../syntax/excerpt.ts";
 import { isTestPath } from "../syntax/languages/registry.ts";
 import {
   ancestorsOf,
+  codeOf,
   type Item,
   namesOf,
   type Outline,
@@ -86,7 +87,7 @@ export async function viewTests(
     );
     for (const user of pending) {
       for (const item of inReach.filter((item) => !excerpt.has(item))) {
-        const isNeeded = item.kind === "header" || FIXTURE.test(item.name) ||
+        const isNeeded = item.kind === "header" || (item.kind === "function" && FIXTURE.test(item.name)) ||
           FIXTURE_CODE.test(slice(outline.text, item).slice(0, 100)) ||
           namesOf(item).some((name) => words.get(user)!.has(name));
         if (isNeeded && !/^(#|\/[/*]|""")/.test(item.kind === "header" ? slice(outline.text, item) : "")) {
@@ -100,7 +101,13 @@ export async function viewTests(
   // A part of the test that matters says more than the whole of a lesser one.
   if (!shown.some(({ score }) => score === best)) return partOf(ranked[0]!.test);
   const used = wordsOf(`${excerpt}`);
-  for (const item of support.filter(({ kind }) => kind === "import")) excerpt.addImport(item, used);
+  const isUsed = (item: Item): boolean =>
+    outline.language.bindings(codeOf(outline, item)).some(({ name }) =>
+      !name || used.has(name.split(".")[0]!)
+    );
+  for (const item of support.filter(({ kind }) => kind === "import").filter(isUsed)) {
+    excerpt.addImport(item, used);
+  }
   return `${excerpt}`;
 }
 

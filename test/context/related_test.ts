@@ -137,6 +137,18 @@ Deno.test("an unwritten function is shown the method that its look-alike calls o
   assert.match(prompt, /def add_cents\(self, more\)[^]*return m\.add_cents\(9\)/);
 });
 
+Deno.test("a test comes without the imports that it does not use, and a section's heading is no description", async () => {
+  const rule = `# ${"-".repeat(70)}\n`;
+  const files = {
+    "m.py": `x = 1\n\n\n${rule}# Parsers\n${rule}def parse(text):\n    return text\n${STEPS}`,
+    "test_m.py":
+      `import itertools\nimport os.path\nimport m\n${STEPS}\n\ndef test_it():\n    assert m.parse(os.sep)\n`,
+  };
+  const prompt = await promptFor(files, "files: m.py#parse\ntest: pytest test_m.py");
+  assert.match(prompt, /import os.path\nimport m\n/);
+  assert.doesNotMatch(prompt, /itertools|should do/);
+});
+
 Deno.test("what the goal names is shown, from a file that is not imported or from a long one under read", async () => {
   const files = { "m.py": "def f():\n    return 1\n", "lib/money.py": MONEY, "steps.py": STEPS };
   const prompt = await promptFor(
