@@ -1,4 +1,4 @@
-import { plural, withinTokens } from "../../core/text.ts";
+import { estimateTokens, plural, withinTokens } from "../../core/text.ts";
 import type { RunRecord, SitesRecord } from "../record/record.ts";
 import { EXIT_CODES } from "../../core/status.ts";
 import { formatDuration } from "../../core/units.ts";
@@ -55,12 +55,13 @@ export function sitesText(record: RunRecord, sites: SitesRecord): string {
   const { id, status, applied, seconds, message, warnings } = record;
   const isDone = sites.left.length === 0 && EXIT_CODES[status] === 0;
   const next = nextStep(receiptOf(record), false);
+  const warned = withinTokens(warnings.map((warning) => `Warning: ${warning}`).join("\n"), isDone ? 24 : 40);
+  const room = isDone ? 60 - estimateTokens(warned) : sites.left.length > 3 ? 90 : 200;
   return [
     `${status}${applied ? ", applied" : ""}: run ${id} (${formatDuration(seconds)})`,
-    `${sitesLine(record, sites)} ${withinTokens(message, isDone ? 36 : sites.left.length > 3 ? 90 : 200)}`
-      .trim(),
+    `${sitesLine(record, sites)} ${withinTokens(message, room)}`.trim(),
     leftLine(id, sites),
-    withinTokens(warnings.map((warning) => `Warning: ${warning}`).join("\n"), isDone ? 24 : 40),
+    warned,
     next && `Next: ${next}`,
   ].filter(Boolean).join("\n");
 }
