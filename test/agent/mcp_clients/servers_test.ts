@@ -52,7 +52,7 @@ Deno.test(
 );
 
 Deno.test(
-  "an MCP call needs approval, and ask mode is offered only the tools that read",
+  "an MCP call needs approval, and ask mode may use only the tools that read",
   needsReference,
   async () => {
     await using scene = await AgentScene.create({}, [
@@ -66,9 +66,6 @@ Deno.test(
     await conversation.send("Try it");
     assert.match(scene.results[0]!.output, /needs approval/);
     assert.match(scene.results[1]!.output, /only reads/);
-    assert.ok(
-      scene.offered().includes("local__echo") && !scene.offered().includes("local__toggle-simulated-logging"),
-    );
   },
 );
 

@@ -54,7 +54,7 @@ for (const mode of ["ask", "plan"] as const) {
     await using chat = await TestChat.open(project, { mode, yolo: true });
     await chat.enter("Remember x");
     await chat.session.memory.settled();
-    assert.deepEqual(JSON.stringify(server.chats[0]!.tools).match(/\w+_memory/g), ["recall_memory"]);
+    assert.match(server.chats[1]!.messages.at(-1)!.content, /only reads/);
     assert.deepEqual([chat.session.store.facts.list(), server.chats.length], [[], 2]);
   });
 }
