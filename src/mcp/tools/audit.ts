@@ -27,7 +27,7 @@ async function promptForSubagent({ job }: McpCall, run: Run): Promise<ToolAnswer
 
 export const audit = tool({
   name: "audit",
-  description: "Strong model reviews a run.",
+  description: "Strong model reviews.",
   input: z.strictObject({
     ...runKeys,
     with: z.enum([...AUDITORS, "subagent"]).optional(),

@@ -57,7 +57,7 @@ export const show = tool({
 
 export const repair = tool({
   name: "repair",
-  description: "One more attempt, with your hint.",
+  description: "Retry with a hint.",
   input: z.strictObject({
     ...runKeys,
     feedback: z.string().trim().min(1),
@@ -74,7 +74,7 @@ export const repair = tool({
 
 export const apply = tool({
   name: "apply",
-  description: "Write a run to disk.",
+  description: "Write to disk.",
   input: z.strictObject(runKeys),
   run: holding(async (call, run) => {
     await acceptRun(call.job, run);
@@ -84,7 +84,7 @@ export const apply = tool({
 
 export const undo = tool({
   name: "undo",
-  description: "Take an applied run back.",
+  description: "Revert a run.",
   input: z.strictObject(runKeys),
   run: holding(async (call, run) => {
     await undoRun(call.job, run);
