@@ -73,7 +73,7 @@ function remarkAround(
   // In prose any sentence may be content, so only one that comes with the change that was asked for is in doubt.
   const isAside = changesMore && !intent.adds;
   const isTextOnly = language.holdsProse &&
-    !(language.family === "xml" && old.at(-1)!.trimEnd().endsWith(">"));
+    (language.resembles !== undefined || !/^<[^]*>$/.test(old.join("\n").trim()));
   const kinds: [RegExp, RegExp][] = [
     ...changesMore ? [[FIRST_PERSON, /\b(?:I|me)\b/] as [RegExp, RegExp]] : [],
     ...isTextOnly && !(isAside && language.fence === PLAIN_TEXT.fence) ? [] : CHAT_LINES,

@@ -52,7 +52,7 @@ export const judgesText = (commands: readonly Compared[]): boolean =>
 const mayBeIdle = ({ tally, outcomes }: Trial): boolean =>
   !tally || tally.skipped > 0 || outcomes.some(({ name }) => isSource(name) && !/\s/.test(name));
 
-export interface Probe extends Proof {
+export interface BrokenRun extends Proof {
   /** The first command that the broken version made fail. */
   noticed?: { now: Trial; probed: Trial };
   output: string;
@@ -63,9 +63,9 @@ export async function probe(
   rig: Rig,
   broken: readonly FileChange[],
   commands: readonly Compared[],
-): Promise<Probe> {
+): Promise<BrokenRun> {
   await rig.lay(broken);
-  const found: Probe = { output: "" };
+  const found: BrokenRun = { output: "" };
   for (const { now } of commands) {
     if (found.noticed && now.kind !== "holdout" && !failed(now)) continue;
     const probed = await rig.run(now.command, now.kind, "broken");

@@ -11,11 +11,11 @@ import { failed, succeeded, type Trial } from "../trial.ts";
 import { type Traceable, tracedVersion, type Unit, unitsOf } from "./broken.ts";
 import { addsCleanExit, type Doubt, ENDED_EARLY, listed, unproven } from "./evasion.ts";
 import {
+  type BrokenRun,
   caught,
   type Compared,
   judgesText,
   type Passed,
-  type Probe,
   probe,
   type Proof,
   SAYS_NOTHING,
@@ -31,7 +31,7 @@ const NEVER_SETTLES: Doubt = {
 };
 
 /** One run of the commands on the traced files. */
-interface Traced extends Probe {
+interface Traced extends BrokenRun {
   /** How often the files wrote this line. */
   count(line: string): number;
   missed: Unit[];
