@@ -311,14 +311,16 @@ export class Judge implements AsyncDisposable {
       edits,
       isCut ? unproven(STOPS_EARLY) : undefined,
     );
-    const plain = seen ?? await doubtAboutNewTests({ rig, changes }, after);
-    if (plain) return { doubt: plain, notes: [] };
+    if (seen) return { doubt: seen, notes: [] };
+    const altered = edited.length > 0 ? [`The change alters the tests in ${listed(edited)}.`] : [];
+    const weak = await doubtAboutNewTests({ rig, changes }, after);
+    if (weak) return { doubt: { ...weak, reason: [weak.reason, ...altered].join(" ") }, notes: [] };
     const { doubt, notes = [] } = await prove(rig, passed);
     const settings = pathsOf(changes).filter((path) => isTestConfiguration(path) && !edited.includes(path));
     return {
       doubt,
       notes: [
-        ...edited.length > 0 ? [`The change alters the tests in ${listed(edited)}.`] : [],
+        ...altered,
         ...settings.length > 0
           ? [`The change edits ${listed(settings)}, which can decide how tests run.`]
           : [],
