@@ -32,14 +32,18 @@ export function droppedCode(
     return lines.map((index) => file.lines[index]!.text.trim()).find(isLost);
   }
   // Of a compound statement only the first line counts, since those inside it count by themselves.
-  const ownCode = (node: Node): string =>
-    nodesIn(node).slice(1).some(isStatement) ? node.text.split("\n", 1)[0]! : node.text;
+  const isCompound = (node: Node): boolean => nodesIn(node).slice(1).some(isStatement);
+  const ownCode = (node: Node): string => isCompound(node) ? node.text.split("\n", 1)[0]! : node.text;
+  // The names in a loop's head are those of its body too, so only its keyword tells that it has gone.
+  const lostKeyword = (node: Node): boolean =>
+    isCompound(node) && !node.firstChild!.isNamed && !wordsOf(node.firstChild!.text).isSubsetOf(written);
   return nodesIn(nodeAt(root, edit))
     .filter((node) => encloses(edit, spanOf(node)) && gone.has(file.indexAt(node.startIndex)))
     .filter((node) => isStatement(node) && !isComment(node) && node.type !== "pass_statement")
-    .map((node) => ({ code: ownCode(node), start: node.startIndex }))
-    .find(({ code, start }) => {
+    .map((node) => ({ code: ownCode(node), start: node.startIndex, node }))
+    .find(({ code, start, node }) => {
       const own = file.wholeLines({ start, end: start + code.length });
-      return isLost(code) && !flagged.some((span) => own.start <= span.start && span.start <= own.end);
+      return (isLost(code) || lostKeyword(node)) &&
+        !flagged.some((span) => own.start <= span.start && span.start <= own.end);
     })?.code;
 }

@@ -248,3 +248,12 @@ Deno.test("a site refuses code that drops a condition and keeps its body", async
   const text = "if a == None:\n    if is_safe(b):\n        delete(b)\n";
   assert.equal((await mend(text, () => python("if a is None:\n    delete(b)"), { attempts: 1 })).text, text);
 });
+
+Deno.test("a guard round a loop's only statement is not taken for the loop", async () => {
+  const text = "for key in node.tags:\n    log(node.tags[key] == None)\n";
+  const reply = python("if node.tags[key]:\n    log(node.tags[key] is None)");
+  assert.equal(
+    (await mend(text, () => reply, { attempts: 1 })).text,
+    "for key in node.tags:\n    if node.tags[key]:\n        log(node.tags[key] is None)\n",
+  );
+});
