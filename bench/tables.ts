@@ -19,9 +19,11 @@ function trialCell(rows: Row<"trials">[]): string {
   if (rows.length === 0) return NOT_RUN;
   const withStatus = (wanted: string): Row<"trials">[] => rows.filter(({ status }) => status === wanted);
   const [capped, tooBig] = [withStatus("capped"), withStatus("too_big")];
+  const wrong = rows.filter((row) => row.wrong).length;
   const timed = rows.filter((row) => row.jobs === 1 && !tooBig.includes(row));
   return [
     `${rows.filter(({ passed }) => passed).length} of ${rows.length} passed`,
+    wrong > 0 && `${wrong} of them wrongly`,
     timed.length > 0 && `${capped.length > 0 ? "≥ " : ""}${middle(timed, ({ seconds }) => seconds)} s`,
     capped.length > 0 &&
     `${capped.length} capped at ${distinct(capped.map((row) => row.capSeconds)).join("/")} s`,

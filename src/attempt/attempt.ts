@@ -114,7 +114,7 @@ export async function writeSample(
   last: number,
 ): Promise<Sampled> {
   const { job, run, model, confined, brief } = workbench;
-  const { request, previous } = asking;
+  const { request, previous, diagnoses } = asking;
   job.signal.throwIfAborted();
   await run.write(join(`attempt-${number}`, "prompt.md"), transcriptOf(request.messages));
   using _turn = await takeTurn(job, model.endpoint, workbench.slot);
@@ -123,7 +123,7 @@ export async function writeSample(
   const host = { readGrammar, emit: job.emit };
   const written = await confined.run<typeof draft>(
     "draft",
-    { model, request, brief, previous },
+    { model, request, brief, previous, diagnoses },
     host,
     job.signal,
   );

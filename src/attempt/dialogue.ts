@@ -10,7 +10,7 @@ const FRESH_TEMPERATURE = 0.7;
 /** Each answer that repeats an earlier one raises the temperature by a step. */
 const TEMPERATURE_STEP = 0.15;
 const MAX_TEMPERATURE = 1.2;
-/** So many wrong answers are taken to one way of asking, before the other has its turn. */
+/** So many wrong answers are taken to one way of asking, before the next has its turn. */
 const ANSWERS_TO_A_TURN = 2;
 
 /** One request for a change. */
@@ -22,6 +22,7 @@ export interface Asking {
   /** The change made by the reply that the model is asked to correct. */
   previous: FileChange[];
   isCorrection: boolean;
+  diagnoses?: boolean;
 }
 
 /** A reply without the reasoning before it and the prose after it, which the model need not read again. */
@@ -67,7 +68,7 @@ export class Dialogue {
     const { messages } = this.#question;
     const content = [messages.at(-1)!.content, this.standing].filter(Boolean).join("\n\n");
     const request = this.#request(messages.with(-1, { role: "user", content }), samplesFreely);
-    return { request, previous: [], isCorrection: false };
+    return { request, previous: [], isCorrection: false, diagnoses: this.#question.diagnoses };
   }
 
   #request(messages: Message[], samplesFreely: boolean): Asking["request"] {
@@ -96,7 +97,7 @@ export class Dialogue {
 
   /**
    * Drops the model's earlier replies, which it would only copy, and samples more freely. A small model that copies
-   * the faulty code, or keeps getting it wrong, is asked the other way: to write it anew, or to mend it again.
+   * the faulty code, or keeps getting it wrong, is asked in the next way.
    */
   restart({ longer = false, repeated = false } = {}): void {
     this.#previous = [];
@@ -105,11 +106,9 @@ export class Dialogue {
     this.#restarts++;
     if (longer) this.#stretch *= 2;
     if (repeated) this.#repeats++;
-    const { brief } = this;
-    if (!brief.anew || !isSmall(this.model) || !(repeated || ++this.#answersThisTurn >= ANSWERS_TO_A_TURN)) {
-      return;
-    }
-    this.#question = this.#question === brief ? brief.anew : brief;
+    if (!isSmall(this.model) || !(repeated || ++this.#answersThisTurn >= ANSWERS_TO_A_TURN)) return;
+    const ways = [this.brief, ...this.brief.alternatives];
+    this.#question = ways[(ways.indexOf(this.#question) + 1) % ways.length]!;
     this.#answersThisTurn = 0;
   }
 

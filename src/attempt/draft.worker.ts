@@ -16,12 +16,13 @@ import { ImportFinder } from "../edit/code/find_import.ts";
 import { followImports } from "../edit/code/follow_imports.ts";
 import { intentOf } from "../packet/intent.ts";
 import { isSmall } from "../model/choice/size.ts";
+import { chatAfterDiagnosis } from "./diagnosis.ts";
 import type { Asking } from "./dialogue.ts";
 import { arguesInComments, hasClosedBlock, hasTalkedOn } from "./reply_end.ts";
 
 const PROGRESS_INTERVAL_MS = 250;
 
-export interface DraftInput extends Pick<Asking, "request" | "previous"> {
+export interface DraftInput extends Pick<Asking, "request" | "previous" | "diagnoses"> {
   model: Model;
   brief: Pick<Brief, "wishes" | "originals" | "targets" | "sources">;
 }
@@ -48,9 +49,14 @@ const CUT_SHORT = {
 };
 
 /** A reply that was started as one definition's block has no use for a second. */
-const isOneBlock = (reply: string, { request: { opening = "" }, brief: { targets } }: DraftInput): boolean =>
-  opening.includes("\n") && reply.startsWith(opening) && targets[0]!.form === "definitions" &&
-  targets[0]!.names.length === 1;
+function closesItsBlock(
+  reply: string,
+  { request: { opening = "" }, brief: { targets } }: DraftInput,
+): boolean {
+  const at = opening.includes("\n") ? reply.indexOf(opening) : -1;
+  return at >= 0 && targets[0]!.form === "definitions" && targets[0]!.names.length === 1 &&
+    hasClosedBlock(reply.slice(at));
+}
 
 /** A small model forgets imports, and cannot write any in a reply that was started inside its function. */
 async function withImports(
@@ -121,8 +127,8 @@ const draft: Task<DraftInput, Draft, DraftHost> = async (input, host, signal) =>
     isSmall(model) && !intentOf(brief.wishes).changesDocs && arguesInComments(content, brief.originals[0]!);
   const isComplete = (content: string): boolean =>
     answerIsComplete(content, brief.originals, names) || hasTalkedOn(content) || argues(content) ||
-    (isSmall(model) && isOneBlock(content, input) && hasClosedBlock(content));
-  const heard = await chat(model, {
+    (isSmall(model) && closesItsBlock(content, input));
+  const heard = await (input.diagnoses ? chatAfterDiagnosis : chat)(model, {
     ...request,
     onDelta: () => outputTokens++,
     isComplete,

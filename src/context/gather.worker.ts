@@ -59,14 +59,16 @@ export interface Original extends SourceFile {
 export interface Framing {
   targets: TargetView[];
   messages: Message[];
+  /** The model is to say why the tests fail, and then write. */
+  diagnoses?: boolean;
 }
 
 /** All that the attempts need. */
 export interface Brief extends Framing {
   wishes: Wishes;
   originals: Original[];
-  /** For a faulty function: the same question with its body hidden, which a small model would only copy. */
-  anew?: Framing;
+  /** For faulty code, which a small model tends to copy: other ways to ask, with the body hidden or a diagnosis first. */
+  alternatives: Framing[];
   /** How the tests failed before the change. */
   failures: string;
   sources: Sources;
@@ -234,7 +236,8 @@ const gather: Task<GatherInput, Brief, GrammarHost> = async (input, host) => {
   const parts = promptParts(packet, material);
   if (!fitsWith(parts)) throw tooBig(parts, targets, contextTokens);
   const messages = firstMessages(parts);
-  const hidden = baseline?.result === "failed" ? withBodyHidden(targets) : undefined;
+  const isFaulty = baseline?.result === "failed" && targets.every(({ isWritten }) => isWritten);
+  const hidden = isFaulty ? withBodyHidden(targets) : undefined;
   const anew = hidden &&
     { targets: hidden, messages: firstMessages(promptParts(packet, { ...material, targets: hidden })) };
   const watched = await hashFiles(
@@ -249,7 +252,7 @@ const gather: Task<GatherInput, Brief, GrammarHost> = async (input, host) => {
     originals,
     targets,
     messages,
-    anew,
+    alternatives: [...anew ? [anew] : [], ...isFaulty ? [{ targets, messages, diagnoses: true }] : []],
     failures,
     sources,
     watched,

@@ -19,6 +19,17 @@ async function findPreface(model: Model, signal?: AbortSignal): Promise<string |
   return unstarted?.startsWith(before) ? unstarted.slice(before.length) : "";
 }
 
+async function prefaceFor(model: Model, signal?: AbortSignal): Promise<string | undefined> {
+  if (model.think) return undefined;
+  const key = `${model.endpoint.url} ${model.name}`;
+  if (!prefaces.has(key)) prefaces.set(key, await findPreface(model, signal));
+  return prefaces.get(key);
+}
+
+/** Whether the server goes on from a reply that is started for the model. */
+export const canBeOpened = async (model: Model, signal?: AbortSignal): Promise<boolean> =>
+  await prefaceFor(model, signal) !== undefined;
+
 /** Asks with the reply started as `request.opening`, where that works. The reply's content then begins with it. */
 export async function withOpening(
   model: Model,
@@ -27,10 +38,8 @@ export async function withOpening(
   signal?: AbortSignal,
 ): Promise<Reply> {
   const { opening, messages, isComplete } = request;
-  if (!opening || model.think) return await ask(request);
-  const key = `${model.endpoint.url} ${model.name}`;
-  if (!prefaces.has(key)) prefaces.set(key, await findPreface(model, signal));
-  const preface = prefaces.get(key);
+  if (!opening) return await ask(request);
+  const preface = await prefaceFor(model, signal);
   if (preface === undefined) return await ask(request);
   // Some servers send the start back before they go on with it.
   const whole = (content: string): string =>

@@ -74,6 +74,30 @@ Deno.test(
   },
 );
 
+Deno.test(
+  "a small model that hands back a function with no description says what is wrong first",
+  python,
+  async () => {
+    const faulty = "def add(a, b):\n    return a * b\n";
+    await using s = await scene(
+      [
+        `${faulty}\`\`\`\n`,
+        " it multiplies.\nWait, or",
+        "def add(a, b):\n    return a + b\n```\n",
+      ],
+      { "calc.py": faulty },
+      { leavesOpen: true },
+    );
+    const { record } = await s.exec();
+    assert.deepEqual(record.attempts.map(({ status }) => status), ["unchanged", "verified"]);
+    assert.equal(s.server.chats[1].options.num_predict, 60);
+    assert.equal(
+      s.server.chats[2].messages.at(-1).content,
+      "<think/>The test fails because it multiplies.\n\n```python path=calc.py\n",
+    );
+  },
+);
+
 Deno.test("the next samples are written while one is tested, in the server's spare slots", async () => {
   await using s = await scene([addReply("a + b")]);
   s.server.otherwise = { end: "stall" };
