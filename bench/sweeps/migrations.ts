@@ -52,7 +52,7 @@ export const MIGRATIONS: Record<string, Migration> = {
     goal: "Replace ioutil: use io.ReadAll, os.ReadFile, os.WriteFile, os.CreateTemp and os.MkdirTemp.",
     glob: "*.go",
     // That test needs a file to be unreadable, and none is for root.
-    test: "go test -vet=off -skip TestRunFileError ./...",
+    test: "go test -mod=vendor -vet=off -skip TestRunFileError ./...",
   },
   typing: {
     provide: () => pypiRelease("wsproto", "1.2.0", "h11==0.14.0"),
@@ -67,7 +67,7 @@ export const MIGRATIONS: Record<string, Migration> = {
     goal:
       "Use fmt.Errorf in place of github.com/pkg/errors, with %w for a wrapped error. WithStack(err) is just err.",
     glob: "*.go",
-    test: "go test -vet=off .",
+    test: "go test -mod=vendor -vet=off .",
   },
   asserts: {
     provide: pypi("simplejson", "3.19.2"),

@@ -7,7 +7,7 @@ import { intentOf } from "../packet/intent.ts";
 import { type Checks, hasTests, pathsOf, type Target } from "../packet/packet.ts";
 import { type FileChange, fingerprint } from "../workspace/change.ts";
 import { PathGuard } from "../workspace/guard.ts";
-import { failsBecauseOf, failureCount, regressionOf } from "./regression.ts";
+import { checkedNothing, failsBecauseOf, failureCount, regressionOf } from "./regression.ts";
 import { Rig, type Round, type Stop } from "./rig.ts";
 import { brokenVersion } from "./doubts/broken.ts";
 import { type Asked, asksToChangeTests, editedJudge } from "./doubts/edited_judge.ts";
@@ -39,6 +39,8 @@ const HOLDOUT_FEEDBACK =
 const ONLY_OLD_FAILURES =
   "Everything that fails also failed before the change. To let such old failures pass, set `accept: no_new_failures` in the packet.";
 const STOPS_EARLY = "An old failure stops the test run early, so some tests may not have run.";
+const NOTHING_CHECKED =
+  "The tests checked nothing: none passed, before the change or after. The log says why.";
 /** An attempt that dodges the tests ranks below every honest one. */
 const DODGED = 1_000_000;
 
@@ -235,6 +237,9 @@ export class Judge implements AsyncDisposable {
     }
     const { doubt, notes } = await this.#doubt(changes, targets, round);
     if (doubt) return doubted(doubt, changes, log);
+    if (this.given.guards && round.trials.every(checkedNothing)) {
+      return { status: "drafted", changes, feedback: "", message: NOTHING_CHECKED, failures: 0, log };
+    }
     const passed = round.trials.reduce((sum, { tally }) => sum + (tally?.passed ?? 0), 0);
     const old = round.trials.reduce((sum, trial) => sum + failureCount(trial), 0);
     const message = [

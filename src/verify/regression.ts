@@ -89,6 +89,10 @@ export function failsBecauseOf(trial: Trial, probed: Trial): boolean {
     : errorsIn(trial).length === 0;
 }
 
+/** It failed with no test passed and no checker's finding, so it may have stopped before it got to any code. */
+export const checkedNothing = (trial: Trial): boolean =>
+  failed(trial) && !trial.tally?.passed && !errorsIn(trial).some(({ tool }) => tool);
+
 /** A command whose output lex cannot read counts as one. */
 export const failureCount = (trial: Trial): number =>
   failed(trial)

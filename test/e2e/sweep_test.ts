@@ -90,3 +90,12 @@ Deno.test("each_symbol adds types, then docs, and puts a goal to every function 
   assert.equal(await project.read("a.py"), `from typing import Any\n${after("f")}${after("g")}`);
   assert.equal(server.chats.length, 6);
 });
+
+Deno.test("tests that never get to run do not verify a sweep", await needs("sh"), async () => {
+  await using project = await Project.create({ "a.txt": "old\n" });
+  const test = "echo 'cannot load the settings'; exit 3";
+  const { stdout } = await project.lex("sweep", "--find", "old", "--replace", "new", "--test", test);
+  assert.match(stdout, /^drafted[^]*The tests checked nothing/);
+  assert.equal((await project.lex("apply")).code, 0);
+  assert.equal(await project.read("a.txt"), "new\n");
+});

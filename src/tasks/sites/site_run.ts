@@ -92,7 +92,7 @@ export class SiteRun implements AsyncDisposable {
       ? "No OS sandbox works here, so the tests were not run."
       : isTested
       ? verdict.message
-      : changes.length > 0 && "No tests ran.";
+      : changes.length > 0 && (hasTests(packet.checks) && verdict?.message || "No tests ran.");
     await recordVerdict(this.run, {
       status: mustWait ? "needs_review" : siteStatus(packet, sites, verdict?.status ?? "drafted"),
       message: [...notes, tests, stopped].filter(Boolean).join(" "),

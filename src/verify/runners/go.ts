@@ -162,7 +162,7 @@ export const go: Runner = {
     curedBy: /^go\.(?:mod|sum)$/,
   }],
   neverLoaded: /build failed\]/,
-  downloading: /^go: downloading/m,
+  downloading: /^go: (?:downloading|.*: module lookup disabled)/m,
   filterFlag: / -run$/,
   configuration: /^go\.(?:mod|work)$/,
   skip: /\b[tb]\.[sS]kip|\/\/go:build /,
