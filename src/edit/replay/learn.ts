@@ -116,12 +116,20 @@ function treeRewrite(text: string, after: string, root: Node, changes: readonly 
   return { kind: "tree", pattern, indent, parent, locals };
 }
 
-/** An edit that changed the words at a site, and nothing else. */
+/** An edit that changed the words at a site, and no others unless they touch those. */
 function wordsRewrite(before: string, after: string, site: Span): Rewrite | undefined {
-  const { start, end } = wordsAt(before, site);
+  const words = wordsAt(before, site);
+  let { start, end } = words;
+  const keepsTheRest = (): boolean =>
+    start + before.length - end <= after.length && after.startsWith(before.slice(0, start)) &&
+    after.endsWith(before.slice(end));
+  if (!keepsTheRest()) {
+    while (/\S/.test(before[start - 1] ?? "")) start--;
+    while (/\S/.test(before[end] ?? "")) end++;
+  }
   const fresh = after.slice(start, after.length - (before.length - end));
-  if (before.slice(0, start) + fresh + before.slice(end) !== after || fresh.includes("\n")) return undefined;
-  return { kind: "words", before: slice(before, { start, end }), after: fresh };
+  if (!keepsTheRest() || fresh.includes("\n")) return undefined;
+  return { kind: "words", before: slice(before, { start, end }), after: fresh, offset: words.start - start };
 }
 
 /** What an edit of a file did at each of its sites, as far as that can be done again elsewhere. */

@@ -62,8 +62,14 @@ export function replayAt(
 ): { edits: Edit[]; holes: Map<string, string> } | undefined {
   const { text, root } = file;
   if (rewrite.kind === "words") {
-    const words = wordsAt(text, site);
-    if (slice(text, words) !== rewrite.before || !isInProse(file, site)) return undefined;
+    const own = wordsAt(text, site);
+    const words = {
+      start: own.start - rewrite.offset,
+      end: own.start - rewrite.offset + rewrite.before.length,
+    };
+    if (own.end > words.end || slice(text, words) !== rewrite.before || !isInProse(file, site)) {
+      return undefined;
+    }
     return { edits: [{ ...words, text: rewrite.after }], holes: new Map() };
   }
   if (!root) return undefined;

@@ -23,7 +23,13 @@ export interface Pattern {
 }
 
 /** An edit with holes for names and values, which can be made again at sites of the same shape. */
-export type Rewrite = { kind: "words"; before: string; after: string } | {
+export type Rewrite = {
+  kind: "words";
+  before: string;
+  after: string;
+  /** How far into `before` the words of the site start. */
+  offset: number;
+} | {
   kind: "tree";
   pattern: Pattern;
   /** The indentation of the line that it was learnt on. */
@@ -48,12 +54,12 @@ export const partsOf = (node: Node): Node[] =>
 export const isInProse = ({ root }: TextTree, span: Span): boolean =>
   !root || /comment|string_(?:content|fragment)|string_literal/.test(nodeAt(root, span).type);
 
-/** A span, widened to the whole of the dotted names that it touches. */
+/** A span, widened to the whole of the dotted names that it cuts. */
 export function wordsAt(text: string, { start, end }: Span): Span {
   const isPart = (at: number): boolean =>
     /\w/.test(text[at] ?? "") || (at > 0 && /^\w\.\w$/.test(text.slice(at - 1, at + 2)));
-  while (isPart(start - 1)) start--;
-  while (isPart(end)) end++;
+  while (isPart(start) && isPart(start - 1)) start--;
+  while (isPart(end - 1) && isPart(end)) end++;
   return { start, end };
 }
 

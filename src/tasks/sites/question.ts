@@ -34,7 +34,7 @@ export async function rewriteQuestion(
   const { site, file, syntax, failures, feedback, examples } = scene;
   using tree = (await syntax.treesFor(file))?.(file.text);
   const excerpts = excerptsFor(site, file, tree?.rootNode, isLocal);
-  const span = excerpts[Math.min(failures + wider, excerpts.length - 1)]!;
+  const span = excerpts[Math.max(0, Math.min(failures + wider, excerpts.length - 1))]!;
   const heads = tree ? headsAround(file, tree.rootNode, span) : [];
   const outline = await syntax.outline(file);
   const indent = indentOf(slice(file.text, span));

@@ -1,5 +1,6 @@
 import { clip } from "../../core/text.ts";
 import { importsIn } from "../../edit/code/imports.ts";
+import { wordsAt } from "../../edit/replay/rewrite.ts";
 import type { Syntax } from "../../syntax/parsers.ts";
 import { encloses, slice, wordsOf } from "../../text/spans.ts";
 import type { Hunt, SiteScene } from "../sites/hunt.ts";
@@ -41,7 +42,7 @@ export function goalHunt(goal: string, search: Search, syntax: Syntax): Hunt {
               line: text === file.text ? file.indexAt(start) + 1 : 0,
               span: { start, end },
               rule: "",
-              message: clip(slice(text, { start, end }), 80),
+              message: clip(slice(text, wordsAt(text, { start, end })), 80),
               follows: imports.some((item) => encloses(item, { start, end })),
             })),
           );
@@ -53,19 +54,17 @@ export function goalHunt(goal: string, search: Search, syntax: Syntax): Hunt {
     question(scene) {
       const { failures, site } = scene;
       const objection: Objection = (before, after) => lostWord(before, after, goal, scene);
-      // Told the goal last, a small model uses every name in it. So the first tries end with the match itself.
-      if (failures < 2) {
-        return rewriteQuestion(scene, {
+      const match = `\`${site.message.replace(/[[(]$/, "")}\``;
+      // Told the goal last, a small model uses every name in it. Told it first, it may change nothing. So lex tries both.
+      const request = failures === 0
+        ? {
           notes: `A project is being migrated: ${goal}`,
-          task: `Write the new code, in which only \`${
-            site.message.replace(/[[(]$/, "")
-          }\` is migrated. Keep the rest.`,
-          isLocal: true,
-          objection,
-        });
-      }
-      const task = `${goal} If it must stay as it is, reply "${STAYS}:" and the reason.`;
-      return rewriteQuestion(scene, { task, isLocal: true, mayDecline: true, objection });
+          task: `Write the new code, in which only ${match} is migrated. Keep the rest.`,
+        }
+        : failures === 1
+        ? { task: `${goal} Here, change only ${match}.` }
+        : { task: `${goal} If it must stay as it is, reply "${STAYS}:" and the reason.`, mayDecline: true };
+      return rewriteQuestion(scene, { ...request, isLocal: true, wider: -1, objection });
     },
   };
 }

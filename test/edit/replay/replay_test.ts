@@ -127,3 +127,16 @@ Deno.test("a renamed generic type is replayed whatever its arguments are", async
     other.replace("Tuple", "tuple"),
   );
 });
+
+Deno.test("in prose, an edit of what touches the match is replayed where that is the same", async () => {
+  assert.equal(
+    await replayed(
+      "a.md",
+      /ioutil/,
+      'use "io/ioutil"\n',
+      'use "io"\n',
+      '"io/ioutil", x/ioutil, "io/ioutil.A"\n',
+    ),
+    '"io", x/ioutil, "io/ioutil.A"\n',
+  );
+});
