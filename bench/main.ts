@@ -7,6 +7,7 @@ import { exemptLoopbackFromProxy } from "../src/core/config/address.ts";
 import { MAX_ATTEMPTS } from "../src/core/config/settings.ts";
 import { explain, LexError } from "../src/core/errors.ts";
 import { EXIT_CODES } from "../src/core/status.ts";
+import { addCoverCommands } from "./cover/command.ts";
 import { addFixCommands } from "./fix/command.ts";
 import { checkTasks } from "./parts/check.ts";
 import { LARGE, measureOverhead, SMALL } from "./parts/overhead.ts";
@@ -24,7 +25,9 @@ import { PROJECT_ROOT, say } from "./tools.ts";
 import { COMPARED_WAYS, WAY_NAMES } from "./ways/ways.ts";
 
 const RESULTS = join(PROJECT_ROOT, "bench", "results");
-const PAGES = ["benchmarks.md", "fix.md", "replies.md"].map((name) => join(PROJECT_ROOT, "docs", name));
+const PAGES = ["benchmarks.md", "cover.md", "fix.md", "replies.md"].map((name) =>
+  join(PROJECT_ROOT, "docs", name)
+);
 
 const set = new Option("--set <names...>", "the tasks").choices(SETS).default(["real"] as const);
 const tasks = new Option("--tasks <tasks...>", "ids, function names, or places in the set such as 1-20");
@@ -110,6 +113,7 @@ program.command("overhead").description("lex's own time and memory; LEX_BIN name
   });
 
 addFixCommands(program, RESULTS, signal);
+addCoverCommands(program, RESULTS, signal);
 addSweepCommands(program, RESULTS, signal);
 addRepliesCommand(program, RESULTS, signal);
 

@@ -6,6 +6,7 @@ import { VERSION } from "../src/core/runtime.ts";
 import { detectHardware } from "../src/machine/detect.ts";
 import { describeHardware } from "../src/machine/hardware.ts";
 import { hashOf } from "../src/workspace/change.ts";
+import type { CoverRows } from "./cover/rows.ts";
 import type { FixRows } from "./fix/rows.ts";
 import type { SetName } from "./sets/choose.ts";
 import { outputOf, PROJECT_ROOT } from "./tools.ts";
@@ -25,7 +26,7 @@ export interface Cost {
   read: number;
 }
 
-export interface Rows extends FixRows {
+export interface Rows extends CoverRows, FixRows {
   trials: {
     set: SetName;
     task: string;

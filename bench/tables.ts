@@ -1,4 +1,5 @@
 import { sumOf } from "../src/run/cost/tally.ts";
+import { coverTable } from "./cover/table.ts";
 import { findingsTable, growthTable, mendsTable, peersTable, ranksTable } from "./fix/tables.ts";
 import { distinct, markdown, NOT_RUN, origin, whole } from "./markdown.ts";
 import { median } from "./median.ts";
@@ -116,6 +117,7 @@ function tablesBy<T>(rows: T[], key: (row: T) => string, table: (rows: T[]) => s
 export async function tablesOf(results: Results): Promise<Record<string, string>> {
   const trials = await results.rows("trials");
   const paired = pairedTrials(trials);
+  const kills = await results.rows("kills");
   return {
     versions: tablesBy(paired, (row) => `${row.model} ${row.hardware} ${row.capSeconds}`, versionsTable),
     prompts: tablesBy(await results.rows("prompts"), (row) => row.tokenizer, promptsTable),
@@ -133,6 +135,7 @@ export async function tablesOf(results: Results): Promise<Record<string, string>
     peers: tablesBy(await results.rows("peers"), (row) => `${row.model} ${row.hardware}`, peersTable),
     ranks: tablesBy(await results.rows("ranks"), (row) => row.set, ranksTable),
     mends: tablesBy(await results.rows("mends"), (row) => `${row.model} ${row.attemptLimit}`, mendsTable),
+    covers: tablesBy(await results.rows("covers"), (row) => row.model, (rows) => coverTable(rows, kills)),
     growth: tablesBy(await results.rows("growth"), (row) => row.hardware, growthTable),
     overhead: tablesBy(await results.rows("overhead"), (row) => row.program, overheadTable),
   };

@@ -56,7 +56,7 @@ export interface Judgement {
 }
 
 /** A model wrote the code, so its tests run in lex's sandbox. */
-async function sandboxed(project: Project, signal?: AbortSignal): ReturnType<typeof openCandidate> {
+export async function sandboxed(project: Project, signal?: AbortSignal): ReturnType<typeof openCandidate> {
   const candidate = await openCandidate(await project.job({}, signal));
   if (candidate.sandbox !== "none") return candidate;
   await candidate[Symbol.asyncDispose]();

@@ -212,7 +212,7 @@ export function mended(scene: MendScene, draft: TestDraft, readings: Readings): 
   );
   const { byContent } = kit.tests.probe;
   const deepened = claimsIn(kit, text).flatMap(({ statement, written, tables }) =>
-    byContent && (/^(?:[[{]|new )/.test(written?.text ?? "") || tables.length > 0)
+    byContent && (/^(?:[[{]|new |Buffer\.)/.test(written?.text ?? "") || tables.length > 0)
       ? [{ ...statement, text: byContent(statement.text) }]
       : []
   );

@@ -10,7 +10,8 @@ const PRELUDE = `function lexLiteral(value, sorted) {
   if (typeof value === "bigint") return value + "n";
   if (value == null || /^(number|boolean)$/.test(typeof value)) return Object.is(value, -0) ? "-0" : String(value);
   if (tag === "Array") return "[" + list(value) + "]";
-  if (tag === "Set" || tag === "Map") return "new " + tag + "([" + list(value) + "])";
+  if (tag === "Uint8Array" && value.constructor.name === "Buffer") return "Buffer.from([" + list(value) + "])";
+  if (/^(Set|Map|.+Array)$/.test(tag)) return "new " + tag + "([" + list(value) + "])";
   if (tag !== "Object" || (value.constructor && value.constructor.name !== "Object")) throw value;
   const entries = Object.entries(value).map(([key, item]) =>
     (/^[a-z$]\\w*$/i.test(key) ? key : JSON.stringify(key)) + ": " + lexLiteral(item, sorted));

@@ -1,0 +1,45 @@
+import { sumOf } from "../../src/run/cost/tally.ts";
+import { markdown, origin, whole } from "../markdown.ts";
+import { median } from "../median.ts";
+import type { Row } from "../results.ts";
+import { SCORED } from "./subjects.ts";
+
+const TITLES = { lex: "`lex cover`", bare: "A bare prompt", own: "The library's own tests" };
+const WAYS = ["lex", "bare", "own"] as const;
+
+/** One model's tests, on the functions for which every way has a score. */
+export function coverTable(written: Row<"covers">[], kills: Row<"kills">[]): string {
+  const { model } = written[0]!;
+  const scoreOf = (id: string, way: string): Row<"kills"> | undefined =>
+    kills.find((row) => row.subject === id && row.way === way && (way === "own" || row.model === model));
+  const done = SCORED.filter(({ id }) => WAYS.every((way) => scoreOf(id, way)));
+  if (done.length === 0) return "Not scored.";
+  const timed = written.filter(({ subject }) => done.some(({ id }) => id === subject));
+  const summary = WAYS.map((way) => {
+    const scores = done.map(({ id }) => scoreOf(id, way)!);
+    const [killed, all] = [sumOf(scores, (row) => row.killed), sumOf(scores, (row) => row.mutants)];
+    const ofNewTests = way === "own" ? ["", "", ""] : [
+      `${scores.filter(({ kept }) => kept).length} of ${done.length}`,
+      sumOf(scores, (row) => row.failedReruns!),
+      whole(median(timed.filter((row) => row.way === way).map(({ seconds }) => seconds))),
+    ];
+    return [TITLES[way], `${killed} of ${all} (${whole(100 * killed / all)}%)`, ...ofNewTests];
+  });
+  const each = done.map(({ id, name, library }) => [
+    `${id.split(":")[0]} \`${name}\``,
+    library.language,
+    scoreOf(id, "own")!.mutants,
+    ...WAYS.map((way) => scoreOf(id, way)!.killed),
+  ]);
+  return [
+    markdown(
+      ["Tests from", "Mutants killed", "Functions with a test", "Failed reruns", "Median seconds"],
+      summary,
+    ),
+    `${done.length} of the ${SCORED.length} functions. \`${model}\`, ${origin(timed, { timed: true })}`,
+    markdown(
+      ["Function", "Language", "Mutants", "Killed by lex", "By the bare prompt", "By its own tests"],
+      each,
+    ),
+  ].join("\n\n");
+}
