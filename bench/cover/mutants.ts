@@ -10,16 +10,16 @@ const MUTMUT = `
 import json, sys
 from mutmut.file_mutation import create_mutations
 module, mutations = create_mutations(sys.stdin.read())
-print(json.dumps([
+json.dump([
     module.deep_replace(each.original_node, each.mutated_node).code
     for each in mutations
     if each.contained_by_top_level_function and each.contained_by_top_level_function.name.value == sys.argv[1]
-]))`;
+], open(sys.argv[2], "w"))`;
 
 const STRYKER = `
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { Instrumenter } from "@stryker-mutator/instrumenter";
-const [name, first, last] = process.argv.slice(1);
+const [name, out, first, last] = process.argv.slice(1);
 const content = readFileSync(0, "utf8");
 const mutate = [{ start: { line: first - 1, column: 0 }, end: { line: last - 1, column: 9999 } }];
 const quiet = new Proxy({}, { get: () => () => false });
@@ -28,7 +28,7 @@ const { mutants } = await new Instrumenter(quiet)
 const offset = ({ line, column }) => content.split("\\n").slice(0, line).reduce((sum, text) => sum + text.length + 1, column);
 // Stryker replaces a node of the tree. In text, an operation needs brackets to stay one node.
 const whole = ({ mutatorName, replacement }) => /^(Logical|Arithmetic|Equality)/.test(mutatorName) ? "(" + replacement + ")" : replacement;
-console.log(JSON.stringify(mutants.map((each) =>
+writeFileSync(out, JSON.stringify(mutants.map((each) =>
   content.slice(0, offset(each.location.start)) + whole(each) + content.slice(offset(each.location.end)))));`;
 
 /** The whole text of the source, once for each mutant of the function on `lines`. */
@@ -37,10 +37,11 @@ export async function outsideMutants(
   input: string,
   lines: [first: number, last: number],
 ): Promise<string[]> {
-  let output: string;
+  await using stack = new AsyncDisposableStack();
+  const out = stack.adopt(await Deno.makeTempFile(), (path) => Deno.remove(path));
   if (library.language === "Python") {
     const folder = await provided("mutmut-3.3.1", (folder) => makeVenv(folder, "mutmut==3.3.1"));
-    output = await outputOf([join(folder, "bin", "python"), "-c", MUTMUT, name], { input });
+    await outputOf([join(folder, "bin", "python"), "-c", MUTMUT, name, out], { input });
   } else {
     const install = [
       "npm",
@@ -51,12 +52,12 @@ export async function outsideMutants(
       "@stryker-mutator/instrumenter@8.7.1",
     ];
     const cwd = await provided("stryker-instrumenter-8.7.1", (cwd) => outputOf(install, { cwd }));
-    output = await outputOf(["node", "--input-type=module", "-e", STRYKER, path, ...lines.map(String)], {
+    await outputOf(["node", "--input-type=module", "-e", STRYKER, path, out, ...lines.map(String)], {
       cwd,
       input,
     });
   }
-  const all: string[] = JSON.parse(output);
+  const all: string[] = JSON.parse(await Deno.readTextFile(out));
   const count = Math.min(all.length, MAX_MUTANTS);
   return Array.from({ length: count }, (_, index) => all[Math.floor(index * all.length / count)]!);
 }

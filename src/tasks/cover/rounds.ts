@@ -13,16 +13,19 @@ import { Borrower } from "../borrower.ts";
 import { folded, gathered } from "./fold.ts";
 import type { CoverHost, CoverInput, CoverOutcome } from "./host.ts";
 import { failingIn, Lab } from "./lab.ts";
-import { mended, missesOf } from "./mend.ts";
+import { mended, missesOf, type Readings } from "./mend.ts";
 import { aimedQuestion, caseQuestion, openingQuestion } from "./question.ts";
 import { readTests } from "./read_tests.ts";
 import { Keeper } from "./keeper.ts";
 import type { TestDraft, TestFile } from "./test_file.ts";
+import { varied } from "./vary.ts";
 
 const MAX_ROUNDS = 6;
 const SURVIVORS_SHOWN = 3;
 /** A reply that is cut short is read as far as it goes. */
 const MAX_REPLY_TOKENS = 500;
+/** They all share each run of the tests. */
+const MAX_VARIANTS = 48;
 const MAX_NAME_WORDS = 10;
 const MAX_SUSPECT_CHARS = 300;
 
@@ -42,6 +45,8 @@ export class CoverRounds {
   readonly #disputed = new Set<string>();
   readonly #cases = new Set<TestDraft>();
   readonly #tried = new Set<string>();
+  /** The drafts whose inputs are worth varying: the model's that pass, and variants that were kept. */
+  readonly #seeds: TestDraft[] = [];
   readonly #shown = new Map<Mutant, number>();
   #drafted = 0;
 
@@ -87,7 +92,7 @@ export class CoverRounds {
         kept: keeper.kept.length,
         alive: keeper.alive.length,
       });
-      const kept = await this.#judge(await this.#ask(question, round > 1));
+      const kept = [...await this.#judge(await this.#ask(question, round > 1)), ...await this.#vary()];
       if (kept.length === 0 && (keeper.kept.length > this.#cases.size || ++barren >= input.attempts)) {
         return;
       }
@@ -136,7 +141,7 @@ export class CoverRounds {
 
   /** Mends new drafts, and keeps those that earn it. */
   async #judge(all: readonly TestDraft[]): Promise<TestDraft[]> {
-    const { file, input: { root } } = this;
+    const { file } = this;
     const isNew = ({ code }: TestDraft): boolean =>
       !this.#tried.has(withoutSpace(code)) && !!this.#tried.add(withoutSpace(code));
     const drafts = all.filter(isNew);
@@ -147,10 +152,29 @@ export class CoverRounds {
       const error = ran.includes(draft) ? undefined : this.#lab.errors.get(draft.id);
       if (misses.length === 0 && error && /assert|expect|want/i.test(error)) this.#suspect(draft.name, error);
     }
-    const fit = ran.flatMap((draft) =>
-      mended({ file, root, disputed: this.#disputed }, draft, readings) ?? []
-    );
-    return await this.#keeper.offer(await this.#lab.passing(fit));
+    const fit = await this.#mend(ran, readings);
+    this.#seeds.push(...fit);
+    return await this.#keeper.offer(fit);
+  }
+
+  /** Tries inputs near the model's. Nobody expected anything of them, so none is a suspect. */
+  async #vary(): Promise<TestDraft[]> {
+    const { alive } = this.#keeper;
+    if (alive.length === 0 || Date.now() > this.input.deadline) return [];
+    const isNew = (code: string): boolean => !this.#tried.has(withoutSpace(code));
+    const drafts = varied(this.file.kit, this.#seeds, alive, { limit: MAX_VARIANTS, isNew })
+      .map((draft) => ({ ...draft, id: ++this.#drafted }));
+    for (const { code } of drafts) this.#tried.add(withoutSpace(code));
+    const { readings, ran } = await this.#lab.probe(drafts);
+    const kept = await this.#keeper.offer(await this.#mend(ran, readings));
+    this.#seeds.push(...kept);
+    return kept;
+  }
+
+  /** The drafts that pass once they expect the real values. */
+  #mend(drafts: readonly TestDraft[], readings: Readings): Promise<TestDraft[]> {
+    const scene = { file: this.file, root: this.input.root, disputed: this.#disputed };
+    return this.#lab.passing(drafts.flatMap((draft) => mended(scene, draft, readings) ?? []));
   }
 
   #suspect(test: string, got: string, text?: string): void {
@@ -199,12 +223,17 @@ export class CoverRounds {
   #renamed(drafts: readonly TestDraft[]): TestDraft[] {
     const { desk, into, source } = this.input;
     const taken = [into, desk.into === desk.source ? source : "", ...desk.taken];
+    const { tests, item } = this.file.kit;
+    const areTitles = tests.name(["a", "b"]).includes(" ");
     return drafts.map((draft) => {
       let { name } = draft;
-      // A test may not shadow the function that it tests.
-      const isTaken = (): boolean => mentions(taken.join("\n"), name) || this.file.kit.item.name === name;
+      // A title clashes only with another. A name may not shadow anything, the function under test included.
+      const isTaken = (): boolean =>
+        areTitles
+          ? new RegExp(`["'\`]${RegExp.escape(name)}["'\`]`).test(taken.join("\n"))
+          : mentions(taken.join("\n"), name) || item.name === name;
       for (let number = 2; isTaken(); number++) name = this.file.extended(draft.name, `${number}`);
-      taken.push(name);
+      taken.push(`"${name}"`);
       return { ...draft, name };
     });
   }

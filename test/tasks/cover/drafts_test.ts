@@ -9,6 +9,7 @@ import { aimedQuestion, caseQuestion, openingQuestion } from "../../../src/tasks
 import { readTests } from "../../../src/tasks/cover/read_tests.ts";
 import { kitFor } from "../../../src/tasks/cover/style.ts";
 import { TestFile } from "../../../src/tasks/cover/test_file.ts";
+import { varied } from "../../../src/tasks/cover/vary.ts";
 import { cargo } from "../../../src/verify/runners/cargo.ts";
 import { go } from "../../../src/verify/runners/go.ts";
 import { jest } from "../../../src/verify/runners/jest.ts";
@@ -174,3 +175,25 @@ Deno.test("fewest() prefers the test that kills most, and then the shortest", ()
   }));
   assert.deepEqual(fewest(new Map([[1, [a!, b!]], [2, [b!]], [3, [d!, c!]], [4, []]]), []), [b, c]);
 });
+
+const variations: [name: string, ending: Ending, reply: string, want: string[]][] = [
+  ["a number, and the code's bound", "py", "assert f(7) == 7", ["0", "1", "8", "6"]],
+  ["a flag, and no key", "py", "assert f({'a': True}) == 1", ["{'a': False}"]],
+  ["a string", "js", "expect(f('ab')).toBe('ab');", ["''", "'b'", "'a'", "'AB'", "' ab '"]],
+  [
+    "nothing in a test of several steps",
+    "py",
+    "def test_f():\n    assert f(1) == 1\n    assert f(2) == 2",
+    [],
+  ],
+];
+for (const [name, ending, reply, want] of variations) {
+  Deno.test(`varied() varies ${name}`, async () => {
+    const file = await fileFor(ending);
+    const drafts = varied(file.kit, readTests(file, reply, 1), [{ line: 2 }], {
+      limit: 9,
+      isNew: () => true,
+    });
+    assert.deepEqual(drafts.map(({ code }) => /\bf\((.*?)\)/.exec(code)![1]), want);
+  });
+}
