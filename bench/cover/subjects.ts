@@ -68,7 +68,7 @@ const LIBRARIES: Record<string, Library> = {
     "toolz",
     "1.0.0",
     "toolz/tests toolz/sandbox/tests",
-    (path) => path.replace("/", "/tests/test_"),
+    (path) => `--doctest-modules ${path} ${path.replace("/", "/tests/test_")}`,
   ),
   "fast-uri": javascript("fast-uri@3.1.0", "tape ajv"),
   qs: javascript("qs@6.14.0", QS_PACKAGES),
