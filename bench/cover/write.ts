@@ -14,7 +14,7 @@ import { openLibrary, type Subject } from "./subjects.ts";
 
 export interface CoverSitting {
   model: Model;
-  ways: CoverWay[];
+  ways: readonly CoverWay[];
   capSeconds: number;
   /** Nothing starts after this. */
   minutes: number;

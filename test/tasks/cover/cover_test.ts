@@ -30,6 +30,13 @@ Deno.test("aims at what the existing tests miss, keeps their bytes, and is then 
   assert.equal(s.server.chats.length, 1);
 });
 
+Deno.test("finds a bound that the model misses, and makes no suspect of it", python, async () => {
+  await using s = await scene({ "calc.py": ADULT, "test_calc.py": OTHER }, ["assert adult(40) == True"]);
+  const { record } = await s.run({ cover: "calc.py", test });
+  assert.deepEqual([record.mutants!.survivors, record.cover!.suspects, s.server.chats.length], [[], [], 1]);
+  assert.match(await s.project.read("test_calc.py"), /assertIs\(adult\(18\), True\)/);
+});
+
 Deno.test("keeps no test that cannot fail, needs another, follows chance or exits", python, async () => {
   await using s = await scene({ "calc.py": ADULT, "test_calc.py": OTHER }, [`
 seen = []
