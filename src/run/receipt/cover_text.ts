@@ -5,6 +5,7 @@ import type { CoverRecord, MutantsRecord, RunRecord } from "../record/record.ts"
 type Suspect = CoverRecord["suspects"][number];
 
 const MAX_DISPUTES = 3;
+const SUSPECT_TOKENS = 25;
 
 export const survivorText = ({ path, line, was, now }: MutantsRecord["survivors"][number]): string =>
   `${path}:${line} \`${was}\` -> \`${now}\``;
@@ -60,14 +61,18 @@ export function coverSummary(
 export function coverText(record: RunRecord, cover: CoverRecord, next?: string): string {
   const { id, status, applied, seconds, message, warnings } = record;
   const guesses = cover.suspects.filter((suspect) => suspect.case === undefined);
-  const [first] = guesses.map((suspect) => ({ ...suspect, test: suspect.test.replace(/^.*?: /, "") }));
+  // Half an assertion says nothing, so the receipt shows one that fits whole, or none.
+  const shown = guesses.map((suspect) =>
+    suspectText({ ...suspect, test: suspect.test.replace(/^.*?: /, "") })
+  )
+    .find((text) => withinTokens(text, SUSPECT_TOKENS) === text);
   return [
     `${status}${applied ? ", applied" : ""}: run ${id} (${formatDuration(seconds)})`,
     ...disputeLines(cover),
     `${coverSummary(record, cover)} ${withinTokens(message, 200)}`.trim(),
     cover.inferred && `Tested with: ${withinTokens(cover.inferred.join("; "), 30)}`,
-    first &&
-    `${plural(guesses.length, "suspect")} in lex show: expected ${withinTokens(suspectText(first), 20)}`,
+    guesses.length > 0 &&
+    `${plural(guesses.length, "suspect")} in lex show${shown ? `: expected ${shown}` : "."}`,
     withinTokens(warnings.map((warning) => `Warning: ${warning}`).join("\n"), 40),
     next && `Next: ${next}`,
   ].filter(Boolean).join("\n");

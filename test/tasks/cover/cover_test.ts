@@ -22,7 +22,10 @@ Deno.test("aims at what the existing tests miss, keeps their bytes, and is then 
     mutants: { total: 3, killed_before: 1, killed: 3 },
     suspects: [{ test: "test_adult: adult(18) == False", got: "True" }],
   });
-  assert.match(text, /pin today's behaviour/);
+  assert.match(
+    text,
+    /pin today's behaviour.*\n1 suspect in lex show: expected adult\(18\) == False, but got True/,
+  );
   assert.match(s.server.prompt(), /`return age > 18` instead of `return age >= 18`/);
   const added = "\r\n    def test_adult(self):\r\n        self.assertIs(adult(18), True)\r\n";
   assert.equal(await s.project.read("test_calc.py"), old + added);
