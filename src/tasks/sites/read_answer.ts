@@ -2,10 +2,11 @@ import type { Node } from "web-tree-sitter";
 import { clip } from "../../core/text.ts";
 import { applyReply } from "../../edit/apply_reply.ts";
 import { checkEdit } from "../../edit/check.ts";
+import { wordsAt } from "../../edit/replay/rewrite.ts";
 import { readReply, type ReplyPiece } from "../../edit/reply/read_reply.ts";
 import { intentOf } from "../../packet/intent.ts";
 import { indentUnit, movedTo, withIndentUnit } from "../../syntax/indent.ts";
-import { lineage, nodeAt, spanOf } from "../../syntax/nodes.ts";
+import { lineage, nodeAt, spanOf, withUse } from "../../syntax/nodes.ts";
 import { allItems, definitionsOf, type Parse } from "../../syntax/outline.ts";
 import type { SourceFile } from "../../syntax/scope.ts";
 import {
@@ -86,6 +87,10 @@ function placements(
     ...allItems(outline?.items ?? []).filter((item) => encloses(item, flagged)),
     { start: 0, end: file.text.length },
   ].map((span) => file.wholeLines(span));
+  // It may also have written less: only what a search's match becomes.
+  if (!site.rule) {
+    spans.push(wordsAt(file.text, flagged), ...root ? [spanOf(withUse(nodeAt(root, flagged)))] : []);
+  }
   const known = new Set(definitionsOf(outline?.items ?? []).map(({ name }) => name));
   const variants = codes.flatMap((code) => {
     const definitions = definitionsOf(parse?.(code).items ?? []);

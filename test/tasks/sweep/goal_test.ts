@@ -46,3 +46,10 @@ Deno.test("a match in a signature is asked about without the body", async () => 
   assert.equal(text, `def f() -> list[A]:\n${body}`);
   assert.doesNotMatch(prompts[0], /Some words/);
 });
+
+Deno.test("an answer that holds only the new name, or the new call, replaces only that", async () => {
+  for (const answer of ["io.read", "io.read(path)"]) {
+    const { text } = await sweep("total = add(first, util.read(path), last)\n", "util", [answer]);
+    assert.equal(text, "import io\n\ntotal = add(first, io.read(path), last)\n");
+  }
+});
