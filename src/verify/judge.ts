@@ -158,7 +158,7 @@ export class Judge implements AsyncDisposable {
     const broken = (await this.rig.test(await brokenVersion(last.changes, targets), "broken", isLast)).trials;
     const probed = broken.at(-1)!;
     const isOld = !regressionOf((await this.#testBefore()).trials[trials.length - 1]!, failure);
-    if (isOld && !failsBecauseOf(failure, probed)) hints.unshift(ONLY_OLD_FAILURES);
+    if (isOld && !failsBecauseOf(failure, probed)) hints.push(ONLY_OLD_FAILURES);
     const { code, excerpt } = probed;
     const failsAlike = broken.findIndex(failed) === trials.length - 1 && code === failure.code &&
       excerpt === failure.excerpt;

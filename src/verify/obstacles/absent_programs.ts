@@ -2,6 +2,7 @@ import { isAbsolute, join } from "node:path";
 import { words } from "../../candidate/paths.ts";
 import type { Job } from "../../core/job.ts";
 import { programsOnPath } from "../../core/process.ts";
+import { RUNNERS } from "../runners/registry.ts";
 import type { Step } from "../tests/reach.ts";
 
 const BUILT_INTO_CMD = new Set(words(`
@@ -21,7 +22,8 @@ export async function absentPrograms(
   const absent: string[] = [];
   for (const { words: [program = ""], cwd } of steps) {
     if (isAbsolute(program) || BUILT_INTO_CMD.has(program.toLowerCase())) continue;
-    const folders = [join(root, cwd), join(root, cwd, "node_modules", ".bin"), env.PATH];
+    const own = RUNNERS.flatMap(({ programs }) => programs ? [join(root, cwd, programs)] : []);
+    const folders = [join(root, cwd), ...own, env.PATH];
     if ((await programsOnPath(program, { ...env, PATH: folders.join(";") })).length === 0) {
       absent.push(program);
     }

@@ -60,7 +60,7 @@ Deno.test(
     const first = await presentRun(await execPackets(job, written(EACH), { apply: true, attempts: 1 }));
     assert.equal(first.exitCode, 5);
     assert.match(first.text, /2 verified, 1 failed[^]*src\/b \$x\.py/);
-    assert.doesNotMatch(first.text, /a\.py|c\.py/);
+    assert.equal(first.text.match(/: run \w+, /g)!.length, 1);
     assert.deepEqual(await project.snapshot(), {
       ...SOURCES,
       "src/a.py": "N = 1\n",

@@ -6,7 +6,7 @@ import { RUNNERS } from "../../../src/verify/runners/registry.ts";
 
 const VERIFY = new URL("../../../src/verify/", import.meta.url);
 const files = globSync("**/*.ts", { cwd: fileURLToPath(VERIFY) }).map((path) => path.replaceAll("\\", "/"));
-const tools = files.filter((path) => /^runners\/(?!runner\.|registry\.)/.test(path));
+const tools = files.filter((path) => /^runners\/(?!runner\.|authoring\.|registry\.)/.test(path));
 
 Deno.test("each file in runners/ is one tool of the registry", async () => {
   const own = [];
