@@ -78,7 +78,12 @@ export class SiteAsker {
       opening,
       maxOutputTokens: question.maxOutputTokens + (model.think ? THINKING_TOKENS : 0),
       temperature: isFresh ? Math.max(RETRY_TEMPERATURE, model.temperature) : undefined,
-      isComplete: (content: string) => isComplete(content, file.text.slice(span.start, span.end)),
+      // A reply that starts as code is the answer, even if it changes nothing.
+      isComplete: (content: string) =>
+        isComplete(
+          content,
+          opening && content.startsWith(opening) ? "" : file.text.slice(span.start, span.end),
+        ),
     };
     const timeUp = AbortSignal.timeout(Math.max(0, Math.min(this.input.deadline - Date.now(), MAX_TIMER_MS)));
     const reply = await chat(model, request, AbortSignal.any([this.signal, timeUp])).catch(async (error) => {

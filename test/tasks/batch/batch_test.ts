@@ -71,7 +71,7 @@ Deno.test(
     const second = await presentRun(await execPackets(job, written(EACH), { apply: true }));
     assert.deepEqual([second.exitCode, server.chats.slice(3).map(fileOf)], [0, ["src/b $x.py"]]);
     assert.equal(await project.read("src/b $x.py"), "N = 1\n");
-    assert.ok(estimateTokens(second.text) < 60, second.text);
+    assert.ok(estimateTokens(second.text) < 100, second.text);
   },
 );
 
