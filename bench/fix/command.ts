@@ -24,7 +24,9 @@ const inTurn = <T>(groups: Map<string, T[]>, rounds: number): T[] =>
 /** The first bugs of each library, with the languages in turn, so that a sitting that is cut short has them all. */
 async function bugsToMend(): Promise<Bug[]> {
   const chosen = inTurn(Map.groupBy(await bugsOf("scored"), ({ library }) => library), MENDED_PER_LIBRARY);
-  return inTurn(Map.groupBy(chosen, ({ library }) => LIBRARIES[library]!.language), chosen.length);
+  const languageOf = ({ library }: Bug): string => LIBRARIES[library]!.language;
+  const sorted = chosen.toSorted((a, b) => languageOf(a).localeCompare(languageOf(b)));
+  return inTurn(Map.groupBy(sorted, languageOf), chosen.length);
 }
 
 const sittingOf = async <F extends { server: string; model: string; attempts: number; cap: number }>(
