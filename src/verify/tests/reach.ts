@@ -1,4 +1,6 @@
 import { posix } from "node:path";
+// @ts-types="@types/picomatch"
+import picomatch from "picomatch";
 import type { Snapshot } from "../../workspace/snapshot.ts";
 import { anyRunner, RUNNERS } from "../runners/registry.ts";
 import { holdsTests, isSource, isTestConfiguration, testPaths } from "./test_paths.ts";
@@ -117,7 +119,9 @@ async function selectionOf(files: Snapshot, { words, cwd }: Step, tests: string[
       continue;
     } else if (/[*?]/.test(word)) {
       const glob = word.includes("/") ? posix.join(cwd, word) : `**/${word}`;
-      selection.matched.push(...tests.filter((path) => posix.matchesGlob(path, glob)));
+      // This runs in the Worker too, where Node's globs fail because they read the environment.
+      const matches = picomatch(glob);
+      selection.matched.push(...tests.filter((path) => matches(path)));
     } else {
       const found = await lookUpWord(files, cwd, word, previous);
       if (found?.isFolder) {

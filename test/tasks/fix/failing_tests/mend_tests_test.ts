@@ -147,3 +147,9 @@ Deno.test("an interruption keeps the fault that is mended", python, async () => 
   const { status, files, sites } = await s.fix("", stop.signal);
   assert.deepEqual([status, files.length, sites.done, sites.left.length > 0], ["cancelled", 1, 1, true]);
 });
+
+Deno.test("a test command may hold a glob", python, async () => {
+  await using s = await scene(shop({ rate: WRONG.rate }), knowing(RIGHT));
+  const { status, text } = await s.fix("test: python3 -S -m unittest test_*.py");
+  assert.equal(status, "verified", text);
+});
