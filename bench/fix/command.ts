@@ -1,9 +1,10 @@
 import { type Command, Option } from "@commander-js/extra-typings";
 import { wholeNumber } from "../../src/cli/flags.ts";
 import { MAX_ATTEMPTS } from "../../src/core/config/settings.ts";
+import { invalid } from "../../src/core/errors.ts";
 import { modelAt } from "../parts/trials.ts";
 import { Results } from "../results.ts";
-import { type Bug, plantBugs, readBugs } from "./bugs.ts";
+import { type Bug, bugId, plantBugs, readBugs } from "./bugs.ts";
 import { measureGrowth } from "./growth.ts";
 import { LIBRARIES } from "./libraries.ts";
 import { mendBugs, rankBugs } from "./measure_bugs.ts";
@@ -77,9 +78,17 @@ export function addFixCommands(program: Command, folder: string, signal: AbortSi
       "--quick",
       "give `lex fix` only the bugs that are fixed when named; its count is then a lower bound",
     )
-    .action(async (flags) =>
-      mendBugs(await bugsToMend(), await sittingOf(flags), new Results(flags.results), signal)
-    );
+    .option("--bugs <ids...>", "only these of the twelve, such as pflag/sortFlags")
+    .action(async (flags) => {
+      const bugs = (await bugsToMend()).filter((bug) => flags.bugs?.includes(bugId(bug)) ?? true);
+      if (flags.bugs && bugs.length < flags.bugs.length) {
+        throw invalid(
+          "--bugs names a bug that is not among the twelve",
+          "They are the first two of each scored library in bench/fix/bugs.json.",
+        );
+      }
+      await mendBugs(bugs, await sittingOf(flags), new Results(flags.results), signal);
+    });
 
   fix.command("growth").description("Time and memory for up to 2,000 findings, with a scripted model")
     .addOption(results)
