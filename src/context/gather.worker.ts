@@ -8,6 +8,7 @@ import { decodeSource } from "../text/encoding.ts";
 import type { Syntax } from "../syntax/parsers.ts";
 import { viewFile } from "./view_target.ts";
 import { viewContext } from "./view_read.ts";
+import { takesAtMost } from "./view_lines.ts";
 import { viewTests } from "./view_tests.ts";
 import type { Message } from "../model/model.ts";
 import { type Packet, pathsOf, type Target } from "../packet/packet.ts";
@@ -176,13 +177,17 @@ class Gatherer {
 
   async tests(paths: readonly string[], names: string[]): Promise<ShownFile[]> {
     const failing = this.input.baseline?.failures ?? "";
+    const pasted = pathsOf(this.input.packet.pastedTests);
     const maxTokens = BUDGET.tests / paths.length;
     const options = { names, failing, othersPass: !leavesOutFailures(failing), maxTokens };
     const excerpts: ShownFile[] = [];
     for (const path of paths) {
       // lex picked these files itself, so one that cannot be shown is no fault of the packet's.
       const text = await this.open(path, []).then((file) => file.text, () => null);
-      if (text) excerpts.push({ path, text: await viewTests(this.syntax, { path, text }, options) });
+      if (!text) continue;
+      // Whoever pasted tests has chosen them already.
+      const isWhole = pasted.includes(path) && takesAtMost(text, BUDGET.read);
+      excerpts.push({ path, text: isWhole ? text : await viewTests(this.syntax, { path, text }, options) });
     }
     return excerpts.filter(({ text }) => text.trim());
   }
@@ -215,7 +220,12 @@ const gather: Task<GatherInput, Brief, GrammarHost> = async (input, host) => {
   const read = [...packet.read, ...await gatherer.checkPasted()];
   const shownTests = [...new Set([...pathsOf(packet.pastedTests), ...found.shown])]
     .filter((path) => ![...paths, ...pathsOf(read), ...found.holdout].includes(path));
-  const tests = await gatherer.tests([...await gatherer.withOwnTests(originals), ...shownTests], names);
+  // Where no definition is named, the goal may ask for one that the file does not have yet.
+  const asked = packet.files.some(({ symbol }) => !symbol) ? intentOf(packet).codeWords : [];
+  const tests = await gatherer.tests([...await gatherer.withOwnTests(originals), ...shownTests], [
+    ...names,
+    ...asked,
+  ]);
   const failuresHelp = tests.length === 0 || targets.every(({ isWritten }) => isWritten);
   const shownRead = await gatherer.context(read, [...names, ...intentOf(packet).words], found.holdout);
   const isShown = ({ path, outline, item }: Definition): boolean =>

@@ -149,6 +149,18 @@ Deno.test("a test comes without the imports that it does not use, and a section'
   assert.doesNotMatch(prompt, /itertools|should do/);
 });
 
+Deno.test("the tests of a function that the goal adds to a file are shown", async () => {
+  const files = {
+    "m.py": "def old():\n    return 1\n",
+    "test_m.py":
+      `import m\n${STEPS}\n\ndef test_a():\n    assert m.old()\n\n\ndef test_b():\n    assert m.clamp(9) == 5\n`,
+  };
+  assert.match(
+    await promptFor(files, "files: m.py\ntest: pytest test_m.py", "Add `clamp`."),
+    /m\.clamp\(9\)/,
+  );
+});
+
 Deno.test("what the goal names is shown, from a file that is not imported or from a long one under read", async () => {
   const files = { "m.py": "def f():\n    return 1\n", "lib/money.py": MONEY, "steps.py": STEPS };
   const prompt = await promptFor(
