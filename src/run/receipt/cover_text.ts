@@ -19,12 +19,16 @@ export function scoreText({ total, killed, survivors: [first] }: MutantsRecord):
 
 export const suspectText = ({ test, got }: Suspect): string => `${test}, but got ${got}`;
 
+/** The same without the name of its test, for a receipt. */
+const briefly = (suspect: Suspect): string =>
+  suspectText({ ...suspect, test: suspect.test.replace(/^.*?: /, "") });
+
 /** What comes before all else: the cases on which the code disagrees with the user. */
 export function disputeLines({ suspects }: CoverRecord): string[] {
   const disputes = suspects.filter((suspect) => suspect.case !== undefined);
   const lines = disputes.slice(0, MAX_DISPUTES).map((suspect) =>
     `The code disagrees with your case "${withinTokens(suspect.case!, 30)}": ${
-      withinTokens(suspectText(suspect), 45)
+      withinTokens(briefly(suspect), 45)
     }.`
   );
   return disputes.length > MAX_DISPUTES
@@ -62,10 +66,7 @@ export function coverText(record: RunRecord, cover: CoverRecord, next?: string):
   const { id, status, applied, seconds, message, warnings } = record;
   const guesses = cover.suspects.filter((suspect) => suspect.case === undefined);
   // Half an assertion says nothing, so the receipt shows one that fits whole, or none.
-  const shown = guesses.map((suspect) =>
-    suspectText({ ...suspect, test: suspect.test.replace(/^.*?: /, "") })
-  )
-    .find((text) => withinTokens(text, SUSPECT_TOKENS) === text);
+  const shown = guesses.map(briefly).find((text) => withinTokens(text, SUSPECT_TOKENS) === text);
   return [
     `${status}${applied ? ", applied" : ""}: run ${id} (${formatDuration(seconds)})`,
     ...disputeLines(cover),

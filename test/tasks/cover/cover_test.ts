@@ -84,7 +84,10 @@ Deno.test("diff keeps a case as a regression test, and never mends a case that f
   await s.project.write({ "calc.py": ADULT });
   const { text } = await s.run({ cover: "diff", cases: ["18 is adult", "17 is adult"], test });
   const [, first, second] = text.split("\n");
-  assert.match(first!, /^The code disagrees with your case "17 is adult".* but got False/);
+  assert.match(
+    first!,
+    /^The code disagrees with your case "17 is adult": adult\(17\) == True, but got False/,
+  );
   assert.match(second!, /^1 test kept .* Regression test, fails on HEAD: test_adult_18_is_adult\./);
   assert.doesNotMatch(await s.project.read("test_calc.py"), /17/);
 });
