@@ -55,6 +55,10 @@ const BEFORE: [RegExp, (project: Project) => Promise<unknown>][] = [
   [/^lex packet check/, (project) => project.write({ "task.md": PACKET })],
   [/^lex exec --goal/, (project) => project.lex("undo", "last")],
   [/^lex (audit last --with|show last --path)/, (project) => project.lex("exec", "task.md")],
+  [/^lex repair .*--read/, async (project) => {
+    await project.write({ "src/units.py": 'UNITS = {"d": 86400}\n' });
+    await project.lex("exec", "task.md");
+  }],
   [/--audit/, (project) => project.configure("auditor: claude\n")],
   [
     /--estimate/,
