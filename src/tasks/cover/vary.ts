@@ -1,9 +1,9 @@
 import type { Node } from "web-tree-sitter";
-import { nodeAt, spanOf } from "../../syntax/nodes.ts";
+import { lineage, nodeAt, spanOf } from "../../syntax/nodes.ts";
 import { field } from "../../syntax/shape.ts";
 import { findAll } from "../../syntax/testing.ts";
 import { applyEdits } from "../../text/spans.ts";
-import type { Mutant } from "../../verify/mutants/mutate.ts";
+import { INERT, type Mutant } from "../../verify/mutants/mutate.ts";
 import { claimsIn } from "./assertions.ts";
 import type { Kit } from "./style.ts";
 import type { TestDraft } from "./test_file.ts";
@@ -64,6 +64,7 @@ export function varied(
   const { outline, item, tests } = kit;
   using tree = kit.parseTree(outline.text);
   const hints = literalsIn(nodeAt(tree!.rootNode, item.code))
+    .filter((node) => !lineage(node).some(({ type }) => INERT.test(type)))
     .filter(({ startPosition: { row } }) => alive.some(({ line }) => line === row + 1)).map(({ text }) =>
       text
     );

@@ -38,7 +38,7 @@ const STRING = /^(?:string|(?:interpreted_)?string_literal)$/;
 const CALL = /^(?:call|call_expression|method_invocation)$/;
 const EFFECT = /^(?:call|call_expression|(?:augmented_)?assignment\w*|compound_assignment_expr)$/;
 /** Types, decorators and the wording of errors are not behaviour that a test should pin. */
-const INERT =
+export const INERT =
   /^(?:type|type_\w+|\w+_type|decorator|attribute_item|raise_statement|throw_statement|macro_invocation|import\w*)$/;
 
 /** What a node may be replaced with. Those of an earlier rank say more about the tests. */

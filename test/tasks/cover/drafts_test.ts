@@ -18,7 +18,7 @@ import { RUNNERS } from "../../../src/verify/runners/registry.ts";
 
 const syntax = new Syntax(readGrammar);
 const PROJECTS = {
-  py: [pytest, "test_a.py", "def f(n):\n    if n < 0:\n        raise KeyError(n)\n    return n\n"],
+  py: [pytest, "test_a.py", "def f(n):\n    if n < 0:\n        raise KeyError(n, 50)\n    return n\n"],
   js: [jest, "a.test.js", "export function f(n) {\n  return n;\n}\n"],
   go: [go, "a_test.go", "package a\n\nfunc f(n int) int {\n\treturn n\n}\n"],
   rs: [cargo, "a.rs", "fn f(n: u8) -> String {\n    n.to_string()\n}\n"],
@@ -177,7 +177,7 @@ Deno.test("fewest() prefers the test that kills most, and then the shortest", ()
 });
 
 const variations: [name: string, ending: Ending, reply: string, want: string[]][] = [
-  ["a number, and the code's bound", "py", "assert f(7) == 7", ["0", "1", "8", "6"]],
+  ["a number, with the code's bound and no word of an error", "py", "assert f(7) == 7", ["0", "1", "8", "6"]],
   ["a flag, and no key", "py", "assert f({'a': True}) == 1", ["{'a': False}"]],
   ["a string", "js", "expect(f('ab')).toBe('ab');", ["''", "'b'", "'a'", "'AB'", "' ab '"]],
   [
@@ -190,7 +190,7 @@ const variations: [name: string, ending: Ending, reply: string, want: string[]][
 for (const [name, ending, reply, want] of variations) {
   Deno.test(`varied() varies ${name}`, async () => {
     const file = await fileFor(ending);
-    const drafts = varied(file.kit, readTests(file, reply, 1), [{ line: 2 }], {
+    const drafts = varied(file.kit, readTests(file, reply, 1), [{ line: 2 }, { line: 3 }], {
       limit: 9,
       isNew: () => true,
     });

@@ -36,12 +36,13 @@ def test_area_of_a_rectangle():
     assert area(2, 3) == 5  # 2 + 3`;
 const script = (head: string, types = "") =>
   `${head}function area(w${types}, h${types}) {\n  return w * h;\n}\n`;
+/** Its guess does not even evaluate. */
 const SCRIPT_REPLY = `
 test("nothing", () => {
   expect(true).toBe(true);
 });
 test("a rectangle", () => {
-  expect(area(2, 3)).toBe(5);
+  expect(area(2, 3)).toBe(five);
 });`;
 const manifest = (test: string, more = {}) => JSON.stringify({ scripts: { test }, ...more });
 

@@ -25,6 +25,7 @@ function lexProbe(number, value, want) {
   let text, same = true;
   try {
     text = lexLiteral(value);
+    same = false;
     same = lexLiteral(value, true) === lexLiteral(want(), true);
   } catch {}
   lexReport(number, same, text === undefined ? "opaque" : "plain", text);
