@@ -45,20 +45,29 @@ Deno.test(
   },
 );
 
-Deno.test("runAgent() holds a model that only gives advice to a schema", needsSandbox, async () => {
-  const advice = "You need to change the minus to a plus.";
-  const edit = JSON.stringify({ tool: "edit_file", arguments: fix.toolCalls[0]!.arguments });
-  for (
-    const [script, want] of [
-      [[advice, edit, "Fixed."], [true, false, false]],
-      [[call("read_file", { path: "calc.sh" }), advice, fix, "Fixed."], [true, true, true, true]],
-    ]
-  ) {
-    await using scene = await AgentScene.create(CALC, script);
-    assert.equal((await scene.run({ test })).record.status, "verified");
-    assert.deepEqual(scene.server.chats.map(({ tools, format }) => Boolean(tools) && !format), want);
-  }
-});
+Deno.test(
+  "runAgent() holds a model that only gives advice, or garbles its call, to a schema",
+  needsSandbox,
+  async () => {
+    const advice = "You need to change the minus to a plus.";
+    const edit = JSON.stringify({ tool: "edit_file", arguments: fix.toolCalls[0]!.arguments });
+    for (
+      const [script, want] of [
+        [[advice, edit, "Fixed."], [true, false, false]],
+        [['{"name": "edit_file", "arguments": {"new": "a "b" c", "path": }}', edit, "Fixed."], [
+          true,
+          false,
+          false,
+        ]],
+        [[call("read_file", { path: "calc.sh" }), advice, fix, "Fixed."], [true, true, true, true]],
+      ]
+    ) {
+      await using scene = await AgentScene.create(CALC, script);
+      assert.equal((await scene.run({ test })).record.status, "verified");
+      assert.deepEqual(scene.server.chats.map(({ tools, format }) => Boolean(tools) && !format), want);
+    }
+  },
+);
 
 Deno.test("runAgent() leaves the user's files alone without apply", async () => {
   await using scene = await AgentScene.create(CALC, [fix, finish()]);

@@ -38,6 +38,8 @@ export interface Offer {
 
 const unusable = (problem: string): Move => ({ kind: "unusable", problem });
 
+const NOT_JSON = unusable("That tool call is not valid JSON. Send it again.");
+
 const unreadable = (cause: string): Move =>
   unusable(`Your reply could not be read (${clip(cause, 200)}). Send one simple tool call.`);
 
@@ -55,9 +57,7 @@ function interpret(reply: Reply, known: readonly string[]): Move {
   const { text, calls: found } = reply.toolCalls.length > 0
     ? { text: reply.content.trim(), calls: reply.toolCalls }
     : recoverCalls(withoutReasoning(reply.content), known);
-  if (found.length === 0 && looksLikeCall(text)) {
-    return unusable("That tool call is not valid JSON. Send it again.");
-  }
+  if (found.length === 0 && looksLikeCall(text)) return NOT_JSON;
   const all = found.slice(0, MAX_CALLS_PER_REPLY).map((call) => ({
     id: `call_${crypto.randomUUID().slice(0, 13)}`,
     ...call,
@@ -139,7 +139,10 @@ export class Speaker {
     const { prompt, output } = reply.tokens;
     await this.host.countReply(reply.tokens, reply.seconds);
     await this.host.emit({ type: "context_used", tokens: prompt + output, of: this.model.contextTokens });
-    return interpret(reply, offer.known);
+    const move = interpret(reply, offer.known);
+    // A model that cannot quote its code makes the same mistake again, unless a schema prevents it.
+    if (move === NOT_JSON) this.#native = false;
+    return move;
   }
 
   /** An answer in words that is no step of the task, and is not streamed. Empty when the model gives none. */
