@@ -16,6 +16,15 @@ function gap({ from, to }: LineChange, { line, span }: Site, file: WovenFile): n
   return Math.max(0, line - to, from - last);
 }
 
+/** Fixes on neighbouring lines make one hunk. If each of its lines has a site and keeps its place, they are parted. */
+function parted(hunk: LineChange, siteLines: ReadonlySet<number>): LineChange[] {
+  const { from, to, newFrom, newTo } = hunk;
+  const lines = Array.from({ length: to - from }, (_, index) => (
+    { from: from + index, to: from + index + 1, newFrom: newFrom + index, newTo: newFrom + index + 1 }
+  ));
+  return lines.length === newTo - newFrom && lines.every(({ to }) => siteLines.has(to)) ? lines : [hunk];
+}
+
 /** Hunks that share a site are one edit. A hunk on no site's lines serves the nearest. */
 function grouped(hunks: readonly LineChange[], sites: readonly Site[], file: WovenFile): Group[] {
   const groupOf = new Map<Site, Group>();
@@ -68,7 +77,12 @@ export function fixerEdits(
   const imports = before && after ? newBindings(before, after).map(({ statement }) => statement) : [];
   const [codeHunks = [], importHunks = []] = [hunks.get(false), hunks.get(true)];
   const [codeSites = [], importSites = []] = [places.get(false), places.get(true)];
-  const code = grouped(codeSites.length > 0 ? codeHunks : [], codeSites, file)
+  const siteLines = new Set(codeSites.map(({ line }) => line));
+  const code = grouped(
+    codeSites.length > 0 ? codeHunks.flatMap((hunk) => parted(hunk, siteLines)) : [],
+    codeSites,
+    file,
+  )
     .map((group) => ({ ...editOf(group), imports }));
   if (importSites.length === 0) {
     return code.length > 0 ? code : [editOf({ hunks: importHunks, sites: new Set(sites) })];

@@ -90,9 +90,10 @@ mod tests {
 const cases: [name: string, programs: string[], command: string, files: Record<string, string>][] = [
   ["unittest", ["python3"], "python3 -m unittest", {
     "shop.py": PYTHON,
-    "test_shop.py": "import unittest\nfrom shop import Cart\nclass T(unittest.TestCase):\n" +
-      "    def test_few(self): self.assertEqual(Cart().total(1), 10)\n" +
-      "    def test_many(self): self.assertEqual(Cart().total(10), 90)\n",
+    "test_shop.py":
+      "import unittest\nfrom shop import Cart\ncost = Cart().total\nclass T(unittest.TestCase):\n" +
+      "    def test_few(self): self.assertEqual(cost(1), 10)\n" +
+      "    def test_many(self): self.assertEqual(cost(10), 90)\n",
   }],
   ["node --test", ["node"], "node --test shop.test.mjs", {
     "shop.mjs": SCRIPT,
