@@ -1,19 +1,12 @@
-import { transcriptOf } from "../../context/prompt.ts";
 import type { Remote } from "../../core/confined.ts";
 import { readBlocks } from "../../edit/reply/blocks.ts";
 import { withoutReasoning } from "../../edit/reply/reasoning.ts";
-import { chat, FaultStreak } from "../../model/chat.ts";
-import { hasCode } from "../../model/errors.ts";
 import { hashOf } from "../../workspace/change.ts";
+import { Borrower } from "../borrower.ts";
 import type { SitesHost, SitesInput } from "./host.ts";
 import type { SiteAnswer, SiteQuestion } from "./hunt.ts";
 import type { Site } from "./site.ts";
 import type { WovenFile } from "./weave.ts";
-
-const MAX_TIMER_MS = 2 ** 31 - 1;
-const RETRY_TEMPERATURE = 0.7;
-/** Thinking counts against the limit on a reply. */
-const THINKING_TOKENS = 4096;
 
 /** What follows the first block is talk, unless that block only holds imports or repeats the question. */
 function isComplete(content: string, asked: string): boolean {
@@ -30,13 +23,14 @@ export class SiteAsker {
   readonly #last = new Map<string, string>();
   readonly #aside = new Map<string, string>();
   readonly #failures = new Map<string, number>();
-  readonly #faults = new FaultStreak();
+  readonly #borrower: Borrower;
 
   constructor(
     private readonly host: Remote<SitesHost>,
-    private readonly input: SitesInput,
-    private readonly signal: AbortSignal,
+    input: SitesInput,
+    signal: AbortSignal,
   ) {
+    this.#borrower = new Borrower(host, input.deadline, signal);
     for (const { site, reply } of input.remembered) {
       if (reply !== undefined) this.#replies.set(site, reply);
       else {
@@ -71,28 +65,23 @@ export class SiteAsker {
     if (known !== undefined) return await question.read(known);
 
     const { messages, opening, span } = question;
-    const model = await this.host.takeModel(slot);
-    const isFresh = isRetry || this.#failures.has(name);
-    const request = {
-      messages,
-      opening,
-      maxOutputTokens: question.maxOutputTokens + (model.think ? THINKING_TOKENS : 0),
-      temperature: isFresh ? Math.max(RETRY_TEMPERATURE, model.temperature) : undefined,
-      // A reply that starts as code is the answer, even if it changes nothing.
-      isComplete: (content: string) =>
-        isComplete(
-          content,
-          opening && content.startsWith(opening) ? "" : file.text.slice(span.start, span.end),
-        ),
-    };
-    const timeUp = AbortSignal.timeout(Math.max(0, Math.min(this.input.deadline - Date.now(), MAX_TIMER_MS)));
-    const reply = await chat(model, request, AbortSignal.any([this.signal, timeUp])).catch(async (error) => {
-      await this.host.releaseModel(slot);
-      if (!timeUp.aborted && !hasCode(error, "context_overflow")) throw error;
-    });
-    if (!reply) return timeUp.aborted ? undefined : { problem: "The server could not answer this question." };
-    await this.host.releaseModel(slot, { prompt: transcriptOf(messages), reply });
-    this.#faults.note(reply);
+    const reply = await this.#borrower.ask(
+      {
+        messages,
+        opening,
+        maxOutputTokens: question.maxOutputTokens,
+        // A reply that starts as code is the answer, even if it changes nothing.
+        isComplete: (content) =>
+          isComplete(
+            content,
+            opening && content.startsWith(opening) ? "" : file.text.slice(span.start, span.end),
+          ),
+      },
+      isRetry || this.#failures.has(name),
+      slot,
+    );
+    if (reply === "out_of_time") return undefined;
+    if (reply === "unanswerable") return { problem: "The server could not answer this question." };
     if (reply.stopReason !== "stop") {
       return { problem: reply.fault ?? "Your reply was too long. Write only the code." };
     }

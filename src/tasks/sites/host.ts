@@ -1,10 +1,10 @@
 import type { Emit } from "../../core/events/event.ts";
-import type { Model, Reply } from "../../model/model.ts";
 import type { Packet } from "../../packet/packet.ts";
 import type { SitesRecord } from "../../run/record/record.ts";
 import type { GrammarHost } from "../../syntax/worker_syntax.ts";
 import type { Failing } from "./bisect.ts";
 import type { FileChange } from "../../workspace/change.ts";
+import type { ModelLoan } from "../model_loan.ts";
 import type { Remembered } from "./memory.ts";
 
 /** How a change does worse in the tests than the code before it. */
@@ -45,14 +45,10 @@ export interface SitesOutcome {
 }
 
 /** What the engine, which runs confined, is lent. */
-export interface SitesHost extends GrammarHost {
+export interface SitesHost extends GrammarHost, ModelLoan {
   emit: Emit;
   /** Called once there is work, before any is done. Gives the seconds that the tests take, or throws if they cannot run. */
   begin(): Promise<number>;
-  /** Loads the model at the first call, and waits for a turn at the server. */
-  takeModel(slot: number): Promise<Model>;
-  /** Ends the turn. Without an exchange, the model did not answer. */
-  releaseModel(slot: number, exchange?: { prompt: string; reply: Reply }): Promise<void>;
   /** Runs the tests on a change. Undefined when they do no worse than before. */
   harmOf(changes: FileChange[]): Promise<Harm | undefined>;
   remember(entry: Remembered): Promise<void>;

@@ -1,25 +1,16 @@
-import { join } from "node:path";
 import { Confined, type Task, type TaskName } from "../../core/confined.ts";
 import type { Job } from "../../core/job.ts";
 import { readGrammar } from "../../core/runtime.ts";
-import { chooseModel, loadChoice } from "../../model/choice/choose.ts";
-import type { Model } from "../../model/model.ts";
 import { configuredEndpoint } from "../../model/servers/endpoint.ts";
-import { takeTurn } from "../../model/turn.ts";
 import { hasTests, type Packet } from "../../packet/packet.ts";
-import {
-  recordAttempt,
-  recordBaseline,
-  recordModel,
-  recordSites,
-  recordVerdict,
-} from "../../run/record/enter.ts";
+import { recordBaseline, recordSites, recordVerdict } from "../../run/record/enter.ts";
 import type { Run } from "../../run/record/run.ts";
 import { siteStatus } from "../../run/status.ts";
 import { guardCase, Judge } from "../../verify/judge.ts";
 import type { Verdict } from "../../verify/verdict.ts";
 import { type FileChange, fingerprint, hashOf } from "../../workspace/change.ts";
 import { grantedReads, Snapshot } from "../../workspace/snapshot.ts";
+import { lendModel, type ModelLoan } from "../model_loan.ts";
 import type { TaskOptions } from "../task.ts";
 import type { SitesHost, SitesInput, SitesOutcome } from "./host.ts";
 import { earlierAnswers, rememberAnswer } from "./memory.ts";
@@ -61,9 +52,8 @@ export async function findSites(
 /** The unconfined side of a task on sites: lends the engine the model, the tests and the run's folder. */
 export class SiteRun implements AsyncDisposable {
   readonly #held = new AsyncDisposableStack();
-  readonly #turns = new Map<number, Disposable>();
   readonly #verdicts = new Map<string, Verdict>();
-  #model: Promise<Model> | undefined;
+  #loan: ModelLoan | undefined;
   #judge: Judge | undefined;
 
   constructor(private readonly job: Job, private readonly run: Run, private readonly options: TaskOptions) {}
@@ -113,21 +103,7 @@ export class SiteRun implements AsyncDisposable {
         await this.#begin();
         return (performance.now() - startedAt) / 1000;
       },
-      takeModel: async (slot) => {
-        const model = await (this.#model ??= this.#loadModel());
-        this.#turns.set(slot, await takeTurn(job, model.endpoint, slot));
-        return model;
-      },
-      releaseModel: async (slot, exchange) => {
-        this.#turns.get(slot)?.[Symbol.dispose]();
-        this.#turns.delete(slot);
-        if (!exchange) return;
-        const { prompt, reply: { content, tokens, seconds } } = exchange;
-        const number = run.record.attempts.length + 1;
-        recordAttempt(run, number, { status: "drafted", tokens, modelSeconds: seconds });
-        await run.write(join(`attempt-${number}`, "prompt.md"), prompt);
-        await run.write(join(`attempt-${number}`, "reply.md"), content);
-      },
+      ...this.#loan ??= lendModel(job, run, this.#held),
       harmOf: async (changes) => {
         const verdict = this.#judge?.needsReview || changes.length === 0
           ? undefined
@@ -152,17 +128,6 @@ export class SiteRun implements AsyncDisposable {
     for (const message of baseline.warnings) run.warn(message);
   }
 
-  async #loadModel(): Promise<Model> {
-    const { job, run } = this;
-    const { model, warnings } = await loadChoice(
-      await chooseModel(job, { model: run.record.packet.model }),
-      job.signal,
-    );
-    for (const message of warnings) run.warn(message);
-    recordModel(run, model.name);
-    return model;
-  }
-
   async #verdictOn(changes: readonly FileChange[]): Promise<Verdict | undefined> {
     if (!this.#judge) return undefined;
     const key = hashOf(JSON.stringify(changes.map(({ path, after }) => [path, fingerprint(after)]).sort()));
@@ -181,7 +146,6 @@ export class SiteRun implements AsyncDisposable {
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
-    for (const turn of this.#turns.values()) turn[Symbol.dispose]();
     await this.#held.disposeAsync();
   }
 }

@@ -77,8 +77,11 @@ function wrapped(line: string, width: number): string[] {
 
 /** Prose as a comment at the left margin. Nothing in it can close the comment, or speak to a tool. */
 export function commentFor(prose: string, { opener, isTight }: CommentStyle, indent = ""): string {
-  const lines = prose.split(/[\n\r\u2028\u2029]/).filter((line) => !DIRECTIVE.test(line.trim()))
-    .flatMap((line) => wrapped(line, MAX_COLUMNS - indent.length - opener.length));
+  const width = MAX_COLUMNS - indent.length - opener.length;
+  // A sentence that the model wrapped wider than this is wrapped afresh.
+  const tooWide = new RegExp(`(?<=^.{${Math.max(0, width)},}[\\p{L},])\\n(?=\\p{Ll})`, "gmu");
+  const lines = prose.split(/[\n\r\u2028\u2029]/).filter((line) => !DIRECTIVE.test(line.trim())).join("\n")
+    .replace(tooWide, " ").split("\n").flatMap((line) => wrapped(line, width));
   const each = (mark: string, all: string[]): string =>
     all.map((line) => `${mark} ${line}`.trimEnd()).join("\n");
   if (LINE_MARK.test(opener)) return each(opener, lines);

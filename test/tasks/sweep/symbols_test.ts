@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { commentFor } from "../../../src/tasks/sweep/comments.ts";
 import { isComment } from "../../../src/syntax/nodes.ts";
 import { WovenFile } from "../../../src/tasks/sites/weave.ts";
 import { isSameCode } from "../../../src/tasks/sweep/same_code.ts";
@@ -217,4 +218,12 @@ Deno.test("isSameCode() sees a statement that has left its block, and not a comm
     true,
     false,
   ]);
+});
+
+Deno.test("a sentence that the model wrapped too wide is wrapped afresh", () => {
+  const prose = `${"word ".repeat(15)}considering\npadding.\nname: a value`;
+  assert.equal(
+    commentFor(prose, { opener: "//", isTight: true }),
+    `// ${"word ".repeat(15).trim()}\n// considering padding.\n// name: a value`,
+  );
 });
