@@ -1,5 +1,5 @@
 import { sumOf } from "../../src/run/cost/tally.ts";
-import { markdown, origin, whole } from "../markdown.ts";
+import { markdown, NOT_RUN, origin, whole } from "../markdown.ts";
 import { median } from "../median.ts";
 import type { Row } from "../results.ts";
 import { SCORED } from "./subjects.ts";
@@ -25,11 +25,12 @@ export function coverTable(written: Row<"covers">[], kills: Row<"kills">[]): str
     ];
     return [TITLES[way], `${killed} of ${all} (${whole(100 * killed / all)}%)`, ...ofNewTests];
   });
-  const each = done.map(({ id, name, library }) => [
+  const own = SCORED.flatMap(({ id }) => scoreOf(id, "own") ?? []);
+  const each = SCORED.filter(({ id }) => scoreOf(id, "lex")).map(({ id, name, library }) => [
     `${id.split(":")[0]} \`${name}\``,
     library.language,
-    scoreOf(id, "own")!.mutants,
-    ...WAYS.map((way) => scoreOf(id, way)!.killed),
+    scoreOf(id, "lex")!.mutants,
+    ...WAYS.map((way) => scoreOf(id, way)?.killed ?? NOT_RUN),
   ]);
   return [
     markdown(
@@ -41,5 +42,8 @@ export function coverTable(written: Row<"covers">[], kills: Row<"kills">[]): str
       ["Function", "Language", "Mutants", "Killed by lex", "By the bare prompt", "By its own tests"],
       each,
     ),
+    `On ${own.length} of the functions, the libraries' own tests kill ${sumOf(own, (row) => row.killed)} of ${
+      sumOf(own, (row) => row.mutants)
+    } mutants.`,
   ].join("\n\n");
 }
