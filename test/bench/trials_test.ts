@@ -63,7 +63,7 @@ Deno.test(
     const { tokens } = (await results.rows("trials")).at(-1)!;
     assert.ok(tokens!.read > 0 && tokens!.written === 0, "a capped trial counts its own prompt");
     const page = withTables("Text\n<!-- trials -->\nold\n<!-- /trials -->\n", await tablesOf(results));
-    assert.match(page, /\| not run \| 1 of 3 passed, ≥ \d+ s, 1 capped at 1 s \|/);
+    assert.match(page, /\| not run \| 1 of 3 passed, 1 of them wrongly, ≥ \d+ s, 1 capped at 1 s \|/);
     assert.doesNotMatch(page, /\bold\b/);
   },
 );
