@@ -21,7 +21,9 @@ export function mendsTable(rows: Row<"mends">[]): string {
   const lines = [...Map.groupBy(rows, ({ way }) => way)].map(([way, some]) => [
     WAYS[way],
     `${some.filter(({ passed }) => passed).length} of ${some.length}`,
-    `${some.filter(({ status }) => status === "capped").length} at ${some[0]!.capSeconds} s`,
+    `${some.filter(({ status }) => status === "capped").length} at ${
+      [...new Set(some.map(({ capSeconds }) => capSeconds))].join(" or ")
+    } s`,
     whole(median(some.map(({ seconds }) => seconds))),
   ]);
   const { model, attemptLimit } = rows[0]!;
