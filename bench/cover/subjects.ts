@@ -1,6 +1,6 @@
 import { invalid } from "../../src/core/errors.ts";
 import { Project } from "../../test/support/project.ts";
-import { npmRelease, pypiRelease, QS_PACKAGES, TAPE } from "../fix/releases.ts";
+import { npmInstall, npmRelease, pypiRelease, QS_PACKAGES, TAPE } from "../fix/releases.ts";
 import { outputOf, provided } from "../tools.ts";
 import { commitAll } from "../workshop.ts";
 
@@ -46,16 +46,7 @@ const STABLELIB = ["hex", "utf8", "constant-time", "bytes"];
 /** Four small packages of one project, side by side as source. */
 const stablelib = (): Promise<string> =>
   provided("stablelib-2.0.1-vitest-3.2.4", async (cwd) => {
-    const install = [
-      "install",
-      "--prefix",
-      ".",
-      "--ignore-scripts",
-      "--before",
-      "2025-10-01",
-      "vitest@3.2.4",
-    ];
-    await outputOf(["npm", ...install, ...STABLELIB.map((name) => `@stablelib/${name}@2.0.1`)], { cwd });
+    await npmInstall(cwd, "vitest@3.2.4", ...STABLELIB.map((name) => `@stablelib/${name}@2.0.1`));
     const sources = STABLELIB.flatMap((name) =>
       [".ts", ".test.ts"].map((ending) => `node_modules/@stablelib/${name}/${name}${ending}`)
     );

@@ -20,11 +20,16 @@ export const pypiRelease = (name: string, version: string, ...packages: string[]
     await makeVenv(join(cwd, ".venv"), "pytest==8.3.5", ...packages);
   });
 
-/** `packages` are what it and its tests import, as they stood on a fixed day. */
+/** Installs packages as they stood on a fixed day. */
+export async function npmInstall(cwd: string, ...packages: string[]): Promise<void> {
+  const install = ["install", "--prefix", ".", "--ignore-scripts", "--before", "2025-10-01"];
+  await outputOf(["npm", ...install, ...packages], { cwd });
+}
+
+/** `packages` are what it and its tests import. */
 export const npmRelease = (release: string, packages: string): Promise<string> =>
   provided(`${release}-source`, async (cwd) => {
-    const install = ["install", "--prefix", ".", "--ignore-scripts", "--before", "2025-10-01"];
-    await outputOf(["npm", ...install, ...packages.split(" ")], { cwd });
+    await npmInstall(cwd, ...packages.split(" "));
     await unpack((await outputOf(["npm", "pack", "--silent", release], { cwd })).trim(), cwd);
   });
 

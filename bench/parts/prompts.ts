@@ -2,10 +2,10 @@ import { fenced } from "../../src/core/text.ts";
 import { SCRIPTED_MODEL, ScriptedServer } from "../../test/support/scripted_server.ts";
 import type { Results } from "../results.ts";
 import type { SetTask } from "../sets/choose.ts";
-import type { Tokenizer } from "../tokenizer.ts";
 import { say } from "../tools.ts";
-import { type WayName, WAYS } from "../ways/ways.ts";
+import { WAYS } from "../ways/ways.ts";
 import { Workshop } from "../workshop.ts";
+import type { CountOptions } from "./tokens.ts";
 import { modelAt } from "./trials.ts";
 
 /** Whether the prompt holds a line that defines the name, which a use or an import of it does not. */
@@ -20,12 +20,7 @@ export function defines(prompt: string, use: string): boolean {
 /** Records how long each first prompt is, and which of the definitions that the library's answer uses it lacks. */
 export async function measurePrompts(
   tasks: SetTask[],
-  { ways, tokenizer, again, show }: {
-    ways: readonly WayName[];
-    tokenizer: Tokenizer;
-    again?: boolean;
-    show?: boolean;
-  },
+  { ways, tokenizer, again, show }: CountOptions,
   results: Results,
   signal: AbortSignal,
 ): Promise<void> {

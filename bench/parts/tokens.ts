@@ -27,15 +27,17 @@ function partsOf([system = "", user = ""]: string[]): Record<string, string> {
   return parts;
 }
 
+export interface CountOptions {
+  ways: readonly WayName[];
+  tokenizer: Tokenizer;
+  again?: boolean;
+  show?: boolean;
+}
+
 /** Counts what each way has the model read and write, when it gives the right answer the first time. */
 export async function countTokens(
   tasks: Task[],
-  { ways, tokenizer, again, show }: {
-    ways: WayName[];
-    tokenizer: Tokenizer;
-    again?: boolean;
-    show?: boolean;
-  },
+  { ways, tokenizer, again, show }: CountOptions,
   results: Results,
   signal: AbortSignal,
 ): Promise<void> {

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { pypiRelease } from "../fix/releases.ts";
+import { npmInstall, pypiRelease } from "../fix/releases.ts";
 import { makeVenv, outputOf, pipInstall, provided } from "../tools.ts";
 
 /** One change to a release, as a planner would order it: a goal and a search, and no replacement. */
@@ -28,16 +28,7 @@ const pypi = (name: string, version: string) => (): Promise<string> =>
 
 const base64 = (): Promise<string> =>
   provided("stablelib-base64-2.0.1-vitest-3.2.4", async (cwd) => {
-    const install = [
-      "install",
-      "--prefix",
-      ".",
-      "--ignore-scripts",
-      "--before",
-      "2025-10-01",
-      "vitest@3.2.4",
-    ];
-    await outputOf(["npm", ...install], { cwd });
+    await npmInstall(cwd, "vitest@3.2.4");
     const archive = (await outputOf(["npm", "pack", "--silent", "@stablelib/base64@2.0.1"], { cwd })).trim();
     // Its tsconfig.json extends a file that the package leaves out, and lib/ is the same code, built.
     const left = ["package/lib", "package/tsconfig.json"].map((path) => `--exclude=${path}`);
