@@ -43,8 +43,8 @@ export interface Rows extends CoverRows, FixRows {
     seconds: number;
     /** It passed the task's tests, and failed those that were held back. */
     wrong?: boolean;
-    /** On Ollama. A prompt counts each time that it is sent, even if the server has it cached. */
-    tokens?: Cost;
+    /** On Ollama. `read` counts a prompt each time that it is sent; `uncached` only what follows the last one's text. */
+    tokens?: Cost & { uncached: number };
   };
   prompts: {
     set: SetName;

@@ -11,7 +11,7 @@ import { TestFile } from "../../src/tasks/cover/test_file.ts";
 import type { Project } from "../../test/support/project.ts";
 import type { Subject } from "./subjects.ts";
 
-export const BARE_TOKENS = 500;
+export const BARE_TOKENS = 1000;
 
 export async function testFileFor({ path, name, library }: Subject, project: Project): Promise<TestFile> {
   const syntax = new Syntax(readGrammar);

@@ -18,12 +18,16 @@ function bySet<T extends Row<"trials"> | Row<"prompts">>(rows: T[]): [title: str
 
 function versionCells(rows: Row<"trials">[]): (string | number)[] {
   const passes = rows.filter(({ passed }) => passed).length;
-  const tokens = sumOf(rows, ({ tokens }) => tokens ? tokens.read + tokens.written : NaN);
+  const perPass = (prompts: "read" | "uncached"): string => {
+    const tokens = sumOf(rows, ({ tokens }) => tokens ? tokens[prompts] + tokens.written : NaN);
+    return passes > 0 && tokens > 0 ? whole(tokens / passes) : "";
+  };
   return [
     `${passes} of ${rows.length}`,
     rows.filter(({ wrong }) => wrong).length,
     whole(sumOf(rows, ({ seconds }) => seconds)),
-    passes > 0 && tokens > 0 ? whole(tokens / passes) : "",
+    perPass("read"),
+    perPass("uncached"),
   ];
 }
 
@@ -41,7 +45,15 @@ export function versionsTable(rows: Row<"trials">[]): string {
     VERSIONS.map((way) => [title, way, ...versionCells(some.filter((row) => row.way === way))])
   );
   return [
-    markdown(["Set", "Version", "Passed", "Wrong passes", "Seconds in all", "Tokens for each pass"], lines),
+    markdown([
+      "Set",
+      "Version",
+      "Passed",
+      "Wrong passes",
+      "Seconds in all",
+      "Tokens for each pass",
+      "Of them, not cached",
+    ], lines),
     `\`${rows[0]!.model}\`, at most ${rows[0]!.capSeconds} s for each task, ${origin(rows, { timed: true })}`,
   ].join("\n\n");
 }

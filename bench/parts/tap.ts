@@ -11,6 +11,12 @@ const textOf = (stream: string): string =>
     return thinking + content;
   }).join("");
 
+function pastCommonStart(text: string, other: string): string {
+  let at = 0;
+  while (at < text.length && text[at] === other[at]) at++;
+  return text.slice(at);
+}
+
 /**
  * Passes requests on to Ollama, and keeps the text of each chat. Ollama reports no counts for a reply that is cut
  * short, as the last one of a capped trial is.
@@ -49,12 +55,14 @@ export class Tap implements AsyncDisposable {
     return new Response(response.body?.pipeThrough(noting), response);
   }
 
-  /** All that the model was sent, and all that it wrote, since this was last called. */
-  take(): [read: string, written: string] {
-    const chats = this.#chats.splice(0);
+  /** Since this was last called: all that the model was sent, all that it wrote, and what no cache spared it. */
+  take(): [read: string, written: string, uncached: string] {
+    const chats = this.#chats.splice(0).map(({ prompt, stream }) => ({ prompt, reply: textOf(stream) }));
+    const cached = ["", ...chats.map(({ prompt, reply }) => `${prompt}\n${reply}`)];
     return [
       chats.map(({ prompt }) => prompt).join("\n"),
-      chats.map(({ stream }) => textOf(stream)).join("\n"),
+      chats.map(({ reply }) => reply).join("\n"),
+      chats.map(({ prompt }, index) => pastCommonStart(prompt, cached[index]!)).join("\n"),
     ];
   }
 

@@ -71,8 +71,8 @@ export async function runTrials(
       const passed = effort !== undefined && (await judge(project, task, signal)).passed;
       const wrong = passed && task.suite ? !await passes(project, task.suite, signal) : undefined;
       const texts = tap?.take() ?? [];
-      if (show) texts.forEach(say);
-      const [read, written] = await tokenizer.count(texts);
+      if (show) texts.slice(0, 2).forEach(say);
+      const [read, written, uncached] = await tokenizer.count(texts);
       const status = effort?.status ?? "capped";
       await results.put("trials", key, {
         capSeconds,
@@ -82,7 +82,7 @@ export async function runTrials(
         attempts: effort?.attempts,
         seconds,
         wrong,
-        tokens: tap && { read: read!, written: written! },
+        tokens: tap && { read: read!, written: written!, uncached: uncached! },
       });
       say(
         `${task.id}, ${way}: ${
