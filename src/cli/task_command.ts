@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { type Command, Option, type OptionValues } from "@commander-js/extra-typings";
 import { type Auditor, AUDITORS } from "../core/config/review_settings.ts";
-import { MAX_ATTEMPTS } from "../core/config/settings.ts";
+import { MAX_ATTEMPTS } from "../core/config/limits.ts";
 import { invalid } from "../core/errors.ts";
 import { packetFromKeys } from "../packet/keys.ts";
 import { packetText } from "../packet/template.ts";
@@ -15,7 +15,7 @@ import { repeated, rootOption, wholeNumber } from "./flags.ts";
 import { preview } from "./plan_result.ts";
 
 const MAX_JOBS = 64;
-const MAX_SECONDS = 7 * 86400;
+const MAX_RUN_SECONDS = 7 * 86400;
 
 /** How any task is run. */
 interface RunFlags {
@@ -56,7 +56,7 @@ export function withRunFlags<Args extends unknown[], Flags extends OptionValues>
     .option("--model <tag>", "the executor")
     .option("--server <url>", "an Ollama or OpenAI-compatible server")
     .option("--attempts <n>", "how many times the model may try (default: 3)", wholeNumber(1, MAX_ATTEMPTS))
-    .option("--max-seconds <n>", "stop then, and keep what is done", wholeNumber(1, MAX_SECONDS))
+    .option("--max-seconds <n>", "stop then, and keep what is done", wholeNumber(1, MAX_RUN_SECONDS))
     .option("--jobs <n>", "how many requests the model is sent at once", wholeNumber(1, MAX_JOBS))
     .option("--dry-run", "say what would be done, and do nothing")
     .option("--no-verify", "run no test; the change is only drafted")

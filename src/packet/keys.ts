@@ -1,4 +1,4 @@
-import { MAX_ATTEMPTS } from "../core/config/settings.ts";
+import { MAX_ATTEMPTS } from "../core/config/limits.ts";
 import { invalid } from "../core/errors.ts";
 import { didYouMean } from "../core/nearest.ts";
 import { clip } from "../core/text.ts";

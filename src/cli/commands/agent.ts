@@ -1,7 +1,8 @@
 import { Option } from "@commander-js/extra-typings";
 import { runAgent } from "../../agent/run_agent.ts";
 import type { Approve } from "../../agent/tools/approval.ts";
-import { MAX_SECONDS, MAX_STEPS, MODES } from "../../core/config/agent_settings.ts";
+import { MODES } from "../../core/config/agent_settings.ts";
+import { MAX_SECONDS, MAX_STEPS } from "../../core/config/limits.ts";
 import { toLexError } from "../../core/errors.ts";
 import { EXIT_CODES } from "../../core/status.ts";
 import { printableJson } from "../../core/text.ts";

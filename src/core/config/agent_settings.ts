@@ -4,9 +4,6 @@ export const MODES = ["ask", "plan", "build"] as const;
 /** Only `build` may change anything. */
 export type Mode = (typeof MODES)[number];
 
-export const MAX_STEPS = 1000;
-export const MAX_SECONDS = 86400;
-
 /** One name, or a list of them. */
 export const names = z.union([z.string().min(1).transform((name) => [name]), z.array(z.string().min(1))]);
 

@@ -1,8 +1,9 @@
 import { z } from "zod";
-import { MAX_SECONDS, MAX_STEPS, mcpServer, MODES, names } from "./agent_settings.ts";
+import { mcpServer, MODES, names } from "./agent_settings.ts";
+import { MAX_ATTEMPTS, MAX_SECONDS, MAX_STEPS } from "./limits.ts";
 import { AUDITORS } from "./review_settings.ts";
 
-export const MAX_ATTEMPTS = 20;
+export { MAX_ATTEMPTS };
 export const OLLAMA_LIBRARY = "https://registry.ollama.ai";
 
 interface Setting<T> {

@@ -1,3 +1,4 @@
+import { MAX_ATTEMPTS } from "../config/limits.ts";
 import { plural } from "../text.ts";
 import { describeAgentEvent } from "./agent.ts";
 import type { Description } from "./description.ts";
@@ -28,11 +29,13 @@ export function describe(event: LexEvent): Description | undefined {
       return { text: `${STAGES[event.stage]}: ${event.command}`, passing: true };
     case "tested":
       return { text: event.passed ? "Tests passed" : "Tests failed", passing: true };
-    case "attempt_started":
+    case "attempt_started": {
+      // Nobody can ask for more, so a higher count is only the ceiling of a run that its time will end.
+      const of = event.of > MAX_ATTEMPTS ? "" : ` of ${event.of}`;
       return {
-        text:
-          `Attempt ${event.attempt} of ${event.of}: ${event.model} reads about ${event.promptTokens} tokens`,
+        text: `Attempt ${event.attempt}${of}: ${event.model} reads about ${event.promptTokens} tokens`,
       };
+    }
     case "generating":
       return { text: `${plural(event.outputTokens, "token")}, ${Math.round(event.seconds)}s`, passing: true };
     case "attempt_failed":
