@@ -51,6 +51,14 @@ Deno.test("lex config shows where values come from, refuses a bad one, and mends
   );
 });
 
+Deno.test("lex config set and unset warn of a value that wins in the repository which --root names", async () => {
+  await using project = await Project.create({ "other/.lex.yaml": "attempts: 5\n" });
+  for (const change of [["set", "attempts", "2"], ["unset", "attempts"]]) {
+    const { warnings } = (await project.json("config", ...change, "--root", "other")).value;
+    assert.deepEqual(warnings, [`${project.path("other/.lex.yaml")} sets attempts too, and it wins here.`]);
+  }
+});
+
 Deno.test("lex models marks what is installed, and --all adds what does not fit", async () => {
   await using server = new ScriptedServer();
   await using project = await Project.create({}, server);

@@ -35,8 +35,13 @@ async function showAll(context: Context, root?: string): Promise<void> {
 }
 
 /** The configuration is loaded only after a change, so that a bad value can be mended with `set`. */
-async function reportChange(context: Context, key: SettingKey, value: unknown): Promise<void> {
-  const warning = await context.job().then(
+async function reportChange(
+  context: Context,
+  root: string | undefined,
+  key: SettingKey,
+  value: unknown,
+): Promise<void> {
+  const warning = await context.job(root).then(
     ({ config }) => overriddenWarning(config, key),
     (error) => toLexError(error).message,
   );
@@ -62,13 +67,18 @@ const define: DefineCommand = (command, context) => {
   config.command("set").description("Save one setting in your own file").argument("<key>").argument("<value>")
     .action(async (name, text) => {
       const key = settingKey(name);
-      await reportChange(context, key, await setSetting(lexFolders(context.env), key, text));
+      await reportChange(
+        context,
+        config.opts().root,
+        key,
+        await setSetting(lexFolders(context.env), key, text),
+      );
     });
   config.command("unset").description("Take one setting out of your own file").argument("<key>").action(
     async (name) => {
       const key = settingKey(name);
       await saveSetting(lexFolders(context.env), [key], undefined);
-      await reportChange(context, key, undefined);
+      await reportChange(context, config.opts().root, key, undefined);
     },
   );
 };
