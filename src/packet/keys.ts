@@ -40,7 +40,7 @@ class KeyReader implements OrderKeys {
 
   exact(key: string): string | undefined {
     this.text(key);
-    const value = this.values[key];
+    const value = this.values[key] ?? undefined;
     if (value !== undefined && typeof value !== "string") {
       throw this.#wrong(key, "text; put it in single quotes");
     }

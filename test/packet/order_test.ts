@@ -46,3 +46,8 @@ Deno.test("the packet that flags spell reads back the same", () => {
   const keys = { find: '[a-z]+ "x": \'', replace: "", in: ["src/**", "!a.py"], max_seconds: "5" };
   assert.deepEqual(parsePacket(packetText(keys, ""), "p.md"), packetFromKeys(keys, "", "p.md"));
 });
+
+Deno.test("a key that is null, as in one of a tool call's packets, counts as left out", () => {
+  const packet = packetFromKeys({ find: "old", pattern: null, replace: null }, "Do it.", "packet 1");
+  assert.deepEqual(packet, packetFromKeys({ find: "old" }, "Do it.", "packet 1"));
+});
