@@ -44,6 +44,11 @@ export async function writeAtomically(
   }
 }
 
+/** Removes a file, or a folder with all that it holds, if it is there. */
+export async function removeAll(path: string): Promise<void> {
+  await ifExists(Deno.remove(path, { recursive: true }));
+}
+
 /** Removes, in order, each of these that is an empty folder, and no link to one. */
 export async function removeIfEmpty(...folders: string[]): Promise<void> {
   for (const folder of folders) {

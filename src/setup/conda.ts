@@ -1,6 +1,6 @@
 import { dirname, join } from "node:path";
 import { invalid } from "../core/errors.ts";
-import { ifExists, removeIfEmpty } from "../core/files.ts";
+import { ifExists, removeAll, removeIfEmpty } from "../core/files.ts";
 import type { Job } from "../core/job.ts";
 import { type Env, homeFolder } from "../core/platform.ts";
 import { findProgram, runProcess } from "../core/process.ts";
@@ -39,7 +39,7 @@ async function unregister(env: Env, prefix: string): Promise<void> {
 /** Installs one package from conda-forge into `prefix`, without root and without touching the user's environments. */
 export async function condaInstall(job: Job, conda: string, spec: string, prefix: string): Promise<void> {
   const scratch = join(downloadsFolder(job.config.folders), "conda");
-  await ifExists(Deno.remove(prefix, { recursive: true }));
+  await removeAll(prefix);
   const argv = [conda, "create", "-q", "-y", "-p", prefix, "--override-channels", "-c", "conda-forge", spec];
   const caches = {
     MAMBA_ROOT_PREFIX: scratch,
@@ -49,10 +49,10 @@ export async function condaInstall(job: Job, conda: string, spec: string, prefix
   try {
     await runInstaller(job, argv, caches);
   } catch (error) {
-    await ifExists(Deno.remove(prefix, { recursive: true }));
+    await removeAll(prefix);
     throw error;
   } finally {
     await unregister(job.env, prefix);
   }
-  await ifExists(Deno.remove(scratch, { recursive: true }));
+  await removeAll(scratch);
 }

@@ -2,7 +2,7 @@ import { dirname } from "node:path";
 import type { Folders } from "../core/config/folders.ts";
 import { saveSetting, userConfigPath } from "../core/config/load.ts";
 import { isSettingKey } from "../core/config/settings.ts";
-import { ifExists, removeIfEmpty } from "../core/files.ts";
+import { ifExists, removeAll, removeIfEmpty } from "../core/files.ts";
 import type { Job } from "../core/job.ts";
 import { findEndpoint } from "../model/servers/endpoint.ts";
 import { deleteModel } from "../model/servers/ollama_library.ts";
@@ -26,20 +26,18 @@ interface Removal {
   perform(): Promise<unknown>;
 }
 
-const removeTree = (path: string): Promise<unknown> => ifExists(Deno.remove(path, { recursive: true }));
-
 async function folderRemovals(job: Job, { created }: Footprint): Promise<Removal[]> {
   const { folders } = job.config;
   const removals: Removal[] = [];
   const server = await managedServer(folders);
   if (server) {
-    const perform = (): Promise<unknown> => stopServer(job).then(() => removeTree(serverFolder(folders)));
+    const perform = (): Promise<unknown> => stopServer(job).then(() => removeAll(serverFolder(folders)));
     removals.push({ name: "server", what: `the Ollama server that lex started at ${server.url}`, perform });
   }
   const tools = ["ollama", "ollama.partial", "bubblewrap"].map((name) => toolFolder(folders, name));
   for (const path of [...tools, created.includes(folders.cache) ? folders.cache : downloadsFolder(folders)]) {
     if (!await ifExists(Deno.lstat(path))) continue;
-    removals.push({ name: "files", what: path, perform: () => removeTree(path) });
+    removals.push({ name: "files", what: path, perform: () => removeAll(path) });
   }
   return removals;
 }
@@ -58,11 +56,11 @@ async function settingRemovals(folders: Folders, { settings }: Footprint): Promi
 
 /** Removes the record, and then whatever setup made that is now empty. */
 async function tidy(folders: Folders, { created }: Footprint): Promise<void> {
-  await removeTree(footprintPath(folders));
+  await removeAll(footprintPath(folders));
   const file = userConfigPath(folders);
   const text = await ifExists(Deno.readTextFile(file));
   if (created.includes(file) && /^version: \d+\s*$/.test(text ?? "")) await Deno.remove(file);
-  if (created.includes(folders.cache)) await removeTree(folders.cache);
+  if (created.includes(folders.cache)) await removeAll(folders.cache);
   await removeIfEmpty(dirname(toolFolder(folders, "ollama")));
   for (const folder of [folders.config, folders.data]) {
     if (created.includes(folder)) await removeIfEmpty(folder);

@@ -1,6 +1,7 @@
 import { Option } from "@commander-js/extra-typings";
 import { trustSystemAuthorities } from "../../setup/download.ts";
-import { HOST_IDS, parseHosts } from "../../setup/hosts/install.ts";
+import { HOST_IDS } from "../../setup/hosts/hosts.ts";
+import { parseHosts } from "../../setup/hosts/install.ts";
 import { runSetup } from "../../setup/run_setup.ts";
 import { askerFor } from "../asker_for.ts";
 import type { DefineCommand } from "../context.ts";

@@ -9,7 +9,7 @@ import { apiOf, describeModel } from "../../model/servers/registry.ts";
 import type { LoadedModel } from "../../model/model.ts";
 import { type Finder, type Finding, finding, findingsOf } from "../finding.ts";
 import { describeHardware, type Hardware } from "../../machine/hardware.ts";
-import { hostStatus } from "../hosts/install.ts";
+import { hostStatus } from "../hosts/status.ts";
 import { thisMachine } from "../machine.ts";
 import { modelWarnings } from "../models/warnings.ts";
 import { usesGpu } from "../../model/choice/fit.ts";

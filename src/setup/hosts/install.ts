@@ -12,9 +12,6 @@ import { Manifest } from "./manifest.ts";
 import { exists, type HostPiece, layoutOf, piecesFor } from "./pieces.ts";
 import { type FileReport, type HostReport, reportFor } from "./report.ts";
 
-export { HOST_IDS, type HostId, HOSTS, type InstallScope } from "./hosts.ts";
-export { detectHosts, type HostStatus, hostStatus } from "./status.ts";
-
 /** The value of `--agents`: ids parted by commas, `all` or `none`. */
 export function parseHosts(text: string): HostId[] {
   const names = [...new Set(text.toLowerCase().split(/[\s,]+/).filter(Boolean))];

@@ -2,7 +2,7 @@ import { basename, dirname, join } from "node:path";
 import { z } from "zod";
 import type { Folders } from "../../core/config/folders.ts";
 import { invalid } from "../../core/errors.ts";
-import { ifExists, removeIfEmpty, writeAtomically } from "../../core/files.ts";
+import { ifExists, removeAll, removeIfEmpty, writeAtomically } from "../../core/files.ts";
 import { HOST_IDS } from "./hosts.ts";
 
 const VERSION = 1;
@@ -69,7 +69,7 @@ export class Manifest {
 
   async dropBackup(backup: string | undefined): Promise<void> {
     if (!backup) return;
-    await ifExists(Deno.remove(backup, { recursive: true }));
+    await removeAll(backup);
     await removeIfEmpty(dirname(backup), dirname(dirname(backup)));
   }
 

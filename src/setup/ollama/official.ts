@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { invalid, LexError, messageOf } from "../../core/errors.ts";
-import { ifExists } from "../../core/files.ts";
+import { removeAll } from "../../core/files.ts";
 import type { Job } from "../../core/job.ts";
 import { formatBytes } from "../../core/units.ts";
 import { bytesHeld, type Download, download, fetchSmall, unreachable } from "../download.ts";
@@ -72,17 +72,17 @@ export async function installRelease(job: Job, { archives, sizeBytes }: Release)
 
   job.emit({ type: "setup_step", message: `The checksum matches. Unpacking into ${folder}` });
   const staged = `${folder}.partial`;
-  await ifExists(Deno.remove(staged, { recursive: true }));
+  await removeAll(staged);
   try {
     await (await import("./unpack.ts")).unpack(archives.map(({ path }) => path), staged, job.signal);
     if (!await programIn(staged)) throw new Error("it holds no ollama program");
   } catch (error) {
-    await ifExists(Deno.remove(staged, { recursive: true }));
+    await removeAll(staged);
     job.signal.throwIfAborted();
     const message = `${archives[0]!.url} cannot be unpacked: ${messageOf(error)}`;
     throw new LexError("server_error", message, "Check ollama_download_url, and the free disk space.");
   }
-  await ifExists(Deno.remove(folder, { recursive: true }));
+  await removeAll(folder);
   await Deno.rename(staged, folder);
   await Deno.remove(join(downloadsFolder(job.config.folders), "ollama"), { recursive: true });
 }

@@ -1,5 +1,7 @@
 import { type Finding, finding } from "../finding.ts";
-import { detectHosts, HOST_IDS, type HostId, HOSTS, installHosts } from "../hosts/install.ts";
+import { HOST_IDS, type HostId, HOSTS } from "../hosts/hosts.ts";
+import { installHosts } from "../hosts/install.ts";
+import { detectHosts } from "../hosts/status.ts";
 import type { Setup } from "./options.ts";
 
 async function pickHosts({ job, asker, dryRun }: Setup): Promise<HostId[]> {

@@ -2,7 +2,7 @@ import type { Job } from "../../core/job.ts";
 import type { Hardware } from "../../machine/hardware.ts";
 import type { Endpoint } from "../../model/model.ts";
 import type { Asker } from "../asker.ts";
-import type { HostId } from "../hosts/install.ts";
+import type { HostId } from "../hosts/hosts.ts";
 
 export interface SetupOptions {
   asker: Asker;

@@ -1,7 +1,7 @@
 import { probeSandbox, type SandboxProbe } from "../../candidate/probe.ts";
 import { landlockLacks } from "../../candidate/sandbox/landlock/trial.ts";
 import { invalid, messageOf } from "../../core/errors.ts";
-import { ifExists } from "../../core/files.ts";
+import { removeAll } from "../../core/files.ts";
 import type { Job } from "../../core/job.ts";
 import { shellQuote } from "../../core/platform.ts";
 import { runAttached } from "../../core/process.ts";
@@ -99,7 +99,7 @@ async function cureWithoutRoot(
   const after = await attempt(job, () => condaInstall(job, conda, "bubblewrap", folder));
   if (after.sandbox === "bubblewrap") return after;
   // AppArmor's profile covers only the system's copy, so that is the one to install.
-  await ifExists(Deno.remove(folder, { recursive: true }));
+  await removeAll(folder);
   return probe;
 }
 

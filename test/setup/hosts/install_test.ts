@@ -1,16 +1,9 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { selfArgv } from "../../../src/core/runtime.ts";
-import {
-  detectHosts,
-  HOST_IDS,
-  type HostId,
-  hostStatus,
-  installHosts,
-  parseHosts,
-  type Scope,
-  uninstallHosts,
-} from "../../../src/setup/hosts/install.ts";
+import { HOST_IDS, type HostId, type InstallScope } from "../../../src/setup/hosts/hosts.ts";
+import { installHosts, parseHosts, uninstallHosts } from "../../../src/setup/hosts/install.ts";
+import { detectHosts, hostStatus } from "../../../src/setup/hosts/status.ts";
 import { type Files, Project } from "../../support/project.ts";
 
 const SKILL = "skills/local-executor-pipeline";
@@ -30,7 +23,7 @@ async function machine(files: Files = {}) {
     edit: async (name: string, change: (text: string) => string) =>
       project.write({ [real(name)]: change(await project.read(real(name))) }),
     files: async () => ({ ...await project.snapshot(project.home), ...await project.snapshot() }),
-    install: async (hosts: readonly HostId[] = HOST_IDS, scope: Scope = "user", dryRun = false) =>
+    install: async (hosts: readonly HostId[] = HOST_IDS, scope: InstallScope = "user", dryRun = false) =>
       installHosts(await project.job(), { hosts, scope, dryRun }),
     uninstall: async (dryRun = false) => uninstallHosts(await project.job(), { dryRun }),
     [Symbol.asyncDispose]: () => project[Symbol.asyncDispose](),
