@@ -13,11 +13,8 @@ import {
   testPaths,
 } from "../verify/tests/test_paths.ts";
 import type { Baseline, Verdict } from "../verify/verdict.ts";
-import { type FileChange, fingerprint, hashOf } from "../workspace/change.ts";
+import { type FileChange, outcomeKey } from "../workspace/change.ts";
 import type { PathGuard } from "../workspace/guard.ts";
-
-const digest = (changes: readonly FileChange[]): string =>
-  hashOf(JSON.stringify(changes.map(({ path, after, mode }) => [path, fingerprint(after), mode])));
 
 /**
  * The tests that the commands run, with their data, their configuration and the scripts that the commands name.
@@ -43,7 +40,7 @@ async function judgingFiles(guard: PathGuard, { checks, files }: Packet, log: st
 /** The `--test` commands, standing between the agent and `finish`. They run in a candidate that it cannot touch. */
 export class TestGate implements AsyncDisposable {
   seconds = 0;
-  #last: { digest: string; verdict: Verdict } | undefined;
+  #last: { key: string; verdict: Verdict } | undefined;
 
   private constructor(
     private readonly judge: Judge,
@@ -69,11 +66,12 @@ export class TestGate implements AsyncDisposable {
   }
 
   async verdict(changes: readonly FileChange[]): Promise<Verdict> {
-    if (this.#last?.digest === digest(changes)) return this.#last.verdict;
+    const key = outcomeKey(changes);
+    if (this.#last?.key === key) return this.#last.verdict;
     // An agent's targets are known only once it has changed them.
     const verdict = await this.judge.verify(changes, { targets: changes.map(({ path }) => ({ path })) });
     this.seconds += verdict.seconds;
-    this.#last = { digest: digest(changes), verdict };
+    this.#last = { key, verdict };
     return verdict;
   }
 

@@ -13,7 +13,7 @@ export const invalid = (message: string, fix: string): LexError => new LexError(
 export const messageOf = (error: unknown): string => error instanceof Error ? error.message : String(error);
 
 /** Windows words its errors in the user's language, so there only the number tells them apart. */
-export const isWindowsError = (error: unknown, ...numbers: number[]): boolean =>
+const isWindowsError = (error: unknown, ...numbers: number[]): boolean =>
   Deno.build.os === "windows" && numbers.some((number) => messageOf(error).includes(`(os error ${number})`));
 
 export const isDiskFull = (error: unknown): boolean =>

@@ -17,7 +17,7 @@ const entryUrl = (name: string): URL => projectUrl(`src/${name}.${IS_BUILT ? "js
 export const workerUrl = (): URL => entryUrl("worker");
 
 /** A file or folder under `assets/`. A child process cannot see it, so copy it out first. */
-export const assetUrl = (path: string): URL => projectUrl(`assets/${path}`);
+const assetUrl = (path: string): URL => projectUrl(`assets/${path}`);
 
 export const readAsset = (path: string): Promise<string> => Deno.readTextFile(assetUrl(path));
 

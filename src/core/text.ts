@@ -14,6 +14,8 @@ export function printable(text: string): string {
   });
 }
 
+export const oneLine = (text: string): string => printable(text.replace(/\s+/g, " ").trim());
+
 /** One line of JSON that is safe to show: `JSON.stringify` leaves C1 and bidirectional controls as they are. */
 export const printableJson = (value: unknown): string =>
   JSON.stringify(value).replace(

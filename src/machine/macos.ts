@@ -1,4 +1,4 @@
-import { formatMemory, GIB } from "../core/units.ts";
+import { formatMemory, GIB, MIB } from "../core/units.ts";
 import type { Found } from "./hardware.ts";
 import type { System } from "./system.ts";
 
@@ -14,7 +14,7 @@ function parseSysctl(output: string): Found {
   const cpu = values.get("machdep.cpu.brand_string")?.trim();
   const memoryBytes = Number(values.get("hw.memsize")) || undefined;
   if (!cpu?.includes("Apple") || !memoryBytes) return { cpu, memoryBytes };
-  const override = Number(values.get("iogpu.wired_limit_mb")) * 2 ** 20;
+  const override = Number(values.get("iogpu.wired_limit_mb")) * MIB;
   const limit = override ||
     memoryBytes * metalShare(memoryBytes, parseInt(values.get("kern.osproductversion") ?? ""));
   return {

@@ -1,7 +1,7 @@
+import { MIB } from "../core/units.ts";
 import type { Gpu } from "./hardware.ts";
 import type { System } from "./system.ts";
 
-const MIB = 2 ** 20;
 /** The share of the RAM that a board with unified memory can give to a model. */
 const UNIFIED_SHARE = 0.75;
 

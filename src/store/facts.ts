@@ -1,5 +1,5 @@
 import { invalid } from "../core/errors.ts";
-import { printable } from "../core/text.ts";
+import { oneLine } from "../core/text.ts";
 import type { Database } from "./database.ts";
 
 export const MAX_FACT_CHARS = 500;
@@ -19,7 +19,7 @@ export interface Fact {
 }
 
 function tidy(text: string): string {
-  const line = printable(text.replace(/\s+/g, " ").trim());
+  const line = oneLine(text);
   if (line.length > 0 && line.length <= MAX_FACT_CHARS) return line;
   throw invalid(`A fact cannot be ${line.length} characters long`, `Give it in 1 to ${MAX_FACT_CHARS}.`);
 }

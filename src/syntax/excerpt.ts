@@ -1,5 +1,6 @@
 import { estimateTokens } from "../core/text.ts";
 import { shifted } from "./indent.ts";
+import { headOf } from "./item.ts";
 import { ancestorsOf, indentOfItem, type Item, type Outline, stubOf } from "./outline.ts";
 import { lineStart, slice, type Span } from "../text/spans.ts";
 
@@ -70,7 +71,7 @@ export class Excerpt {
   /** Shows the first lines of the item's owners, even if nothing inside them is shown. */
   openAround(item: Item): void {
     for (const owner of ancestorsOf(item)) {
-      if (!this.#opened.has(owner)) this.tokensLeft -= estimateTokens(this.#headOf(owner));
+      if (!this.#opened.has(owner)) this.tokensLeft -= estimateTokens(headOf(this.outline, owner));
       this.#opened.add(owner);
     }
   }
@@ -89,10 +90,6 @@ export class Excerpt {
     return true;
   }
 
-  #headOf(owner: Item): string {
-    return this.outline.text.slice(owner.code.start, owner.body?.start ?? owner.code.start);
-  }
-
   #render(items: readonly Item[]): string {
     const { text, language } = this.outline;
     let result = "";
@@ -104,7 +101,8 @@ export class Excerpt {
         const indent = closer
           ? text.slice(lineStart(text, item.body!.end), item.body!.end).match(/^\s*/)![0]
           : "";
-        shown = [this.#headOf(item), this.#render(item.children), indent + closer].filter(Boolean).join("\n");
+        shown = [headOf(this.outline, item), this.#render(item.children), indent + closer].filter(Boolean)
+          .join("\n");
       }
       if (shown === undefined) continue;
       const long = shown.includes("\n") && item.kind !== "import";

@@ -51,3 +51,7 @@ export interface Parsed {
   text: string;
   items: Item[];
 }
+
+/** What precedes an item's body. Empty without one. */
+export const headOf = ({ text }: Parsed, { code, body }: Item): string =>
+  text.slice(code.start, body?.start ?? code.start);

@@ -29,7 +29,7 @@ export function readSymbol(symbol: string): Spelling {
 }
 
 /** The words that set an item apart from its twins: its own condition and variant, and those of its owners. */
-export const labelsOf = (item: Item | undefined): Set<string> =>
+const labelsOf = (item: Item | undefined): Set<string> =>
   item ? wordsOf(`${item.guard} ${item.variant}`.toLowerCase()).union(labelsOf(item.parent)) : new Set();
 
 const isSpecialised = (item: Item | undefined): boolean =>

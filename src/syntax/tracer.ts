@@ -38,6 +38,3 @@ export interface Tracer {
   watches?: boolean;
   edits(file: Parsed, trace: Trace): Edit[];
 }
-
-/** What precedes a function's body. */
-export const headOf = ({ text }: Parsed, { code, body }: Item): string => text.slice(code.start, body!.start);

@@ -16,6 +16,10 @@ export const hashOf = (content: Uint8Array | string): string =>
 /** The hash of a file's content, or null for a file that does not exist. */
 export const fingerprint = (content: Uint8Array | null): string | null => content && hashOf(content);
 
+/** Equal for two lists of changes that leave the same files behind. */
+export const outcomeKey = (changes: readonly FileChange[]): string =>
+  JSON.stringify(changes.map(({ path, after, mode }) => [path, fingerprint(after), mode]));
+
 /** `later` laid over `earlier`, as one change. */
 export function combine(earlier: readonly FileChange[], later: readonly FileChange[]): FileChange[] {
   const byPath = new Map(earlier.map((change) => [change.path, change]));

@@ -5,7 +5,7 @@ import { countLines } from "../../text/patch.ts";
 import { Judge } from "../../verify/judge.ts";
 import { concernsTests } from "../../verify/tests/test_paths.ts";
 import type { Baseline, Verdict } from "../../verify/verdict.ts";
-import { type FileChange, fingerprint } from "../../workspace/change.ts";
+import { type FileChange, outcomeKey } from "../../workspace/change.ts";
 
 export interface Tested {
   baseline: Baseline;
@@ -58,7 +58,7 @@ export class TurnTests {
   /** Undefined when there is nothing to test, or, after a warning, when the tests cannot run. */
   async judge(changes: readonly FileChange[]): Promise<Tested | undefined> {
     if (changes.length === 0 || this.checks.test.length === 0) return undefined;
-    const key = JSON.stringify(changes.map(({ path, after, mode }) => [path, fingerprint(after), mode]));
+    const key = outcomeKey(changes);
     if (!this.#results.has(key)) this.#results.set(key, await this.#run(changes));
     return this.#results.get(key);
   }

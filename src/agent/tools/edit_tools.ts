@@ -15,8 +15,6 @@ import { type Call, defineTool, TEXT, type Tool, type ToolResult } from "./tool.
 const ACTIONS = ["make_folder", "move", "copy", "remove"] as const;
 const MAX_FILES_AT_ONCE = 200;
 
-const withLf = (text: string): string => text.replaceAll("\r\n", "\n");
-
 function describeChange(change: FileChange): string {
   if (!change.after) return `Removed ${change.path}`;
   const { added, removed } = countLines(change);
@@ -110,7 +108,7 @@ export function editTools(
         const path = await files.forWrite(args.path);
         const before = await files.existing(path);
         const text = decodeSource(before, path);
-        const result = replaceExact(text, withLf(args.old), withLf(args.new));
+        const result = replaceExact(text, args.old, args.new);
         if (result.kind === "missed") return { ok: false, output: result.problem };
         // What goes is quoted in `old`, so it is not lost by oversight.
         return await write(call, path, before, result.text, { shortens: true, releases: () => true });
@@ -130,7 +128,7 @@ export function editTools(
         const rewrites = (await files.tree.changes()).some((change) =>
           change.path === path && !change.before
         );
-        return await write(call, path, before, withLf(args.content), { rewrites });
+        return await write(call, path, before, args.content.replaceAll("\r\n", "\n"), { rewrites });
       },
     }),
     defineTool<{ action: (typeof ACTIONS)[number]; path: string; to?: string }>({

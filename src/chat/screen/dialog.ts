@@ -1,5 +1,6 @@
 import { type Component, type Focusable, visibleWidth } from "@earendil-works/pi-tui";
-import { firstThatFits, fit, oneLine } from "./lines.ts";
+import { oneLine } from "../../core/text.ts";
+import { firstThatFits, fit } from "./lines.ts";
 import type { Style, Theme } from "./theme.ts";
 
 /** What a dialog gets from the dock that shows it. */

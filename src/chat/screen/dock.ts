@@ -1,8 +1,8 @@
 import { type Component, Container, type TUI } from "@earendil-works/pi-tui";
+import { oneLine } from "../../core/text.ts";
 import type { Consent, Front } from "../session/front.ts";
 import type { DialogHost } from "./dialog.ts";
 import { Form } from "./form.ts";
-import { oneLine } from "./lines.ts";
 import { Picker } from "./picker.ts";
 import { Question } from "./question.ts";
 import type { Theme } from "./theme.ts";

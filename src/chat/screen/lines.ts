@@ -5,8 +5,6 @@ import type { Style } from "./theme.ts";
 /** Every text from a model, a tool, a file or the store passes through here before it is drawn. */
 export const inert = (text: string): string => printable(text).replaceAll("\t", "    ");
 
-export const oneLine = (text: string): string => inert(text.replace(/\s+/g, " ").trim());
-
 export const fit = (line: string, width: number): string => truncateToWidth(line, Math.max(1, width), "…");
 
 /** Wraps text that is already inert, with `lead` before its first line and the rest aligned under it. */

@@ -6,9 +6,10 @@ import {
   matchesKey,
   visibleWidth,
 } from "@earendil-works/pi-tui";
+import { oneLine } from "../../core/text.ts";
 import type { MenuChoice } from "../session/front.ts";
 import { Dialog, type DialogHost } from "./dialog.ts";
-import { fit, oneLine, padded } from "./lines.ts";
+import { fit, padded } from "./lines.ts";
 
 const MAX_ROWS = 10;
 

@@ -1,8 +1,8 @@
 import { type AutocompleteProvider, Editor, type TUI } from "@earendil-works/pi-tui";
-import { printable } from "../../core/text.ts";
+import { oneLine, printable } from "../../core/text.ts";
 import { complete } from "../completion.ts";
 import type { ChatSession } from "../session/session.ts";
-import { fit, oneLine } from "./lines.ts";
+import { fit } from "./lines.ts";
 import type { Theme } from "./theme.ts";
 
 const PLACEHOLDERS = {

@@ -1,12 +1,12 @@
 import { type Input, matchesKey } from "@earendil-works/pi-tui";
 import type { ApprovalRequest } from "../../agent/tools/approval.ts";
-import { stripAnsi } from "../../core/text.ts";
+import { oneLine, stripAnsi } from "../../core/text.ts";
 import { commandLineOf } from "../session/approval.ts";
 import type { Consent } from "../session/front.ts";
 import { Dialog, type DialogHost } from "./dialog.ts";
 import { drawDiff } from "./diff_lines.ts";
 import { lineInput } from "./form.ts";
-import { hang, inert, oneLine } from "./lines.ts";
+import { hang, inert } from "./lines.ts";
 
 /** With `tool`, it is a call of the model's, which may be allowed for longer or declined with a reason. */
 type Subject = Partial<ApprovalRequest>;

@@ -4,6 +4,7 @@ import { ProcessTerminal, ScrollView, setCapabilityOverrides, Spacer, VStack } f
 import type { LexEvent } from "../../core/events/event.ts";
 import type { Job } from "../../core/job.ts";
 import { VERSION } from "../../core/runtime.ts";
+import { oneLine } from "../../core/text.ts";
 import { Controller, type FirstSteps } from "../controller.ts";
 import type { ChatEvent, Front } from "../session/front.ts";
 import { ChatSession, type ChatSessionOptions } from "../session/session.ts";
@@ -11,7 +12,7 @@ import type { Look } from "./block.ts";
 import { Canvas } from "./canvas.ts";
 import { Dock } from "./dock.ts";
 import { Keys } from "./keys.ts";
-import { hang, oneLine } from "./lines.ts";
+import { hang } from "./lines.ts";
 import { Prompt } from "./prompt.ts";
 import { ActivityLine, Footer, FRAME_MS } from "./status.ts";
 import { Theme } from "./theme.ts";

@@ -2,12 +2,13 @@ import { type Component, visibleWidth } from "@earendil-works/pi-tui";
 import { describe } from "../../core/events/describe.ts";
 import type { LexEvent } from "../../core/events/event.ts";
 import { formatDuration } from "../../core/units.ts";
+import { oneLine } from "../../core/text.ts";
 import { OWN_COMMAND } from "../commands/shell_line.ts";
 import type { Controller } from "../controller.ts";
 import type { ChatEvent } from "../session/front.ts";
 import type { ChatSession } from "../session/session.ts";
 import type { Look } from "./block.ts";
-import { firstThatFits, fit, oneLine, padded } from "./lines.ts";
+import { firstThatFits, fit, padded } from "./lines.ts";
 
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 export const FRAME_MS = 100;

@@ -1,9 +1,9 @@
 import type { ToolResult } from "../../agent/tools/tool.ts";
-import { plural } from "../../core/text.ts";
+import { oneLine, plural } from "../../core/text.ts";
 import { OWN_COMMAND } from "../commands/shell_line.ts";
 import { FoldingBlock, type Look } from "./block.ts";
 import { drawDiff } from "./diff_lines.ts";
-import { hang, inert, oneLine } from "./lines.ts";
+import { hang, inert } from "./lines.ts";
 
 const FOLDED_LINES = { output: 3, diff: 12, live: 5 };
 /** A command's summary comes last, so these fold to their first line, which says how it ended, and this many more. */

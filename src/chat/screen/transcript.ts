@@ -1,11 +1,11 @@
 import { Container, visibleWidth } from "@earendil-works/pi-tui";
 import { describe } from "../../core/events/describe.ts";
 import type { LexEvent } from "../../core/events/event.ts";
-import { plural } from "../../core/text.ts";
+import { oneLine, plural } from "../../core/text.ts";
 import type { ChatEvent } from "../session/front.ts";
 import { FixedBlock, type Look } from "./block.ts";
 import { drawDiff } from "./diff_lines.ts";
-import { hang, inert, oneLine, padded } from "./lines.ts";
+import { hang, inert, padded } from "./lines.ts";
 import { Reasoning, Speech } from "./reply.ts";
 import type { Style, Theme } from "./theme.ts";
 import { ToolCard } from "./tool_card.ts";

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { MODES } from "../../core/config/agent_settings.ts";
 import { invalid } from "../../core/errors.ts";
-import { fenced, printable } from "../../core/text.ts";
+import { fenced, oneLine, printable } from "../../core/text.ts";
 import type { ChatEntry } from "../../store/chats.ts";
 import type { ChatContent } from "./saved_chat.ts";
 
@@ -60,7 +60,6 @@ const marker = (data: unknown): string =>
   } -->`;
 
 const escape = (text: string): string => printable(text).toWellFormed().replace(/^(?=\\*<!-- lex )/gm, "\\");
-const oneLine = (text: string): string => printable(text.replace(/\s+/g, " ")).trim();
 
 /** The text of a message, from what stands between its comment and the next. */
 function textOf(section: string, role: string): string {

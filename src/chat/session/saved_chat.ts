@@ -4,7 +4,7 @@ import { invalid } from "../../core/errors.ts";
 import type { LexEvent } from "../../core/events/event.ts";
 import type { Job } from "../../core/job.ts";
 import { tryLock } from "../../core/lock.ts";
-import { printable } from "../../core/text.ts";
+import { oneLine } from "../../core/text.ts";
 import type { ChatEntry, StoredChat } from "../../store/chats.ts";
 import type { Store } from "../../store/store.ts";
 import type { ChatEvent } from "./front.ts";
@@ -15,7 +15,7 @@ export type ChatState = Partial<Omit<ConversationState, "messages">>;
 export type ChatContent = StoredChat<ChatState>;
 
 function titleOf(text: string): string {
-  const characters = [...printable(text.replace(/\s+/g, " ").trim())];
+  const characters = [...oneLine(text)];
   return characters.slice(0, MAX_TITLE_CHARS).join("") + (characters.length > MAX_TITLE_CHARS ? "…" : "");
 }
 

@@ -53,7 +53,7 @@ export class ImportFinder {
     file: Outline,
   ): Promise<string | undefined> {
     const { library, sharesFolder, movedImport } = file.language;
-    const own = bindingsIn(file, importsIn(file.items));
+    const own = bindingsIn(file);
     if (uses.length === 0 || library?.isBuiltIn(name) || own.some((each) => boundName(each) === name)) {
       return undefined;
     }
@@ -86,7 +86,7 @@ export class ImportFinder {
 
   async #nearestWith(name: string, path: string): Promise<Neighbour[]> {
     const language = languageOf(path);
-    const files = getOrMake(this.#files, language, async () => {
+    const files = this.#files.getOrInsertComputed(language, async () => {
       const found: Neighbour[] = [];
       for (const path of await (this.#paths ??= this.project.paths())) {
         const { grammar, fence } = languageOf(path);
@@ -95,8 +95,7 @@ export class ImportFinder {
       return found;
     });
     const word = new RegExp(`(?<![\\w$])${RegExp.escape(name)}(?![\\w$])`);
-    const holders = await getOrMake(
-      this.#holders,
+    const holders = await this.#holders.getOrInsertComputed(
       `${language.fence} ${name}`,
       async () => (await files).filter(({ text }) => word.test(text)),
     );
@@ -115,15 +114,10 @@ export class ImportFinder {
       item.kind === "namespace" || (isDefinition(item) && item.path.length === 1)
     );
     return {
-      bindings: bindingsIn(outline, importsIn(outline.items)),
+      bindings: bindingsIn(outline),
       defines: new Set(topLevel.flatMap(namesOf)),
     };
   }
-}
-
-function getOrMake<K, V>(map: Map<K, V>, key: K, make: () => V): V {
-  if (!map.has(key)) map.set(key, make());
-  return map.get(key)!;
 }
 
 /** A name that nothing imports yet is taken from a module that defines it, if the file takes other names from there. */

@@ -66,9 +66,7 @@ export async function followImports(
   };
   const after = parse(text);
   const offers = offered.flatMap((statement) => after.language.bindings(statement));
-  const imported = new Set(
-    bindingsIn(after, importsIn(after.items)).flatMap((each) => boundName(each) ?? []),
-  );
+  const imported = new Set(bindingsIn(after).flatMap((each) => boundName(each) ?? []));
   const fewer = [...imported].filter((word) => (has.get(word) ?? 0) < (had.get(word) ?? 0));
   const more = [...has.keys()].filter((word) => !imported.has(word) && has.get(word)! > (had.get(word) ?? 0));
   const uses = usesIn(text, [...fewer, ...more, ...offers.flatMap((offer) => boundName(offer) ?? [])]);

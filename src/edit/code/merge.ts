@@ -1,6 +1,7 @@
 import { elided, findElision, isElision } from "../reply/elision.ts";
 import type { Intent } from "../../packet/intent.ts";
 import { shifted } from "../../syntax/indent.ts";
+import { headOf } from "../../syntax/item.ts";
 import { keepOmitted, keepOutdented } from "./keep_omitted.ts";
 import {
   allItems,
@@ -221,9 +222,7 @@ export class Merge {
 
   /** A shell such as `class Stack:` must not cost a class its base, so only a head that loses nothing counts. */
   #updateHead(old: Item, item: Item): void {
-    const head = (outline: Outline, { code, body }: Item): string =>
-      outline.text.slice(code.start, body!.start);
-    const [oldWords, words] = [wordsOf(head(this.file, old)), wordsOf(head(this.#reply, item))];
+    const [oldWords, words] = [wordsOf(headOf(this.file, old)), wordsOf(headOf(this.#reply, item))];
     const dropped = [...oldWords.difference(words)].filter((word) =>
       !this.intent.words.has(word) && word !== "export"
     );

@@ -1,4 +1,5 @@
 import type { Intent } from "../../packet/intent.ts";
+import { headOf } from "../../syntax/item.ts";
 import { ancestorsOf, codeOf, fullPathOf, headsOf, type Item, type Outline } from "../../syntax/outline.ts";
 import { slice, withoutSpace, wordsOf } from "../../text/spans.ts";
 
@@ -24,7 +25,7 @@ export class Twins {
       (old: Item) => this.aimed.has(old),
       (old: Item) => this.#isNamed(old) && new Set(olds.map(({ parent }) => parent?.name)).size > 1,
       same(decoratorsOf),
-      same(headOf),
+      same((outline, each) => withoutSpace(headOf(outline, each))),
     ];
     const left = clues.reduce((left, clue) => left.some(clue) ? left.filter(clue) : left, olds);
     const alike = this.mostAlike(left, item);
@@ -88,6 +89,3 @@ export const guardsOf = (item: Item): string =>
 
 const decoratorsOf = ({ text }: Outline, { leads }: Item): string =>
   withoutSpace(leads.filter(({ kind }) => kind === "decorator").map((lead) => slice(text, lead)).join(""));
-
-const headOf = ({ text }: Outline, { code, body }: Item): string =>
-  body ? withoutSpace(text.slice(code.start, body.start)) : "";

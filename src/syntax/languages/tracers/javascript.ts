@@ -1,6 +1,6 @@
 import { type Edit, insertion, slice } from "../../../text/spans.ts";
-import type { Item, Parsed } from "../../item.ts";
-import { headOf, PRINTED_MARK, type Trace, type Tracer } from "../../tracer.ts";
+import { headOf, type Item, type Parsed } from "../../item.ts";
+import { PRINTED_MARK, type Trace, type Tracer } from "../../tracer.ts";
 
 /** A hoisted function, since in a circle of imports a file's functions can be called before its first line runs. */
 const support = ({ log, unitCount, path, units, scripts, onlyWatches, callsItself }: Trace): string => `

@@ -1,5 +1,6 @@
 import { insertion } from "../../../text/spans.ts";
-import { headOf, type Trace, type Tracer } from "../../tracer.ts";
+import { headOf } from "../../item.ts";
+import type { Trace, Tracer } from "../../tracer.ts";
 
 const PANIC = 'panic!("lex_broken_target");';
 
