@@ -144,6 +144,14 @@ Deno.test("/sweep reports its progress, offers its change, and /undo takes it ba
   assert.deepEqual(await project.snapshot(), files);
 });
 
+Deno.test("/sweep keeps every word of a --goal that has no quotes", async () => {
+  await using server = new ScriptedServer();
+  await using project = await Project.create({ "a.py": "old = 1\n" }, server);
+  await using chat = await TestChat.open(project);
+  await chat.enter("/sweep --find old --replace new --goal Use the new name", true);
+  assert.equal((await latestRun(chat)).packet.goal, "Use the new name");
+});
+
 Deno.test("/fix runs a command's findings past the model, with the chat's tests", needsSandbox, async () => {
   await using server = new ScriptedServer(["```python\ndef size():\n    return 2\n```"]);
   await using project = await Project.create({ "a.py": "def size():\n    return 1 + 1\n" }, server);

@@ -57,7 +57,7 @@ function runWithFlags(
   { name, usage }: Pick<Command, "name" | "usage">,
   line: string,
   flags: readonly string[],
-  keysOf: (words: string[]) => Record<string, unknown>,
+  keysOf: (words: string[]) => { goal?: string[]; [key: string]: unknown },
 ): Promise<void> {
   const options = Object.fromEntries(
     [...flags, "goal", "test", "read", "max-seconds"].map((
@@ -70,14 +70,14 @@ function runWithFlags(
   } catch (error) {
     throw invalid(messageOf(error).split(/\.\s/)[0]!, `Write /${name} ${usage}`);
   }
-  const given = Object.entries(parsed.values as Record<string, string[]>)
-    .map(([flag, values]) => [flag === "case" ? "cases" : flag, values.length === 1 ? values[0] : values]);
-  const { goal = "", ...keys } = {
-    test: call.session.state.test,
-    ...keysOf(parsed.positionals),
-    ...Object.fromEntries(given),
-  } as Record<string, unknown>;
-  const packet = packetFromKeys(keys, [goal].flat().join(" "), `/${name}`);
+  const { goal: flagged = [], case: cases, ...others } = parsed.values as Record<string, string[]>;
+  const given = Object.entries(others).map((
+    [flag, values],
+  ) => [flag, values.length === 1 ? values[0] : values]);
+  // Without quotes, `--goal` takes only the first word of its sentence.
+  const { goal: words = [], ...own } = keysOf(parsed.positionals);
+  const keys = { test: call.session.state.test, cases, ...own, ...Object.fromEntries(given) };
+  const packet = packetFromKeys(keys, [...flagged, ...words].join(" "), `/${name}`);
   return runAndOffer(call, `/${name}`, packet, `/${name} ${call.argument}\n`);
 }
 
