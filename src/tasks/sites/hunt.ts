@@ -13,6 +13,8 @@ export interface SiteScene {
   /** Every site in that file. */
   neighbours: readonly Site[];
   syntax: Syntax;
+  /** As the hunt's. */
+  isSearch?: boolean;
   /** What the packet's `read` names. */
   context?: string;
   /** How many answers for this site have failed, and what was wrong with the last. */
@@ -54,6 +56,11 @@ export interface Hunt<S extends Site = Site> {
   readonly fixer?: string;
   /** Absent when no model is to be asked. */
   question?(scene: SiteScene & { site: S }): Promise<SiteQuestion>;
+  /**
+   * The sites are a search's matches, and not a tool's findings. They share no root cause, and those with the same text
+   * would be the same question.
+   */
+  isSearch?: boolean;
   /** False where one site's edit says nothing about another's, as with comments. */
   replays: boolean;
   /** What a site that outlived its edit is told. */

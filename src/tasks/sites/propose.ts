@@ -10,7 +10,7 @@ import { flaggedSpan } from "./excerpt.ts";
 import type { SitesHost, SitesInput } from "./host.ts";
 import { isAkin, type Lesson, lessonOf, replaysIn } from "./replays.ts";
 import type { Example, Hunt } from "./hunt.ts";
-import type { Site, SiteEdit } from "./site.ts";
+import type { Site, SiteEdit, Way } from "./site.ts";
 import { Tries } from "./tries.ts";
 import { joinLines, type SiteStep, type WovenLine } from "./weave.ts";
 import type { Working } from "./working.ts";
@@ -47,7 +47,7 @@ export class Proposer<S extends Site> {
     host: Remote<SitesHost>,
     signal: AbortSignal,
   ) {
-    this.#tries = new Tries(input.attempts);
+    this.#tries = new Tries(input.attempts, hunt.isSearch);
     this.#asker = new SiteAsker(host, input, signal);
   }
 
@@ -137,7 +137,7 @@ export class Proposer<S extends Site> {
     }
   }
 
-  #add(batch: EditBatch, edit: SiteEdit, way: "rule" | "replay" | "model"): SiteStep | undefined {
+  #add(batch: EditBatch, edit: SiteEdit, way: Way): SiteStep | undefined {
     const step = batch.add(edit, way);
     for (const site of step?.sites ?? []) this.#tries.of(site).edits++;
     return step;
@@ -180,6 +180,7 @@ export class Proposer<S extends Site> {
 
   async #askModel(batch: EditBatch, sites: readonly Placed<S>[], checkSeconds: number): Promise<boolean> {
     if (!this.hunt.question) return false;
+    const { isSearch } = this.hunt;
     const queue = this.#queue(sites).values();
     const byPath = Map.groupBy(sites, ({ path }) => path);
     const until = Math.min(this.input.deadline, Date.now() + checkSeconds * 1000 * ASKING_PER_CHECK);
@@ -191,15 +192,15 @@ export class Proposer<S extends Site> {
         const { site, name } = next.value;
         // An edit that is still to be checked may clear this site too, or show how to.
         const waits = causes.has(kindOf(site)) ||
-          (!site.rule && pending.length > 0 && this.#tries.setbacks(site) > 0) ||
+          (isSearch && pending.length > 0 && this.#tries.setbacks(site) > 0) ||
           batch.touches(site.path, flaggedSpan(site, this.files.opened(site.path)!));
         if (waits || !this.#tries.mayAsk(site) || (await this.#replays([site], pending)).length > 0) continue;
         tried = true;
         const step = await this.#askAbout(batch, site, name, byPath.get(site.path)!, slot);
         if (step) pending.push(this.#asked.get(step)!.lesson);
-        if (step && site.rule && !this.#waited.has(kindOf(site))) causes.add(kindOf(site));
+        if (step && !isSearch && !this.#waited.has(kindOf(site))) causes.add(kindOf(site));
         // A failure changes the order of a search's matches.
-        if (Date.now() >= until || !(step || site.rule)) return;
+        if (Date.now() >= until || (isSearch && !step)) return;
       }
     };
     const endings = await Promise.allSettled(
@@ -230,6 +231,7 @@ export class Proposer<S extends Site> {
       file,
       neighbours,
       syntax,
+      isSearch: this.hunt.isSearch,
       failures,
       feedback,
       examples,

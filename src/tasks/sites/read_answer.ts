@@ -75,7 +75,7 @@ function withoutHeads(code: string, heads: readonly string[]): string {
 /** Each way to lay the reply's code in the file, the likeliest first: the model may have written more than it was asked. */
 function placements(
   codes: readonly string[],
-  { site, file }: SiteScene,
+  { site, file, isSearch }: SiteScene,
   asked: Asked,
   parse?: Parse,
   root?: Node,
@@ -88,7 +88,7 @@ function placements(
     { start: 0, end: file.text.length },
   ].map((span) => file.wholeLines(span));
   // It may also have written less: only what a search's match becomes.
-  if (!site.rule) {
+  if (isSearch) {
     spans.push(wordsAt(file.text, flagged), ...root ? [spanOf(withUse(nodeAt(root, flagged)))] : []);
   }
   const known = new Set(definitionsOf(outline?.items ?? []).map(({ name }) => name));
@@ -153,17 +153,17 @@ export async function readAnswer(reply: string, scene: SiteScene, asked: Asked):
     code !== "" && distance(code, old) + Number(code.trim() !== old.trim()) > 0
   );
 
-  let edits: Edit[];
+  let edits: Edit[] = [];
   if (pieces.some(({ hunks }) => hunks)) {
     const outcome = await applyReply(syntax, { reply, goal: "", files: [{ ...source, targets: [] }] });
     if (outcome.kind === "no_code") return outcome;
     edits = outcome.kind === "edited" ? [{ start: 0, end: text.length, text: outcome.files[0]!.text }] : [];
   } else if (codes.length > 0) edits = placements(codes, scene, asked, parse, tree?.rootNode);
   else if (imports.length > 0) return { edits: [], imports };
-  // An empty block takes the excerpt out.
-  else {edits = pieces.every(({ code }) => code.trim() === "")
-      ? [{ ...asked.span, end: Math.min(text.length, asked.span.end + 1), text: "" }]
-      : [];}
+  else if (pieces.every(({ code }) => code.trim() === "")) {
+    // An empty block takes the excerpt out.
+    edits = [{ ...asked.span, end: Math.min(text.length, asked.span.end + 1), text: "" }];
+  }
 
   // A definition that the site itself names may go, or be renamed.
   const remove = [...wordsOf(file.lines[site.line - 1]?.text ?? "")].map((symbol) => ({ path, symbol }));

@@ -26,12 +26,13 @@ export class Tries {
   /** By the text of a search's match. */
   readonly #matchStreaks = new Map<string, number>();
 
-  constructor(private readonly attempts: number) {}
+  constructor(private readonly attempts: number, private readonly isSearch = false) {}
 
   of(site: Placed): History {
-    const key = keyOf(site);
-    if (!this.#byKey.has(key)) this.#byKey.set(key, { edits: 0, failures: 0, misfits: new Set() });
-    return this.#byKey.get(key)!;
+    return this.#byKey.getOrInsertComputed(
+      keyOf(site),
+      () => ({ edits: 0, failures: 0, misfits: new Set() }),
+    );
   }
 
   isOpen(site: Placed): boolean {
@@ -56,7 +57,7 @@ export class Tries {
 
   failedAt(site: Placed): void {
     this.#streaks.set(site.rule, this.failuresInARow(site) + 1);
-    if (!site.rule) this.#matchStreaks.set(site.message, (this.#matchStreaks.get(site.message) ?? 0) + 1);
+    if (this.isSearch) this.#matchStreaks.set(site.message, (this.#matchStreaks.get(site.message) ?? 0) + 1);
   }
 
   passedAt({ rule, message }: Placed): void {

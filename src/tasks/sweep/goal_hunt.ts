@@ -27,6 +27,7 @@ function lostWord(before: string, after: string, goal: string, scene: SiteScene)
 export function goalHunt(goal: string, search: Search, syntax: Syntax): Hunt {
   const known = new WeakMap<Match[], Site[]>();
   return {
+    isSearch: true,
     replays: true,
     remains: "Your code still matched the search.",
     async find(files, without) {

@@ -32,6 +32,7 @@ function editsFor(sites: readonly ReplaceSite[]): SiteEdit[] {
 export function replaceHunt(search: Search): Hunt<ReplaceSite> {
   const originals = new Map<string, Set<number>>();
   return {
+    isSearch: true,
     replays: false,
     remains: "",
     async find(files) {

@@ -53,6 +53,7 @@ export function symbolHunt(kind: SymbolKind, search: Search<SymbolMatch>): Hunt 
   /** By file, the symbols that were sites at first. A helper that the model adds is none. */
   const originals = new Map<string, Set<string>>();
   return {
+    isSearch: true,
     replays: false,
     remains: kind.remains ?? "",
     async find(files) {
