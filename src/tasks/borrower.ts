@@ -4,8 +4,8 @@ import { chat, FaultStreak } from "../model/chat.ts";
 import { hasCode } from "../model/errors.ts";
 import type { ChatRequest, Reply } from "../model/model.ts";
 import type { ModelLoan } from "./model_loan.ts";
+import { abortsAt } from "./task.ts";
 
-const MAX_TIMER_MS = 2 ** 31 - 1;
 const RETRY_TEMPERATURE = 0.7;
 /** Thinking counts against the limit on a reply. */
 const THINKING_TOKENS = 4096;
@@ -34,7 +34,7 @@ export class Borrower {
       maxOutputTokens: question.maxOutputTokens + (model.think ? THINKING_TOKENS : 0),
       temperature: isRetry ? Math.max(RETRY_TEMPERATURE, model.temperature) : undefined,
     };
-    const timeUp = AbortSignal.timeout(Math.max(0, Math.min(deadline - Date.now(), MAX_TIMER_MS)));
+    const timeUp = abortsAt(deadline);
     const reply = await chat(model, request, AbortSignal.any([signal, timeUp])).catch(async (error) => {
       await host.releaseModel(slot);
       if (!timeUp.aborted && !hasCode(error, "context_overflow")) throw error;

@@ -14,23 +14,25 @@ export interface ModelLoan {
   releaseModel(slot: number, exchange?: { prompt: string; reply: Reply }): Promise<void>;
 }
 
+/** Loads the model that a run is to use, and enters it in the record. */
+export async function loadModelFor(job: Job, run: Run): Promise<Model> {
+  const { model, warnings } = await loadChoice(
+    await chooseModel(job, { model: run.record.packet.model }),
+    job.signal,
+  );
+  for (const message of warnings) run.warn(message);
+  recordModel(run, model.name);
+  return model;
+}
+
 /** Turns that are still open end when `held` is disposed of. */
 export function lendModel(job: Job, run: Run, held: AsyncDisposableStack): ModelLoan {
   const turns = new Map<number, Disposable>();
   held.defer(() => turns.forEach((turn) => turn[Symbol.dispose]()));
   let loading: Promise<Model> | undefined;
-  async function load(): Promise<Model> {
-    const { model, warnings } = await loadChoice(
-      await chooseModel(job, { model: run.record.packet.model }),
-      job.signal,
-    );
-    for (const message of warnings) run.warn(message);
-    recordModel(run, model.name);
-    return model;
-  }
   return {
     async takeModel(slot) {
-      const model = await (loading ??= load());
+      const model = await (loading ??= loadModelFor(job, run));
       turns.set(slot, await takeTurn(job, model.endpoint, slot));
       return model;
     },

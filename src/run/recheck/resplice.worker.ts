@@ -3,6 +3,7 @@ import { LexError } from "../../core/errors.ts";
 import { resplice } from "../../edit/resplice.ts";
 import { decodeSource, encodeSource } from "../../text/encoding.ts";
 import { Syntax } from "../../syntax/parsers.ts";
+import type { GrammarHost } from "../../syntax/worker_syntax.ts";
 import type { Target } from "../../packet/packet.ts";
 
 interface Input {
@@ -16,12 +17,8 @@ interface Input {
   corrected: boolean;
 }
 
-interface Host {
-  readGrammar(name: string): Promise<Uint8Array>;
-}
-
 /** The current file with the run's change spliced in again, or null when that cannot be done safely. */
-const respliceTask: Task<Input, Uint8Array | null, Host> = async (
+const respliceTask: Task<Input, Uint8Array | null, GrammarHost> = async (
   { path, targets, base, proposed, current, corrected },
   host,
 ) => {

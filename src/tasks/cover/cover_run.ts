@@ -19,8 +19,8 @@ import {
 } from "../../verify/mutants/survey.ts";
 import { Testbed, testsRun } from "../../verify/mutants/testbed.ts";
 import { ranCount, readReport } from "../../verify/output/report.ts";
-import { lendModel } from "../model_loan.ts";
-import type { TaskOptions } from "../task.ts";
+import { lendModel, type ModelLoan } from "../model_loan.ts";
+import { attemptsFor, deadlineFor, type TaskOptions } from "../task.ts";
 import { openStand, type Stand } from "./canary.ts";
 import type coverSubject from "./cover.worker.ts";
 import type { TestDesk } from "./desk.ts";
@@ -37,7 +37,7 @@ export class CoverRun implements AsyncDisposable {
   readonly #cover: CoverRecord;
   readonly #mutants: Required<MutantsRecord> = { total: 0, killed_before: 0, killed: 0, survivors: [] };
   readonly #deadline: number;
-  readonly #loan: ReturnType<typeof lendModel>;
+  readonly #loan: ModelLoan;
   #confined: Confined | undefined;
   #scene!: MutantScene;
   /** The functions that there was time for. */
@@ -50,7 +50,7 @@ export class CoverRun implements AsyncDisposable {
     private readonly syntax: Syntax,
     private readonly options: TaskOptions,
   ) {
-    this.#deadline = Date.now() + (run.record.packet.maxSeconds ?? Infinity) * 1000;
+    this.#deadline = deadlineFor(run.record.packet);
     this.#cover = {
       kept: 0,
       suspects: [],
@@ -141,7 +141,7 @@ export class CoverRun implements AsyncDisposable {
       briefing: plan.briefing,
       into: await textIn(this.#scene, desk.into),
       head: subject.isChanged && plan.head.get(desk.source) || undefined,
-      attempts: this.options.attempts ?? run.record.packet.attempts ?? job.config.settings.attempts,
+      attempts: attemptsFor(job, run.record.packet, this.options),
       deadline: this.#deadline,
     };
     const sample = async ({ source, into, atHead, isSound, repeated }: CodeVersion) => {

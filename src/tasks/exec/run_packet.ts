@@ -6,6 +6,7 @@ import type { Run } from "../../run/record/run.ts";
 import { attemptUntilDone } from "../../attempt/search.ts";
 import { openWorkbench, type WorkbenchOptions } from "../../attempt/workbench.ts";
 import { recordBaseline, recordEnding } from "../../run/record/enter.ts";
+import { abortsAt, deadlineFor } from "../task.ts";
 import { refuseSecrets } from "./resolve_packet.ts";
 
 export interface RunOptions extends WorkbenchOptions {
@@ -17,7 +18,6 @@ export interface RunOptions extends WorkbenchOptions {
 
 /** With `max_seconds` and no `attempts`, only a model that answers at once and always wrongly gets this far. */
 const MAX_TIMED_ATTEMPTS = 200;
-const MAX_TIMER_MS = 2 ** 31 - 1;
 
 /** From a packet to a judged change, in the run's folder. The user's files are only read. */
 export async function runPacket(job: Job, run: Run, options: RunOptions): Promise<void> {
@@ -25,9 +25,7 @@ export async function runPacket(job: Job, run: Run, options: RunOptions): Promis
   job.emit({ type: "run_started", run: run.id, files: pathsOf(packet.files) });
   await refuseSecrets(job, packet);
   const { maxSeconds } = packet;
-  const timeUp = maxSeconds
-    ? AbortSignal.timeout(Math.min(Math.ceil(maxSeconds * 1000), MAX_TIMER_MS))
-    : new AbortController().signal;
+  const timeUp = abortsAt(deadlineFor(packet));
   await using workbench = await openWorkbench(job, run, options);
   recordBaseline(run, workbench.before, workbench.brief.watched);
   await run.save();

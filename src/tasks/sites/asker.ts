@@ -61,8 +61,10 @@ export class SiteAsker {
   ): Promise<SiteAnswer | undefined> {
     const known = this.#replies.get(name);
     this.#replies.delete(name);
-    if (known !== undefined) this.#last.set(name, known);
-    if (known !== undefined) return await question.read(known);
+    if (known !== undefined) {
+      this.#last.set(name, known);
+      return await question.read(known);
+    }
 
     const { messages, opening, span } = question;
     const reply = await this.#borrower.ask(

@@ -123,8 +123,10 @@ export class SiteEngine<S extends Site> {
     await this.#checker.settleDebts();
     const suspects = this.files.steps.filter((step) => step.way !== "imports" && !this.#tested.has(step));
     const harm = suspects.length > 0 && await this.host.harmOf(await this.files.changes());
-    if (!harm) this.#tested = new Set(this.files.steps);
-    if (!harm) return true;
+    if (!harm) {
+      this.#tested = new Set(this.files.steps);
+      return true;
+    }
     const kins = [...Map.groupBy(suspects, (step) => step.kin ?? step).values()];
     const guilty = await culprits(
       kins,

@@ -10,8 +10,8 @@ import { guardCase, Judge } from "../../verify/judge.ts";
 import type { Verdict } from "../../verify/verdict.ts";
 import { type FileChange, fingerprint, hashOf } from "../../workspace/change.ts";
 import { grantedReads, Snapshot } from "../../workspace/snapshot.ts";
-import { lendModel, type ModelLoan } from "../model_loan.ts";
-import type { TaskOptions } from "../task.ts";
+import { lendModel } from "../model_loan.ts";
+import { attemptsFor, deadlineFor, type TaskOptions } from "../task.ts";
 import type { SitesHost, SitesInput, SitesOutcome } from "./host.ts";
 import { earlierAnswers, rememberAnswer } from "./memory.ts";
 import { PathGuard } from "../../workspace/guard.ts";
@@ -25,9 +25,9 @@ async function inputFor(job: Job, packet: Packet, options: TaskOptions): Promise
     granted: grantedReads(job),
     packet,
     paths: await pathsInReach(new Snapshot(await PathGuard.open(job.root), []), packet.within),
-    attempts: options.attempts ?? packet.attempts ?? job.config.settings.attempts,
+    attempts: attemptsFor(job, packet, options),
     jobs: options.jobs ?? 1,
-    deadline: Date.now() + (packet.maxSeconds ?? Infinity) * 1000,
+    deadline: deadlineFor(packet),
     remembered: [],
   };
 }
@@ -52,8 +52,8 @@ export async function findSites(
 /** The unconfined side of a task on sites: lends the engine the model, the tests and the run's folder. */
 export class SiteRun implements AsyncDisposable {
   readonly #held = new AsyncDisposableStack();
-  readonly #verdicts = new Map<string, Verdict>();
-  #loan: ModelLoan | undefined;
+  /** The last change that passed, which is the only one to be asked about again. */
+  #passed: { key: string; verdict: Verdict } | undefined;
   #judge: Judge | undefined;
 
   constructor(private readonly job: Job, private readonly run: Run, private readonly options: TaskOptions) {}
@@ -103,7 +103,7 @@ export class SiteRun implements AsyncDisposable {
         await this.#begin();
         return (performance.now() - startedAt) / 1000;
       },
-      ...this.#loan ??= lendModel(job, run, this.#held),
+      ...lendModel(job, run, this.#held),
       harmOf: async (changes) => {
         const verdict = this.#judge?.needsReview || changes.length === 0
           ? undefined
@@ -131,11 +131,9 @@ export class SiteRun implements AsyncDisposable {
   async #verdictOn(changes: readonly FileChange[]): Promise<Verdict | undefined> {
     if (!this.#judge) return undefined;
     const key = hashOf(JSON.stringify(changes.map(({ path, after }) => [path, fingerprint(after)]).sort()));
-    const { checks } = this.run.record.packet;
-    const verdict = this.#verdicts.get(key) ?? await this.#judge.verify(changes, guardCase(checks, changes));
-    // Only the last change that passed is asked about again.
-    if (verdict.status !== "failed") this.#verdicts.clear();
-    if (verdict.status !== "failed") this.#verdicts.set(key, verdict);
+    if (this.#passed?.key === key) return this.#passed.verdict;
+    const verdict = await this.#judge.verify(changes, guardCase(this.run.record.packet.checks, changes));
+    if (verdict.status !== "failed") this.#passed = { key, verdict };
     return verdict;
   }
 

@@ -15,7 +15,7 @@ export interface TestCoverage {
 }
 
 /** Reads the lines that `syntax/probes.ts` describes. The test that reported last comes last. */
-export function readCoverage(log: string, points: readonly ProbedPoint[]): TestCoverage[] {
+function readCoverage(log: string, points: readonly ProbedPoint[]): TestCoverage[] {
   const tests = new Map<string, TestCoverage>();
   const running = new Map<string, TestCoverage>();
   for (const [, key, title, id] of log.matchAll(/^(\S+) (?:@(.*)|(\d+))\r?$/gm)) {

@@ -16,13 +16,13 @@ import { absentPrograms } from "../obstacles/absent_programs.ts";
 import { blameSandbox } from "../obstacles/blame_sandbox.ts";
 import { cannotStart } from "../obstacles/cannot_start.ts";
 import { ranCount, readReport } from "../output/report.ts";
-import { anyRunner, prepared } from "../runners/registry.ts";
+import { anyRunner, prepared, testSummaries } from "../runners/registry.ts";
 import { type Step, stepsOf } from "../tests/reach.ts";
 import { describeFailure, type Trial } from "../trial.ts";
 import type { ToolFinding } from "./finding.ts";
 import { echoedSteps, fixerCalls } from "./fixers.ts";
 import { Locator } from "./locate.ts";
-import { LINTERS, readFindings, testSummaries } from "./read.ts";
+import { LINTERS, readFindings } from "./read.ts";
 
 const MAX_FINDINGS = 10_000;
 const MAX_OUTPUT_BYTES = 32 * 1024 * 1024;

@@ -1,7 +1,6 @@
 import { stripAnsi } from "../../core/text.ts";
 import { plainLines } from "../output/steady.ts";
-import { RUNNERS } from "../runners/registry.ts";
-import type { Tally } from "../runners/runner.ts";
+import { RUNNERS, testSummaries } from "../runners/registry.ts";
 import { entriesAt, type Linter, type Sighting, sightingOf, type ToolFinding } from "./finding.ts";
 import { extentIn } from "./frames.ts";
 import { sarifFindings } from "./sarif.ts";
@@ -27,8 +26,6 @@ function plainSightings(lines: readonly string[]): Sighting[] {
     };
   });
 }
-
-export const testSummaries = (text: string): Tally[] => RUNNERS.flatMap(({ tally }) => tally?.(text) ?? []);
 
 /** The findings in a command's output, each once. A script may start several tools, so each reads all of it. */
 export function readFindings(output: string, root: string): ToolFinding[] {

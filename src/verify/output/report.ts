@@ -1,5 +1,5 @@
 import { clip, estimateTokens, plural } from "../../core/text.ts";
-import { anyRunner, RUNNERS } from "../runners/registry.ts";
+import { anyRunner, RUNNERS, testSummaries } from "../runners/registry.ts";
 import type { Tally, TestOutcome } from "../runners/runner.ts";
 import { plainLines, steady } from "./steady.ts";
 
@@ -96,7 +96,7 @@ export function readReport(output: string, root: string): CommandReport {
   const lines = plainLines(output, root);
   const text = lines.join("\n");
   const partial = /^\[… \d+ characters left out …\]$/m.test(text);
-  const tallies = RUNNERS.flatMap((runner) => runner.tally?.(text) ?? []);
+  const tallies = testSummaries(text);
   const sum = (key: keyof Tally): number => tallies.reduce((total, tally) => total + tally[key], 0);
   return {
     text,

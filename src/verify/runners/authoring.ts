@@ -54,7 +54,7 @@ export interface Authoring {
   };
 }
 
-export const ECMASCRIPT = ["javascript", "typescript", "tsx"];
+const ECMASCRIPT = ["javascript", "typescript", "tsx"];
 
 export async function pythonProgram({ read }: Clues): Promise<string> {
   const isWindows = Deno.build.os === "windows";

@@ -18,7 +18,7 @@ import { pyright } from "./pyright.ts";
 import { pytest } from "./pytest.ts";
 import { python } from "./python.ts";
 import { ruff } from "./ruff.ts";
-import type { Runner } from "./runner.ts";
+import type { Runner, Tally } from "./runner.ts";
 import { rustc } from "./rustc.ts";
 import { shell } from "./shell.ts";
 import { shellcheck } from "./shellcheck.ts";
@@ -65,6 +65,8 @@ type PatternKey = {
 /** Whether any tool's pattern under `key` matches the text. */
 export const anyRunner = (key: PatternKey, text: string): boolean =>
   RUNNERS.some((runner) => runner[key]?.test(text));
+
+export const testSummaries = (text: string): Tally[] => RUNNERS.flatMap(({ tally }) => tally?.(text) ?? []);
 
 /** The command as it is run. */
 export const prepared = (command: string): string =>

@@ -1,13 +1,12 @@
 import { Confined } from "../../../core/confined.ts";
 import { invalid, type LexError } from "../../../core/errors.ts";
 import type { Job } from "../../../core/job.ts";
-import { chooseModel, loadChoice } from "../../../model/choice/choose.ts";
 import type { Packet } from "../../../packet/packet.ts";
-import { recordModel } from "../../../run/record/enter.ts";
 import type { Run } from "../../../run/record/run.ts";
 import type { Trial } from "../../../verify/trial.ts";
+import { loadModelFor } from "../../model_loan.ts";
 import type { SitesOutcome } from "../../sites/host.ts";
-import type { TaskOptions } from "../../task.ts";
+import { abortsAt, attemptsFor, deadlineFor, type TaskOptions } from "../../task.ts";
 import { Inquiry } from "./inquiry.ts";
 import { Rounds } from "./rounds.ts";
 import { describeRanking, NO_COVERAGE } from "./report.ts";
@@ -20,12 +19,7 @@ const nothingToSuspect = ({ command, excerpt }: Trial): LexError =>
   );
 
 async function openDesk(job: Job, run: Run, held: DisposableStack): Promise<Desk> {
-  const { model, warnings } = await loadChoice(
-    await chooseModel(job, { model: run.record.packet.model }),
-    job.signal,
-  );
-  for (const message of warnings) run.warn(message);
-  recordModel(run, model.name);
+  const model = await loadModelFor(job, run);
   return { job, run, model, confined: held.use(new Confined(job.root, model.endpoint.url)) };
 }
 
@@ -59,16 +53,10 @@ export async function mendTests(
   earlier?: SitesOutcome,
 ): Promise<void> {
   const { packet, startedAt } = run.record;
-  const timeUp = packet.maxSeconds === undefined ? [] : [
-    AbortSignal.timeout(
-      Math.max(0, Math.ceil(Date.parse(startedAt) + packet.maxSeconds * 1000 - Date.now())),
-    ),
-  ];
-  const signal = AbortSignal.any([job.signal, ...timeUp]);
+  const signal = AbortSignal.any([job.signal, abortsAt(deadlineFor(packet, Date.parse(startedAt)))]);
   const rounds = new Rounds(job, run, earlier);
   try {
-    const attempts = options.attempts ?? packet.attempts ?? job.config.settings.attempts;
-    await mendInRounds({ ...job, signal }, run, rounds, attempts);
+    await mendInRounds({ ...job, signal }, run, rounds, attemptsFor(job, packet, options));
     await rounds.conclude();
   } catch (error) {
     if (job.signal.aborted || !signal.aborted) throw error;
