@@ -33,8 +33,10 @@ export const npmRelease = (release: string, packages: string): Promise<string> =
     await unpack((await outputOf(["npm", "pack", "--silent", release], { cwd })).trim(), cwd);
   });
 
-export const goRelease = (module: string): Promise<string> =>
-  provided(`${module.replaceAll("/", "-")}-source`, async (cwd) => {
+/** A `vendored` one holds its dependencies too. */
+export const goRelease = (module: string, form: "source" | "vendored" = "source"): Promise<string> =>
+  provided(`${module.replaceAll("/", "-")}-${form}`, async (cwd) => {
     const { Dir } = JSON.parse(await outputOf(["go", "mod", "download", "-json", module], { cwd }));
     await outputOf(["sh", "-c", 'cp -R "$0"/. . && chmod -R u+w .', Dir], { cwd });
+    if (form === "vendored") await outputOf(["go", "mod", "vendor"], { cwd });
   });

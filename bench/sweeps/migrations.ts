@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { npmInstall, pypiRelease } from "../fix/releases.ts";
+import { goRelease, npmInstall, pypiRelease } from "../fix/releases.ts";
 import { makeVenv, outputOf, pipInstall, provided } from "../tools.ts";
 
 /** One change to a release, as a planner would order it: a goal and a search, and no replacement. */
@@ -13,12 +13,6 @@ export interface Migration {
   glob: string;
   test: string;
 }
-
-const go = (module: string) => (): Promise<string> =>
-  provided(`${module.replaceAll("/", "-")}-vendored`, async (cwd) => {
-    const { Dir } = JSON.parse(await outputOf(["go", "mod", "download", "-json", module], { cwd }));
-    await outputOf(["sh", "-c", 'cp -R "$0"/. . && chmod -R u+w . && go mod vendor', Dir], { cwd });
-  });
 
 const pypi = (name: string, version: string) => (): Promise<string> =>
   provided(`${name}-${version}-pytest-8.3.5`, async (folder) => {
@@ -38,7 +32,7 @@ const base64 = (): Promise<string> =>
 
 export const MIGRATIONS: Record<string, Migration> = {
   ioutil: {
-    provide: go("github.com/hashicorp/hcl@v1.0.0"),
+    provide: () => goRelease("github.com/hashicorp/hcl@v1.0.0", "vendored"),
     find: String.raw`ioutil\.\w+`,
     goal: "Replace ioutil: use io.ReadAll, os.ReadFile, os.WriteFile, os.CreateTemp and os.MkdirTemp.",
     glob: "*.go",
@@ -53,7 +47,7 @@ export const MIGRATIONS: Record<string, Migration> = {
     test: "PYTHONPATH=src .venv/bin/python -m pytest -q test",
   },
   errors: {
-    provide: go("github.com/alecthomas/kong@v0.2.17"),
+    provide: () => goRelease("github.com/alecthomas/kong@v0.2.17", "vendored"),
     find: String.raw`errors\.(Errorf|Wrapf?|WithStack)\(`,
     goal:
       "Use fmt.Errorf in place of github.com/pkg/errors, with %w for a wrapped error. WithStack(err) is just err.",
