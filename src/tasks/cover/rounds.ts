@@ -18,6 +18,7 @@ import { aimedQuestion, caseQuestion, openingQuestion } from "./question.ts";
 import { readTests } from "./read_tests.ts";
 import { Keeper } from "./keeper.ts";
 import type { TestDraft, TestFile } from "./test_file.ts";
+import { isFailedAssertion, metUnknownName, missesOfCode } from "./unknown_names.ts";
 import { varied } from "./vary.ts";
 
 const MAX_ROUNDS = 6;
@@ -146,11 +147,16 @@ export class CoverRounds {
       !this.#tried.has(withoutSpace(code)) && !!this.#tried.add(withoutSpace(code));
     const drafts = all.filter(isNew);
     const { readings, ran } = await this.#lab.probe(drafts);
-    for (const draft of drafts) {
-      const misses = missesOf(file, draft, readings).filter(({ call }) => !this.#disputed.has(call));
+    const missed = new Map(drafts.map((draft) => [draft, missesOf(file, draft, readings)]));
+    // A probe reports only the type of an error.
+    await this.#lab.passing(drafts.filter((draft) => missed.get(draft)!.some(metUnknownName)));
+    for (const [draft, all] of missed) {
+      const error = this.#lab.errors.get(draft.id) ?? "";
+      const misses = missesOfCode(all, draft, error).filter(({ call }) => !this.#disputed.has(call));
       for (const { test, got } of misses) this.#suspect(`${draft.name}: ${test}`, got);
-      const error = ran.includes(draft) ? undefined : this.#lab.errors.get(draft.id);
-      if (misses.length === 0 && error && /assert|expect|want/i.test(error)) this.#suspect(draft.name, error);
+      if (misses.length === 0 && !ran.includes(draft) && isFailedAssertion(error)) {
+        this.#suspect(draft.name, error);
+      }
     }
     const fit = await this.#mend(ran, readings);
     this.#seeds.push(...fit);
@@ -199,13 +205,13 @@ export class CoverRounds {
       const draft = best.isBare ? { ...best, name } : best;
       const [passed] = await lab.passing([draft]);
       if (!passed) {
-        const error = lab.errors.get(draft.id);
-        const misses = missesOf(file, draft, (await lab.probe([draft])).readings);
-        if (misses.length === 0 && !/assert|expect|want/i.test(error ?? "")) continue;
+        const error = lab.errors.get(draft.id) ?? "";
+        const misses = missesOfCode(missesOf(file, draft, (await lab.probe([draft])).readings), draft, error);
+        if (misses.length === 0 && !isFailedAssertion(error)) continue;
         for (const { call } of misses) this.#disputed.add(call);
         this.#suspect(
           `${draft.name}${misses[0] ? `: ${misses[0].test}` : ""}`,
-          misses[0]?.got ?? error!,
+          misses[0]?.got ?? error,
           text,
         );
         return others;

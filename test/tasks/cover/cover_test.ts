@@ -127,3 +127,17 @@ Deno.test("exec with mutants scores the change, and points the audit at a surviv
     /Check these lines first:\ncalc.py:2 `return age >= 18` -> `return age > 18`/,
   );
 });
+
+Deno.test("a name that does not exist is a suspect in the code, and none in a test", python, async () => {
+  const source = "def adult(age):\n    return age >= 18 if age else newborn\n";
+  await using s = await scene({ "calc.py": source, "test_calc.py": OTHER }, [
+    "assert adult(THIRTY) == True",
+    "assert adult(30) == True",
+    "assert grown(3) == False\nassert adult(0) == False\n\ndef test_set_up():\n    age = expected_age\n    assert adult(age)",
+  ]);
+  const { record } = await s.run({ cover: "calc.py", cases: ["30 is adult"], test });
+  assert.deepEqual(record.cover!.suspects.map(({ test, got }) => [test, got]), [[
+    "test_adult: adult(0) == False",
+    "raises NameError",
+  ]]);
+});
