@@ -3,7 +3,9 @@ import { invalid } from "../core/errors.ts";
 import type { Job } from "../core/job.ts";
 import { shellQuote } from "../core/platform.ts";
 import { clip, decodeDocument } from "../core/text.ts";
-import { definitionsOf, type Item, type Outline } from "../syntax/outline.ts";
+import { isInlineTest } from "../syntax/inline_tests.ts";
+import { isTestPath } from "../syntax/languages/registry.ts";
+import { ancestorsOf, definitionsOf, type Item, type Outline } from "../syntax/outline.ts";
 import { diffLines } from "../text/line_diff.ts";
 import { countNewlines } from "../text/spans.ts";
 
@@ -48,9 +50,15 @@ export function linesChanged(before: string, after: string): Set<number> {
 export const functionsOf = ({ items }: Outline): Item[] =>
   definitionsOf(items).filter(({ kind, body }) => kind === "function" && body);
 
-/** The functions whose code is not in `before`. */
-export const functionsChanged = (outline: Outline, before: string): Item[] =>
-  functionsOf(outline).filter(({ code }) =>
+/** The same, less the tests that live in a source file, and their helpers. */
+export const ownFunctions = (outline: Outline, path: string): Item[] =>
+  functionsOf(outline).filter((item) =>
+    isTestPath(path) || ![item, ...ancestorsOf(item)].some((each) => isInlineTest(outline, each))
+  );
+
+/** Those of them whose code is not in `before`. */
+export const functionsChanged = (outline: Outline, path: string, before: string): Item[] =>
+  ownFunctions(outline, path).filter(({ code }) =>
     !`${before}\n`.includes(`${outline.text.slice(code.start, code.end)}\n`)
   );
 

@@ -3,13 +3,18 @@ import type { Job } from "../../core/job.ts";
 import { nearest } from "../../core/nearest.ts";
 import type { CoverOrder, Target } from "../../packet/packet.ts";
 import { targetText } from "../../packet/target.ts";
-import { embeddedTests } from "../../syntax/inline_tests.ts";
 import { languageOf } from "../../syntax/languages/registry.ts";
 import { codeOf, findSymbol, type Item, outermost, type Outline, symbolOf } from "../../syntax/outline.ts";
 import type { Syntax } from "../../syntax/parsers.ts";
 import { decodeSource } from "../../text/encoding.ts";
-import { encloses, wordsOf } from "../../text/spans.ts";
-import { functionsChanged, functionsOf, linesOfItem, textsAtHead } from "../../verify/since_head.ts";
+import { wordsOf } from "../../text/spans.ts";
+import {
+  functionsChanged,
+  functionsOf,
+  linesOfItem,
+  ownFunctions,
+  textsAtHead,
+} from "../../verify/since_head.ts";
 import { concernsTests, mentions } from "../../verify/tests/test_paths.ts";
 import type { Snapshot } from "../../workspace/snapshot.ts";
 
@@ -42,11 +47,6 @@ function visibilityOf(outline: Outline, item: Item): "public" | "private" | "hid
   const top = outermost(item);
   const own = visibility?.(top.path[0]!, codeOf(outline, top), outline.text) ?? "public";
   return own === "public" && /^#|^_(?!_\w+__$)/.test(item.name) && visibility ? "private" : own;
-}
-
-function ownFunctions(outline: Outline, path: string): Item[] {
-  const tests = embeddedTests(outline, path);
-  return functionsOf(outline).filter((item) => !tests.some((test) => encloses(test, item)));
 }
 
 function functionsNamed(outline: Outline, target: Target): Item[] {
@@ -131,9 +131,7 @@ export async function findSubjects(
       continue;
     }
     const outline = await outlineOf(path);
-    const changed = functionsChanged(outline, before ?? "").filter((item) =>
-      ownFunctions(outline, path).includes(item)
-    );
+    const changed = functionsChanged(outline, path, before ?? "");
     const { hidden = [], ...rest } = Object.groupBy(changed, (item) => visibilityOf(outline, item));
     add(path, outline, [...rest.public ?? [], ...rest.private ?? []], true);
     if (hidden.length > 0) {

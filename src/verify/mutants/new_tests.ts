@@ -1,15 +1,16 @@
 import { posix } from "node:path";
 import { readGrammar } from "../../core/runtime.ts";
+import { isInlineTest } from "../../syntax/inline_tests.ts";
 import { languageOf } from "../../syntax/languages/registry.ts";
 import { definitionsOf, type Item, type Outline, symbolOf } from "../../syntax/outline.ts";
 import { Syntax } from "../../syntax/parsers.ts";
 import { findAll } from "../../syntax/testing.ts";
-import { wordsOf } from "../../text/spans.ts";
+import { applyEdits, slice, withoutSpace, wordsOf } from "../../text/spans.ts";
 import type { FileChange } from "../../workspace/change.ts";
 import { textOf } from "../../workspace/snapshot.ts";
 import { breakTarget } from "../doubts/break_target.ts";
 import { type Doubt, listed, unproven } from "../doubts/evasion.ts";
-import { functionsOf } from "../since_head.ts";
+import { ownFunctions } from "../since_head.ts";
 import { concernsTests, holdsTests, isSource, moduleName } from "../tests/test_paths.ts";
 import type { Trial } from "../trial.ts";
 import { mutantsOf } from "./mutate.ts";
@@ -23,6 +24,8 @@ const MAX_MUTANTS = 20;
 interface NewTest {
   name: string;
   words: ReadonlySet<string>;
+  /** Any panic passes it, so also that of broken code. */
+  expectsPanic: boolean;
 }
 
 /** A source file that the tests speak of. */
@@ -38,16 +41,59 @@ async function testsAdded(syntax: Syntax, { path, before, after }: FileChange): 
   return (tree ? findAll(tree.rootNode, tests!.test) : [])
     .filter(([node]) => !textOf(before).includes(node.text))
     // A table's title has holes, which the runner fills.
-    .map(([node, { name }]) => ({ name: name.split(/[%$\\]/, 1)[0]!.trim(), words: wordsOf(node.text) }));
+    .map(([node, { name, marks }]) => ({
+      name: name.split(/[%$\\]/, 1)[0]!.trim(),
+      words: wordsOf(node.text),
+      expectsPanic: marks.some(({ text }) => text.includes("should_panic")),
+    }));
+}
+
+/** The tests that live in a source file, as Rust's do, if they are all that a change touches there. */
+async function changedInside(
+  syntax: Syntax,
+  { path, before, after }: FileChange,
+): Promise<string | undefined> {
+  const parse = languageOf(path).tests?.suiteImport && await syntax.parserFor({ path, text: textOf(after) });
+  if (!parse) return undefined;
+  const parts = (bytes: Uint8Array | null): { code: string; tests: string } => {
+    const outline = parse(textOf(bytes));
+    const within = (items: readonly Item[]): Item[] =>
+      items.flatMap((item) => isInlineTest(outline, item) ? [item] : within(item.children));
+    const tests = within(outline.items);
+    return {
+      code: withoutSpace(applyEdits(outline.text, tests.map(({ start, end }) => ({ start, end, text: "" })))),
+      tests: tests.map((item) => slice(outline.text, item)).join("\n"),
+    };
+  };
+  const [was, now] = [parts(before), parts(after)];
+  return was.code === now.code && was.tests !== now.tests ? now.tests : undefined;
+}
+
+/** The files of a change that only writes tests, each with the text of its tests. Empty for any other change. */
+async function testsWritten(
+  syntax: Syntax,
+  changes: readonly FileChange[],
+): Promise<Map<FileChange, string>> {
+  const written = new Map<FileChange, string>();
+  for (const change of changes) {
+    const { path, after } = change;
+    if (!concernsTests(path)) {
+      const tests = await changedInside(syntax, change);
+      if (tests === undefined) return new Map();
+      if (tests) written.set(change, tests);
+    } else if (after && holdsTests(path) && languageOf(path).failure) written.set(change, textOf(after));
+  }
+  return written;
 }
 
 /** The files that define what these test files name, or that they name themselves, as a test of a script does. */
 async function testedBy(
-  { rig: { files } }: MutantScene,
+  { rig, changes }: MutantScene,
   syntax: Syntax,
-  tests: FileChange[],
+  written: ReadonlyMap<FileChange, string>,
 ): Promise<Tested[]> {
-  const text = tests.map(({ after }) => textOf(after)).join("\n");
+  const [files, tests] = [rig.files, [...written.keys()]];
+  const text = [...written.values()].join("\n");
   const words = wordsOf(text);
   const called = new Set(text.match(/\w+(?=\()/g));
   const isNamed = (path: string): boolean => wordsOf(moduleName(path)).isSubsetOf(words);
@@ -60,19 +106,17 @@ async function testedBy(
   const found: Tested[] = [];
   for (const path of paths.sort((a, b) => rank(b) - rank(a))) {
     if (found.length === MAX_FILES) break;
-    const text = await files.text(path);
+    const change = changes.find((each) => each.path === path);
+    const text = change ? textOf(change.after) : await files.text(path);
     const outline = (rank(path) > 0 || !called.isDisjointFrom(wordsOf(text))) &&
       await syntax.outline({ path, text });
     if (!outline) continue;
-    const named = functionsOf(outline).filter((item) => item.path.some((name) => words.has(name)));
+    const own = ownFunctions(outline, path);
+    const named = own.filter((item) => item.path.some((name) => words.has(name)));
     if (
       named.length > 0 || isNamed(path) || definitionsOf(outline.items).some(({ name }) => words.has(name))
     ) {
-      found.push({
-        path,
-        outline,
-        functions: named.length > 0 || !isNamed(path) ? named : functionsOf(outline),
-      });
+      found.push({ path, outline, functions: named.length > 0 || !isNamed(path) ? named : own });
     }
   }
   return found;
@@ -89,13 +133,11 @@ export async function doubtAboutNewTests(
   scene: MutantScene,
   passed: readonly Trial[],
 ): Promise<Doubt | undefined> {
-  const files = scene.changes.filter(({ path, after }) =>
-    after && holdsTests(path) && languageOf(path).failure
-  );
-  if (files.length === 0 || !scene.changes.every(({ path }) => concernsTests(path))) return undefined;
   const syntax = new Syntax(readGrammar);
-  const added = (await Promise.all(files.map((file) => testsAdded(syntax, file)))).flat();
-  const tested = await testedBy(scene, syntax, files);
+  const written = await testsWritten(syntax, scene.changes);
+  if (written.size === 0) return undefined;
+  const added = (await Promise.all(written.keys().map((file) => testsAdded(syntax, file)))).flat();
+  const tested = await testedBy(scene, syntax, written);
   if (tested.length === 0) {
     return unproven("The tests use no code of the project, so no fault in it can fail them.");
   }
@@ -108,7 +150,7 @@ export async function doubtAboutNewTests(
       ).filter(({ path }) => path.length === 1).map(({ name }) => name)
     ),
   );
-  const judged = added.filter(({ words }) => words.isDisjointFrom(trusted));
+  const judged = added.filter(({ words, expectsPanic }) => !expectsPanic && words.isDisjointFrom(trusted));
   if (added.length > 0 && judged.length === 0) return undefined;
   const testbed = new Testbed(scene.rig, passed);
   const broken = await Promise.all(

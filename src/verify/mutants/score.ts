@@ -1,8 +1,6 @@
 import { readGrammar } from "../../core/runtime.ts";
-import { embeddedTests } from "../../syntax/inline_tests.ts";
 import { Syntax } from "../../syntax/parsers.ts";
 import { decodeSource, isBinary } from "../../text/encoding.ts";
-import { encloses } from "../../text/spans.ts";
 import { functionsChanged, linesChanged } from "../since_head.ts";
 import { concernsTests } from "../tests/test_paths.ts";
 import { type Mutant, mutantsOf, survivorOf } from "./mutate.ts";
@@ -24,12 +22,7 @@ export async function scoreChange(
     const [outline, parseTree] = [await syntax.outline(file), await syntax.treesFor(file)];
     if (!outline || !parseTree) continue;
     const old = before && !isBinary(before) ? decodeSource(before, path) : "";
-    const tests = embeddedTests(outline, path);
-    for (
-      const item of functionsChanged(outline, old).filter((item) =>
-        !tests.some((test) => encloses(test, item))
-      )
-    ) {
+    for (const item of functionsChanged(outline, path, old)) {
       all.push(...mutantsOf({ path, outline, parseTree }, item, MAX_MUTANTS, linesChanged(old, file.text)));
     }
   }
