@@ -16,7 +16,8 @@ import { absentPrograms } from "../obstacles/absent_programs.ts";
 import { blameSandbox } from "../obstacles/blame_sandbox.ts";
 import { cannotStart } from "../obstacles/cannot_start.ts";
 import { ranCount, readReport } from "../output/report.ts";
-import { anyRunner, prepared, testSummaries } from "../runners/registry.ts";
+import { lineToRun } from "../rig.ts";
+import { anyRunner, testSummaries } from "../runners/registry.ts";
 import { type Step, stepsOf } from "../tests/reach.ts";
 import { describeFailure, type Trial } from "../trial.ts";
 import type { ToolFinding } from "./finding.ts";
@@ -177,7 +178,7 @@ export class Inspector implements AsyncDisposable {
   async #inspect(changes: readonly FileChange[]): Promise<{ inspection: Inspection; trial?: Trial }> {
     const { command, checks } = this;
     await this.candidate.reset(changes);
-    const { code, timedOut, output, seconds } = await this.#run(prepared(command), checks.cwd);
+    const { code, timedOut, output, seconds } = await this.#run(lineToRun(command), checks.cwd);
     const passed = code === 0 && !timedOut;
     const isWhole = !timedOut && Buffer.byteLength(output) < MAX_OUTPUT_BYTES;
     const all = passed || !isWhole ? [] : await this.#findingsIn(output);

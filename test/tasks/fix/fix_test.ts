@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { shellQuote } from "../../../src/core/platform.ts";
 import { presentRun } from "../../../src/run/receipt/present.ts";
 import { execPackets } from "../../../src/tasks/exec/exec.ts";
 import { needs } from "../../support/needs.ts";
@@ -209,3 +210,9 @@ Deno.test(
     assert.deepEqual(await project.snapshot(), files);
   },
 );
+
+Deno.test("a command of several lines fails with the first that does", sh, async () => {
+  await using s = await scene({ "a.py": "x = bad(1)\n" }, ["x = good(1)"]);
+  const { status, text } = await s.fix(`sh -c ${shellQuote(grep("bad"))}\necho done`);
+  assert.deepEqual([status, await s.project.read("a.py")], ["verified", "x = good(1)\n"], text);
+});
