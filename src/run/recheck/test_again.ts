@@ -15,6 +15,7 @@ import { treeDigest } from "../../workspace/tree_digest.ts";
 import { hashFiles } from "../../workspace/watched.ts";
 import { type Ending, siteStatus, STATUS } from "../status.ts";
 import { recordEnding } from "../record/enter.ts";
+import { failed } from "../../verify/trial.ts";
 import type { Verdict } from "../../verify/verdict.ts";
 import type { Status } from "../../core/status.ts";
 
@@ -61,7 +62,7 @@ export async function watchedNow(
 }
 
 /** Undefined when no sandbox works. Throws `invalid`, with the run untouched, when the machine is to blame. */
-export async function judged(
+async function judgedByTests(
   job: Job,
   run: Run,
   given: Case,
@@ -86,6 +87,23 @@ export async function judged(
   await run.write("test.log", verdict.log);
   const hints = verdict.status === "failed" ? await judge.explainFailure(verdict) : [];
   return { ...verdict, status: statusOf(verdict.status), message: [verdict.message, ...hints].join("\n") };
+}
+
+/** The same, but a `fix` is `verified` only while its command passes too. */
+export async function judged(
+  job: Job,
+  run: Run,
+  given: Case,
+  changes: readonly FileChange[],
+): ReturnType<typeof judgedByTests> {
+  const ending = await judgedByTests(job, run, given, changes);
+  const { order } = run.record.packet;
+  if (order?.kind !== "fix" || ending?.status !== "verified") return ending;
+  await using judge = await Judge.open(job, given);
+  if (judge.needsReview) return undefined;
+  const failure = (await judge.rig.trial(ending.changes, { test: [order.command] })).find(failed);
+  const message = `${ending.message} ${failure ? "The command still fails." : "The command passes."}`;
+  return { ...ending, status: failure ? "partial" : "verified", message };
 }
 
 export async function keepChanges(run: Run, changes: readonly FileChange[]): Promise<void> {

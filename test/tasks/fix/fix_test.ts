@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { shellQuote } from "../../../src/core/platform.ts";
 import { presentRun } from "../../../src/run/receipt/present.ts";
+import { verifyRun } from "../../../src/run/recheck/reverify.ts";
 import { execPackets } from "../../../src/tasks/exec/exec.ts";
 import { needs } from "../../support/needs.ts";
 import { Project } from "../../support/project.ts";
@@ -215,4 +216,15 @@ Deno.test("a command of several lines fails with the first that does", sh, async
   await using s = await scene({ "a.py": "x = bad(1)\n" }, ["x = good(1)"]);
   const { status, text } = await s.fix(`sh -c ${shellQuote(grep("bad"))}\necho done`);
   assert.deepEqual([status, await s.project.read("a.py")], ["verified", "x = good(1)\n"], text);
+});
+
+Deno.test("lex verify runs the command again, on a correction too", sh, async () => {
+  await using s = await scene({ "a.py": "x = bad(1)\n" }, ["x = good(1)"]);
+  const job = await jobFor(s.project);
+  const run = await execPackets(job, written(`---\nfix: ${JSON.stringify(grep("bad"))}\n---\n`));
+  for (const [text, status] of [["x = bad(2)\n", "partial"], ["x = good(2)\n", "verified"]]) {
+    await run.write("files/a.py", text);
+    await verifyRun(job, run);
+    assert.equal(run.record.status, status, run.record.message);
+  }
 });
