@@ -7,7 +7,7 @@ import { type FileChange, fingerprint } from "../../workspace/change.ts";
 import { overlappingMembers } from "../record/batch_members.ts";
 import type { Transaction } from "./journal/commit.ts";
 import { damagedRun } from "../record/parse_record.ts";
-import { type RunRecord, standingAudit } from "../record/record.ts";
+import { mayRepair, type RunRecord, standingAudit } from "../record/record.ts";
 import { restoreFor } from "./restore.ts";
 import type { Run } from "../record/run.ts";
 import { driftMessage, transact, writeOf } from "./transaction.ts";
@@ -30,7 +30,8 @@ export const reviewStep = (id: string): string =>
 export const driftStep = (id: string): string =>
   `Run its packet again, or restore the file and run: lex verify ${id}`;
 
-function wayOn({ id, status, kind }: RunRecord): string {
+function wayOn(record: RunRecord): string {
+  const { id, status, kind } = record;
   if (kind === "batch") {
     return `\`lex show ${id}\` lists its runs; those that passed can be applied one by one.`;
   }
@@ -41,7 +42,9 @@ function wayOn({ id, status, kind }: RunRecord): string {
       return driftStep(id);
     case "failed":
     case "rejected":
-      return `Run \`lex repair ${id} --feedback TEXT\`, or correct the files in \`lex show ${id} --path\` and verify.`;
+      return mayRepair(record)
+        ? `Run \`lex repair ${id} --feedback TEXT\`, or correct the files in \`lex show ${id} --path\` and verify.`
+        : `Correct the files in \`lex show ${id} --path\` and verify.`;
     case "server_error":
     case "cancelled":
       return `If it has a change, \`lex verify ${id}\` goes on with that.`;

@@ -1,6 +1,6 @@
 import { EXIT_CODES } from "../../core/status.ts";
 import type { Presented } from "../receipt/present.ts";
-import type { AuditRecord } from "../record/record.ts";
+import { type AuditRecord, mayRepair } from "../record/record.ts";
 import type { Run } from "../record/run.ts";
 import { auditFeedback } from "./audit.ts";
 
@@ -9,7 +9,10 @@ function nextStep(runs: readonly Run[], accepted: boolean): string | undefined {
   if (runs.length > 1) return undefined;
   if (accepted) return record.applied || EXIT_CODES[record.status] !== 0 ? undefined : `lex apply ${id}`;
   if (record.applied) return `lex undo ${id}`;
-  return `lex repair ${record.kind === "batch" ? "MEMBER" : id} --feedback TEXT, or take over`;
+  if (record.kind === "batch") return "lex repair MEMBER --feedback TEXT, or take over";
+  return mayRepair(record)
+    ? `lex repair ${id} --feedback TEXT, or take over`
+    : "narrow the task, or take over";
 }
 
 export function presentAudit(runs: readonly Run[], audit: AuditRecord): Presented {

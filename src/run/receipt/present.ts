@@ -2,7 +2,7 @@ import { EXIT_CODES } from "../../core/status.ts";
 import { plural, withinTokens } from "../../core/text.ts";
 import { pathsOf } from "../../packet/packet.ts";
 import { nextStep, receiptOf, receiptText } from "./receipt.ts";
-import { MAX_REPAIRS, type RunRecord } from "../record/record.ts";
+import { mayRepair, type RunRecord } from "../record/record.ts";
 import type { Run } from "../record/run.ts";
 import { membersOf } from "../record/store.ts";
 import { coverText } from "./cover_text.ts";
@@ -87,7 +87,7 @@ export async function presentRun(run: Run): Promise<Presented> {
       ? sitesText(record, record.sites)
       : record.cover
       ? coverText(record, record.cover, nextStep(receipt, false))
-      : receiptText(receipt, record.kind === "packet" && record.repairs < MAX_REPAIRS);
+      : receiptText(receipt, mayRepair(record));
     return { json: receipt, text, exitCode: EXIT_CODES[record.status] };
   }
   const members = (await membersOf(run)).map((member) => member.record);

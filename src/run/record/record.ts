@@ -191,6 +191,9 @@ export type FileHashes = Pick<z.infer<typeof FILE>, "path" | "before" | "after">
 export type Outcome = (typeof OUTCOMES)[number];
 export type Severity = (typeof SEVERITIES)[number];
 
+export const mayRepair = ({ kind, repairs }: RunRecord): boolean =>
+  kind === "packet" && repairs < MAX_REPAIRS;
+
 export const isAccepted = ({ outcome }: RunRecord): boolean =>
   outcome?.outcome === "accepted" || outcome?.outcome === "accepted_with_changes";
 

@@ -5,6 +5,7 @@ import { estimateTokens } from "../../../src/core/text.ts";
 import { ifExists } from "../../../src/core/files.ts";
 import { applyRun } from "../../../src/run/apply/apply.ts";
 import { auditFeedback, auditRuns, takeVerdict } from "../../../src/run/audit/audit.ts";
+import { presentAudit } from "../../../src/run/audit/present.ts";
 import { auditPrompt } from "../../../src/run/audit/prompt.ts";
 import { findRun, membersOf } from "../../../src/run/record/store.ts";
 import { joinLog } from "../../../src/verify/holdout_log.ts";
@@ -222,4 +223,14 @@ Deno.test("a one-line change is audited in 600 tokens, with the test that failed
   assert.match(prompt, /units.py:\ndef clamp\(value, low, high\):\n +return min/);
   assert.doesNotMatch(prompt, /def unused|def test_\d/);
   assert.ok(estimateTokens(prompt) <= 600, prompt);
+});
+
+Deno.test("a rejection suggests lex repair only for a run that it takes", async () => {
+  await using project = await Project.create();
+  for (const [fields, want] of [[{}, true], [{ repairs: 2 }, false], [{ kind: "sweep" }, false]] as const) {
+    const run = await storeRun(project, { a: "a" }, fields);
+    const { text } = presentAudit([run], await takeVerdict([run], REJECT));
+    const refusal = await applyRun(await project.job(), run).catch((error) => error.fix);
+    assert.deepEqual([text, refusal].map((each) => each.includes("lex repair")), [want, want]);
+  }
 });
