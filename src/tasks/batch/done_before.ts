@@ -14,7 +14,7 @@ export interface Done {
 }
 
 /** The same for packets that ask for the same thing, whichever model or however many attempts they allow. */
-const taskOf = ({ goal, notes, files, read, remove, rewrite, checks }: Packet): string =>
+const taskOf = ({ goal, notes, files, read, remove, rewrite, checks, pastedTests }: Packet): string =>
   JSON.stringify([
     goal,
     notes ?? "",
@@ -23,6 +23,7 @@ const taskOf = ({ goal, notes, files, read, remove, rewrite, checks }: Packet): 
       targets.map(({ path, symbol, lines }) => [path, symbol, lines])
     ),
     [checks.test, checks.holdout, checks.format, checks.cwd],
+    pastedTests,
   ]);
 
 /** The runs that passed, by which a batch that is run again skips what is done. */

@@ -177,3 +177,16 @@ Deno.test(
     assert.ok((await presentRun(batch)).text.includes(`one by one: lex apply ${second.id}`));
   },
 );
+
+Deno.test("a packet whose pasted test has changed is not taken for done", grep, async () => {
+  await using server = new ScriptedServer([block("a.py", "N = 1"), block("a.py", "N = 2")]);
+  await using project = await Project.create({ "a.py": "N = 0\n" }, server);
+  const job = await project.job({ sandbox: "off" });
+  for (const text of ["N = 1\n", "N = 2\n"]) {
+    const [given] = written(packetOf("each: a.py\ntest: grep -qf want.txt a.py", "Set N."));
+    const packet = { ...given.packet, pastedTests: [{ path: "want.txt", text }] };
+    const batch = await execPackets(job, [{ ...given, packet }]);
+    assert.equal(batch.record.status, "verified", batch.record.message);
+  }
+  assert.equal(server.chats.length, 2);
+});
