@@ -1,11 +1,11 @@
 import { Buffer } from "node:buffer";
-import { join } from "node:path";
-import ignore from "ignore";
 import { type FileChange, isExecutable } from "../workspace/change.ts";
+import { gitExclusions } from "../workspace/git_folders.ts";
+import { gitIgnores, type IgnoreRules, ignoreRules } from "../workspace/git_ignores.ts";
 import { PathGuard } from "../workspace/guard.ts";
 import { listFiles } from "../workspace/list.ts";
 import { ancestors, isCovered } from "./paths.ts";
-import { inspectOriginal, type PlainFile, readInspected, readPlainText } from "./plain_files.ts";
+import { inspectOriginal, type PlainFile, readInspected } from "./plain_files.ts";
 import type { Survey } from "./survey.ts";
 import type { ChangeSearch } from "./tree/tree.ts";
 
@@ -55,7 +55,7 @@ export class Origin {
       !excluded.has(folder) && !TOOL_FOLDER.test(folder) && !guard.hides(`${folder}/`);
     const listed = await Array.fromAsync(listFiles(guard, (folder) => enter(folder.slice(0, -1)), wanted));
     const known = new Set(listed.filter((path) => !excluded.has(path)));
-    const isIgnored = gitIgnores(this.root, source);
+    const isIgnored = ignoredIn(this.root, source);
     const changes: FileChange[] = [];
     const touched = new Set([...await source.changed({ known: [...known], enter }), ...this.#written]);
     for (const path of [...touched].filter(wanted).sort()) {
@@ -84,20 +84,15 @@ export class Origin {
 }
 
 /** Tests a path against the candidate's `.gitignore` files, and the repository's private exclusions. */
-function gitIgnores(root: string, source: DiffSource): (path: string) => Promise<boolean> {
-  const matchers = new Map<string, ReturnType<typeof ignore>>();
+function ignoredIn(root: string, source: DiffSource): (path: string) => Promise<boolean> {
+  const exclusions = gitExclusions(root);
+  const rules = new Map<string, IgnoreRules>();
   return async (path) => {
-    let verdict = false;
-    for (const prefix of ["", ...ancestors(path).map((folder) => `${folder}/`)]) {
-      if (!matchers.has(prefix)) {
-        const rules = new TextDecoder().decode((await source.read(`${prefix}.gitignore`))?.content);
-        const exclusions = prefix ? "" : readPlainText(join(root, ".git/info/exclude"));
-        const matcher = ignore({ ignorecase: false, allowRelativePaths: true });
-        matchers.set(prefix, matcher.add(exclusions).add(rules));
-      }
-      const { ignored, unignored } = matchers.get(prefix)!.test(path.slice(prefix.length));
-      if (ignored || unignored) verdict = ignored;
+    const folders = ["", ...ancestors(path).map((folder) => `${folder}/`)];
+    for (const folder of folders.filter((each) => !rules.has(each))) {
+      const gitignore = new TextDecoder().decode((await source.read(`${folder}.gitignore`))?.content);
+      rules.set(folder, ignoreRules(folder, gitignore, exclusions));
     }
-    return verdict;
+    return gitIgnores(folders.map((folder) => rules.get(folder)!), path);
   };
 }

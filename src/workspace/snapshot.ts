@@ -5,7 +5,7 @@ import { shellQuote } from "../core/platform.ts";
 import { decodeDocument } from "../core/text.ts";
 import type { FileChange } from "./change.ts";
 import type { PathGuard } from "./guard.ts";
-import { listFiles } from "./list.ts";
+import { listFiles, type ListOptions } from "./list.ts";
 import { readFile } from "./read.ts";
 import { mayHoldSecrets, standIn } from "./secrets.ts";
 
@@ -54,16 +54,21 @@ export class Snapshot {
     return fixture ? fixture.after : await readFile(this.guard.root, path);
   }
 
-  pathsUnder(folder: string): Promise<string[]> {
+  pathsUnder(folder: string, options?: ListOptions): Promise<string[]> {
     return this.list(
       (entered) => isUnder(folder, entered) || `${folder}/`.startsWith(entered),
       (path) => isUnder(folder, path),
+      options,
     );
   }
 
-  async list(enter: (folder: string) => boolean, wanted: (path: string) => boolean): Promise<string[]> {
+  async list(
+    enter: (folder: string) => boolean,
+    wanted: (path: string) => boolean,
+    options?: ListOptions,
+  ): Promise<string[]> {
     const laid = new Map(this.fixtures.map(({ path, after }) => [path, after]));
-    const onDisk = await Array.fromAsync(listFiles(this.guard, enter, wanted));
+    const onDisk = await Array.fromAsync(listFiles(this.guard, enter, wanted, options));
     return [...new Set([...laid.keys().filter(wanted), ...onDisk])].filter((path) => laid.get(path) !== null);
   }
 

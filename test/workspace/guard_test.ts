@@ -83,3 +83,24 @@ Deno.test("listFiles() follows nested .gitignore files without git", async () =>
   const files = await Array.fromAsync(listFiles(await PathGuard.open(project.root)));
   assert.deepEqual(files, [".gitignore", "local", "sub/.gitignore", "sub/keep.log"]);
 });
+
+const GIT = { HEAD: "", "objects/info/packs": "", "info/exclude": "*.local\nnotes/\n" };
+const gitAt = (folder: string) =>
+  Object.fromEntries(Object.entries(GIT).map(([path, text]) => [`${folder}/${path}`, text]));
+const checkouts = {
+  "a repository": gitAt(".git"),
+  "a linked worktree": {
+    ...gitAt("../main/.git"),
+    ".git": "gitdir: ../main/.git/worktrees/a\n",
+    "../main/.git/worktrees/a/HEAD": "",
+    "../main/.git/worktrees/a/commondir": "../..\n",
+  },
+};
+for (const [name, git] of Object.entries(checkouts)) {
+  Deno.test(`listFiles() follows info/exclude in ${name}, unless a .gitignore overrules it`, async () => {
+    const files = { ".gitignore": "!kept.local\n", "kept.local": "", "notes/a": "", "sub/a.local": "" };
+    await using project = await Project.create({ ...git, ...files });
+    const listed = await Array.fromAsync(listFiles(await PathGuard.open(project.root)));
+    assert.deepEqual(listed, [".gitignore", "kept.local"]);
+  });
+}

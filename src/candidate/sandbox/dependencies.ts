@@ -1,5 +1,5 @@
 import { dirname, isAbsolute, join, resolve } from "node:path";
-import { gitFolders } from "../git_folders.ts";
+import { gitFolders } from "../../workspace/git_folders.ts";
 import { contains } from "../paths.ts";
 import { inspect, readPlainText, realPaths } from "../plain_files.ts";
 import { MANIFESTS, type Survey } from "../survey.ts";

@@ -2,7 +2,7 @@ import { basename, dirname, join } from "node:path";
 import type { Job } from "../../core/job.ts";
 import { homeFolder } from "../../core/platform.ts";
 import { hashOf } from "../../workspace/change.ts";
-import { gitFolders } from "../git_folders.ts";
+import { gitFolders } from "../../workspace/git_folders.ts";
 import { grantsFor } from "../grants.ts";
 import { contains, words } from "../paths.ts";
 import { entriesOf, inspect, readPlainText, realPath, realPaths } from "../plain_files.ts";

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { gitFolders } from "../git_folders.ts";
+import { gitFolders } from "../../workspace/git_folders.ts";
 import { entriesOf, inspect, makeWay, readPlainText, removeTree, writePlain } from "../plain_files.ts";
 import { redact } from "../../workspace/secrets.ts";
 

@@ -128,7 +128,7 @@ async function selectionOf(files: Snapshot, { words, cwd }: Step, tests: string[
         selection.folders.push(found.path);
         const hasTests = tests.some((path) => path.startsWith(`${found.path}/`));
         const ownsAll = HOLDOUT_NAME.test(found.path) || (anyRunner("suiteFlag", previous) && !hasTests);
-        if (ownsAll) selection.matched.push(...await files.pathsUnder(found.path));
+        if (ownsAll) selection.matched.push(...await files.pathsUnder(found.path, { withExcluded: true }));
       } else if (found && isSource(found.path) && !isTestConfiguration(found.path)) {
         // After the script itself, other code is only its input.
         if (holdsTests(found.path) || selection.named.length === 0) selection.named.push(found.path);

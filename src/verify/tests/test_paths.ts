@@ -42,7 +42,10 @@ const listed = new WeakMap<Snapshot, Promise<string[]>>();
 
 /** The tests, with their helpers, data and configuration. The repository is walked once. */
 export function testPaths(files: Snapshot): Promise<string[]> {
-  return listed.getOrInsertComputed(files, () => files.list(() => true, concernsTests));
+  return listed.getOrInsertComputed(
+    files,
+    () => files.list(() => true, concernsTests, { withExcluded: true }),
+  );
 }
 
 /** The name that others import a file by: its own without the extension, or its folder's for an index file. */

@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
 import type { Checks } from "../../../src/packet/packet.ts";
-import { findTests } from "../../../src/verify/tests/find_tests.ts";
+import { findTests, testFilesOf } from "../../../src/verify/tests/find_tests.ts";
 import { fixturesOf } from "../../../src/verify/fixtures.ts";
 import { joinLog } from "../../../src/verify/holdout_log.ts";
 import { PathGuard } from "../../../src/workspace/guard.ts";
+import { Snapshot } from "../../../src/workspace/snapshot.ts";
 import { type Files, Project } from "../../support/project.ts";
 import { captured, packetOf } from "../support.ts";
 
@@ -213,4 +214,16 @@ Deno.test("findTests() watches what the commands run and their configuration, an
     "tests/test_calc.py",
     "tests/test_new.py",
   ]);
+});
+
+Deno.test("testFilesOf() knows a holdout that info/exclude keeps out of git", async () => {
+  await using project = await Project.create({
+    ".git/HEAD": "",
+    ".git/objects/info/packs": "",
+    ".git/info/exclude": "private/\n",
+    "private/test_more.py": "def test_more():\n    assert 1\n",
+  });
+  const files = new Snapshot(await PathGuard.open(project.root), []);
+  const checks = { test: [], holdout: ["pytest private"], format: [], cwd: ".", timeoutSeconds: 1 };
+  assert.deepEqual((await testFilesOf(files, checks, [])).holdout, ["private/test_more.py"]);
 });
