@@ -76,6 +76,7 @@ export async function verifyRun(
   const audited = standingAudit(record, hashesOf(changes));
   const wasRejected = record.status === "rejected" && !corrected;
   const rebased = await rebase(job, guard, changes, record.packet.files, corrected || record.corrected);
+  if (corrected && rebased.drifted.length === 0) delete record.sites?.doubt;
   const ending = rebased.drifted.length > 0
     ? driftEnding(run, rebased.drifted)
     : await testAgain(job, guard, run, rebased.changes, {

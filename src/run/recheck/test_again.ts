@@ -89,7 +89,7 @@ async function judgedByTests(
   return { ...verdict, status: statusOf(verdict.status), message: [verdict.message, ...hints].join("\n") };
 }
 
-/** The same, but a `fix` is `verified` only while its command passes too. */
+/** The same, but a `fix` is `verified` only while its command passes too, and no doubt about it stands. */
 export async function judged(
   job: Job,
   run: Run,
@@ -97,11 +97,13 @@ export async function judged(
   changes: readonly FileChange[],
 ): ReturnType<typeof judgedByTests> {
   const ending = await judgedByTests(job, run, given, changes);
-  const { order } = run.record.packet;
+  const { packet: { order }, sites } = run.record;
   if (order?.kind !== "fix" || ending?.status !== "verified") return ending;
   await using judge = await Judge.open(job, given);
   if (judge.needsReview) return undefined;
   const failure = (await judge.rig.trial(ending.changes, { test: [order.command] })).find(failed);
+  // Here the tests only guard against harm, so they cannot answer the doubt.
+  if (!failure && sites?.doubt) return { ...ending, status: "unproven", message: sites.doubt };
   const message = `${ending.message} ${failure ? "The command still fails." : "The command passes."}`;
   return { ...ending, status: failure ? "partial" : "verified", message };
 }

@@ -91,6 +91,8 @@ const SITES = z.object({
   ),
   /** The work was on failing tests, so `left` starts with the places where their fault most likely is. */
   ofTests: z.boolean().optional(),
+  /** Why the change that made them pass is `unproven`. It holds until the files are corrected. */
+  doubt: z.string().optional(),
   /** The tool whose own fixes count under `rule`. */
   fixer: z.string().optional(),
   /** The `changeDigest` of the change that `edits.diff` shows. */

@@ -67,7 +67,7 @@ export class Rounds {
     const { run, changes } = this;
     const sites = await this.#record();
     const last = this.#cures.at(-1)?.verdict;
-    const inDoubt = this.#passes && last?.status === "unproven";
+    const inDoubt = sites.doubt !== undefined;
     const status = siteStatus(run.record.packet, sites, inDoubt ? "unproven" : "verified");
     const names = [
       ...new Set(this.#cures.map(({ suspect: { path, symbol } }) => symbol ? `${path}#${symbol}` : path)),
@@ -99,6 +99,8 @@ export class Rounds {
       passes: this.#passes,
       earlier: this.earlier?.sites,
     });
+    const last = this.#cures.at(-1)?.verdict;
+    if (this.#passes && last?.status === "unproven") sites.doubt = last.message;
     await run.propose(changes);
     await recordSites(run, sites, "");
     return sites;

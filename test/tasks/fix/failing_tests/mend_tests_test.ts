@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { runProcess } from "../../../../src/core/process.ts";
 import { estimateTokens } from "../../../../src/core/text.ts";
 import { presentRun } from "../../../../src/run/receipt/present.ts";
+import { verifyRun } from "../../../../src/run/recheck/reverify.ts";
 import { execPackets } from "../../../../src/tasks/exec/exec.ts";
 import { needs } from "../../../support/needs.ts";
 import { Project } from "../../../support/project.ts";
@@ -52,7 +53,7 @@ async function scene(code: string, model: Script, files = {}) {
   const fix = async (keys = "", signal?: AbortSignal) => {
     const packet = written(`---\nfix: python3 -S -m unittest\n${keys}\n---\n`);
     const run = await execPackets(await project.job({ sandbox: "off" }, signal), packet, { apply: true });
-    return { ...run.record, text: (await presentRun(run)).text };
+    return { ...run.record, run, text: (await presentRun(run)).text };
   };
   const asked = () => server.chats.map(({ messages }) => askedFor(messages[1].content));
   return { server, project, fix, asked, [Symbol.asyncDispose]: () => stack.disposeAsync() };
@@ -106,14 +107,22 @@ Deno.test("a change that dodges the tests or breaks another is never kept", pyth
 });
 
 Deno.test(
-  "a change that looks for the test's own values is `unproven`, and is not applied",
+  "a change that looks for the test's own values is `unproven` until it is corrected, and is not applied",
   python,
   async () => {
     const rate = WRONG.rate.replace("    if", "    if count == 10:\n        return 90\n    if");
     await using s = await scene(shop({ rate: WRONG.rate }), knowing({ rate }));
-    const { status, applied, text } = await s.fix("attempts: 1");
+    const { status, applied, text, run } = await s.fix("attempts: 1");
     assert.deepEqual([status, applied], ["unproven", false]);
     assert.match(text, /the failing test's own values/);
+
+    const job = await s.project.job({ sandbox: "off" });
+    await verifyRun(job, run);
+    assert.equal(run.record.status, "unproven");
+    assert.match(run.record.message, /the failing test's own values/);
+    await run.write("files/shop.py", shop({}));
+    await verifyRun(job, run);
+    assert.equal(run.record.status, "verified", run.record.message);
   },
 );
 
