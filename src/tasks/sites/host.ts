@@ -42,6 +42,8 @@ export interface SitesOutcome {
   /** Why it ended before all was tried. */
   stopped?: string;
   filesRead?: number;
+  /** What the receipt or a dry run must say of the search. */
+  notes?: string[];
 }
 
 /** What the engine, which runs confined, is lent. */

@@ -28,7 +28,7 @@ export async function secondsEach(job: Job, packet: Packet, tokens = TYPICAL_TOK
 export async function previewSites(
   job: Job,
   packet: Packet,
-  { sites: { left, found }, filesRead = 0 }: SitesOutcome,
+  { sites: { left, found }, filesRead = 0, notes = [] }: SitesOutcome,
   noun: string,
 ): Promise<{ json: unknown; text: string }> {
   const asked = left.filter(({ why }) => why === "model").length;
@@ -62,7 +62,11 @@ export async function previewSites(
     ? `No ${noun}s in ${plural(filesRead, "file")}.`
     : `${plural(found, noun)} in ${files}.`;
   return {
-    json: { sites: { found, done: 0, by: { rule: 0, replay: 0, model: 0 }, left }, expectedSeconds: seconds },
-    text: [head, ...lines, time].filter(Boolean).join("\n"),
+    json: {
+      sites: { found, done: 0, by: { rule: 0, replay: 0, model: 0 }, left },
+      expectedSeconds: seconds,
+      notes,
+    },
+    text: [head, ...lines, ...notes, time].filter(Boolean).join("\n"),
   };
 }

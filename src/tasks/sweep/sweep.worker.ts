@@ -12,14 +12,9 @@ import { symbolHunt, symbolMatcher } from "./symbols.ts";
 import { undocumented } from "./undocumented.ts";
 import { untyped } from "./untyped.ts";
 
-export interface SweepOutcome extends SitesOutcome {
-  /** What the receipt must say of the search. */
-  notes: string[];
-}
-
 const SYMBOL_KINDS = { undocumented, untyped, all: everySymbol };
 
-const sweepSites: Task<SitesInput, SweepOutcome, SitesHost> = async (input, host, signal) => {
+const sweepSites: Task<SitesInput, SitesOutcome, SitesHost> = async (input, host, signal) => {
   const { goal, order } = input.packet;
   const { find, pattern, eachSymbol, replace } = order as SweepOrder;
   let search!: Search;
@@ -32,7 +27,7 @@ const sweepSites: Task<SitesInput, SweepOutcome, SitesHost> = async (input, host
     search = await Search.over(reach, matcher, signal);
     return replace === undefined ? goalHunt(goal, search, syntax) : replaceHunt(search);
   });
-  return { ...outcome, filesRead: search.filesRead, notes: [...search.notes.values()] };
+  return { ...outcome, filesRead: search.filesRead, notes: [...search.notes.values()].filter(Boolean) };
 };
 
 export default sweepSites;

@@ -4,6 +4,7 @@ import { acceptRun } from "../../../src/run/accept.ts";
 import { undoRun } from "../../../src/run/apply/undo.ts";
 import { auditPrompt } from "../../../src/run/audit/prompt.ts";
 import { presentRun } from "../../../src/run/receipt/present.ts";
+import { previewOrder } from "../../../src/tasks/exec/dry_run.ts";
 import { execPackets } from "../../../src/tasks/exec/exec.ts";
 import { needs } from "../../support/needs.ts";
 import { Project } from "../../support/project.ts";
@@ -158,4 +159,11 @@ Deno.test("a character that a file's encoding cannot hold costs only its own sit
   });
   const { record } = await s.sweep("find: old\nreplace: →\n---");
   assert.deepEqual([record.status, record.files.map(({ path }) => path)], ["partial", ["b.txt"]]);
+});
+
+Deno.test("a dry run says what the search passed over", async () => {
+  await using s = await scene({ "a.py": "old(1)\n", "huge.py": "#".repeat(5_000_000) });
+  const { json, text } = await previewOrder(s.job, written("---\nfind: old\nreplace: new\n---\n"));
+  assert.match(text, /^Not searched, .*: huge\.py\.$/m);
+  assert.equal(json.notes.length, 1);
 });
