@@ -65,18 +65,14 @@ export class TestFile {
   readonly #own: Set<string>;
 
   constructor(readonly kit: Kit) {
-    const { desk, outline, item, language, tests, parse } = kit;
+    const { desk, outline, item, language, parse } = kit;
     const { neighbour, source, into } = desk;
     this.style = learnStyle(kit);
     const isBeside = (path: string) => ({ statement }: Binding): boolean =>
       posix.dirname(path) === posix.dirname(into) || !/(?:["']|^from )\./.test(statement);
     const borrowed = neighbour ? bindingsIn(parse(neighbour.text)).filter(isBeside(neighbour.path)) : [];
-    const offered = (statements: string[]): Binding[] =>
-      statements.flatMap((statement) =>
-        language.bindings(tests.restyle?.(statement, this.style.sample) ?? statement)
-      );
     const names = throughNamespaces(outline.items).filter(isDefinition).flatMap(namesOf);
-    const own = offered(
+    const own = this.#offered(
       (desk.imports[0]?.split("\n") ?? []).flatMap((line) =>
         line.includes(IMPORTED_NAME) ? names.map((name) => line.replace(IMPORTED_NAME, () => name)) : [line]
       ),
@@ -92,8 +88,8 @@ export class TestFile {
       ...borrowed.filter(isOwn),
       ...own,
       ...borrowed,
-      ...offered(authoringOf(desk).imports).filter((binding) => !isGlobal(binding)),
-      ...bindingsIn(outline).filter(isBeside(source)),
+      ...this.#offered(authoringOf(desk).imports).filter((binding) => !isGlobal(binding)),
+      ...this.#offered(bindingsIn(outline).filter(isBeside(source)).map(({ statement }) => statement)),
     ];
     const [name, module] = [item.path[0]!, moduleName(source)];
     const isQualified = !borrowed.some((binding) => binding.name === name) &&
@@ -157,7 +153,7 @@ export class TestFile {
     const hints = [...probing ? probe.imports ?? [] : [], ...drafts.flatMap((draft) => draft.imports)];
     const pool = [
       ...this.#pool,
-      ...this.kit.desk.into === this.kit.desk.source ? [] : hints.flatMap(language.bindings),
+      ...this.kit.desk.into === this.kit.desk.source ? [] : this.#offered(hints),
     ];
     const nameOf = ({ name, statement }: Binding): string =>
       name ?? lastWord(statement.replace(/"$/, "")) ?? "";
@@ -178,6 +174,14 @@ export class TestFile {
     return `${probing && probe.unchecked ? `${probe.unchecked}\n` : ""}${text}${
       base?.trim() && text.endsWith("\n") ? "" : "\n"
     }`;
+  }
+
+  /** What these imports bring, as the test file would write them. */
+  #offered(statements: readonly string[]): Binding[] {
+    const { language, tests } = this.kit;
+    return statements.flatMap((statement) =>
+      language.bindings(tests.restyle?.(statement, this.style.sample) ?? statement)
+    );
   }
 
   #suiteLines(): string[] {

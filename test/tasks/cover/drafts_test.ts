@@ -197,3 +197,17 @@ for (const [name, ending, reply, want] of variations) {
     assert.deepEqual(drafts.map(({ code }) => /\bf\((.*?)\)/.exec(code)![1]), want);
   });
 }
+
+for (
+  const [written, want] of [
+    ['import { sep } from "path";', 'const { sep } = require("path");'],
+    ["import { delimiter as sep } from 'path';", 'const { delimiter: sep } = require("path");'],
+    ['import * as sep from "path";', 'const sep = require("path");'],
+  ]
+) {
+  Deno.test(`a CommonJS test file requires what a reply imports: ${written}`, async () => {
+    const file = await fileFor("js", 'const { f } = require("./a");\n\ntest("f", () => {\n  f(1);\n});\n');
+    const text = file.render(null, readTests(file, `${written}\nexpect(f(sep)).toBe(1);`, 1));
+    assert.ok(lines(text).includes(want), text);
+  });
+}

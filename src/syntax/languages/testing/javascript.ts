@@ -44,6 +44,12 @@ const ASSERTS_EQUAL =
 const COMMON_JS = /\brequire\(["']|\bmodule\.exports\b|^exports\./m;
 const usesRequire = (text: string): boolean => COMMON_JS.test(text) && !/^(?:import|export)\b/m.test(text);
 
+const withRequire = (code: string): string =>
+  code.replace(
+    /^import (?!type )(?:\* as )?(.+) from (["'].+["'])/gm,
+    (_, names: string, from: string) => `const ${names.replaceAll(" as ", ": ")} = require(${from})`,
+  );
+
 const argumentsOf = (call: Node | null): Node[] => codeChildren(field(call, "arguments"));
 
 function callIn(statement: Node): Node | undefined {
@@ -137,9 +143,7 @@ export const javascriptTests: TestSyntax = {
   awaited: (call) => `await ${call}`,
   stringFrom: (name) => `typeof ${name}`,
   restyle(code, sample) {
-    const required = usesRequire(sample)
-      ? code.replace(/^import (.+) from (".+")/gm, "const $1 = require($2)")
-      : code;
+    const required = usesRequire(sample) ? withRequire(code) : code;
     return withQuotesOf(/;$/m.test(sample) ? required : required.replace(/;$/gm, ""), sample);
   },
   visibility(name, code, text) {
