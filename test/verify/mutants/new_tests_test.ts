@@ -49,6 +49,10 @@ const inside: [name: string, text: string, doubt?: RegExp][] = [
     "trusts one that expects a panic, beside a good one",
     library(`${GOOD_RUST}    #[should_panic]\n${rustTest("by_zero", "ratio(1, 0);")}`),
   ],
+  [
+    "verifies one that expects a panic and runs last",
+    library(`${GOOD_RUST}    #[should_panic]\n${rustTest("zero", "ratio(1, 0);")}`),
+  ],
   ["doubts one that calls only a helper", library(IDLE_RUST), /^idle would pass even with/],
   [
     "doubts one that looks at no result",

@@ -1,10 +1,10 @@
-import { insertion } from "../../../text/spans.ts";
+import { insertion, slice } from "../../../text/spans.ts";
 import { headOf } from "../../item.ts";
 import type { Trace, Tracer } from "../../tracer.ts";
 
 const PANIC = 'panic!("lex_broken_target");';
 
-const reach = ({ log, unitCount }: Trace, id: number): string =>
+const reach = ({ log, unitCount }: Trace, id: number, failure = PANIC): string =>
   ` #[allow(warnings)] {
     extern crate std;
     use std::io::Write;
@@ -15,7 +15,7 @@ const reach = ({ log, unitCount }: Trace, id: number): string =>
             .and_then(|mut log| log.write_all(b"reached ${id}\\n"))
             .and_then(|_| std::fs::read_to_string(path))
             .map_or(true, |lines| (0..${unitCount}).all(|each| lines.contains(&std::format!("reached {}\\n", each))))
-    }) { ${PANIC} }
+    }) { ${failure} }
 };`;
 
 /** Cargo runs tests from its `deps` folder, and programs from the folder above. */
@@ -44,6 +44,9 @@ export const rustTracer: Tracer = {
           item.body!.start,
           /\bconst\b[^(]*\bfn\b/.test(headOf(file, item))
             ? ` if true { ${PANIC} }`
+            // A test that expects a panic fails by having none.
+            : item.leads.some((lead) => /^#\[should_panic\b/.test(slice(file.text, lead)))
+            ? reach(trace, id, "return;")
             : (trace.mayExit ? reachOnReturn : reach)(trace, id),
         )
       )
