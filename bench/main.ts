@@ -4,7 +4,7 @@ import { wholeNumber } from "../src/cli/flags.ts";
 import { interruption } from "../src/cli/interruption.ts";
 import { write } from "../src/cli/output.ts";
 import { exemptLoopbackFromProxy } from "../src/core/config/address.ts";
-import { MAX_ATTEMPTS } from "../src/core/config/settings.ts";
+import { MAX_ATTEMPTS } from "../src/core/config/limits.ts";
 import { explain, LexError } from "../src/core/errors.ts";
 import { EXIT_CODES } from "../src/core/status.ts";
 import { addCoverCommands } from "./cover/command.ts";

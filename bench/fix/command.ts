@@ -1,6 +1,6 @@
 import { type Command, Option } from "@commander-js/extra-typings";
 import { wholeNumber } from "../../src/cli/flags.ts";
-import { MAX_ATTEMPTS } from "../../src/core/config/settings.ts";
+import { MAX_ATTEMPTS } from "../../src/core/config/limits.ts";
 import { invalid } from "../../src/core/errors.ts";
 import { modelAt } from "../parts/trials.ts";
 import { Results } from "../results.ts";

@@ -3,7 +3,6 @@ import { mcpServer, MODES, names } from "./agent_settings.ts";
 import { MAX_ATTEMPTS, MAX_SECONDS, MAX_STEPS } from "./limits.ts";
 import { AUDITORS } from "./review_settings.ts";
 
-export { MAX_ATTEMPTS };
 export const OLLAMA_LIBRARY = "https://registry.ollama.ai";
 
 interface Setting<T> {

@@ -3,7 +3,7 @@ import { z } from "zod";
 import type { Job } from "../../core/job.ts";
 import { estimateTokens } from "../../core/text.ts";
 import type { Run } from "../record/run.ts";
-import { appendLines, readLines } from "./json_lines.ts";
+import { appendLines, readLines } from "../../core/json_lines.ts";
 
 const TURN = z.object({ version: z.literal(1), written: z.int().nonnegative(), read: z.int().nonnegative() });
 

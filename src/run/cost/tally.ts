@@ -8,7 +8,7 @@ import { hasTests } from "../../packet/packet.ts";
 import { isAccepted, type RunRecord } from "../record/record.ts";
 import type { Run } from "../record/run.ts";
 import { listRuns } from "../record/store.ts";
-import { appendLines, readLines } from "./json_lines.ts";
+import { appendLines, readLines } from "../../core/json_lines.ts";
 import { readLedger } from "./ledger.ts";
 import { STATUS } from "../status.ts";
 

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { z } from "zod";
-import { appendLines, readLines } from "../../run/cost/json_lines.ts";
+import { appendLines, readLines } from "../../core/json_lines.ts";
 import type { Run } from "../../run/record/run.ts";
 import { listRuns } from "../../run/record/store.ts";
 

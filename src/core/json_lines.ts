@@ -1,7 +1,7 @@
 import type { z } from "zod";
-import { invalid } from "../../core/errors.ts";
-import { ifExists } from "../../core/files.ts";
-import { parseJson } from "../../core/json.ts";
+import { invalid } from "./errors.ts";
+import { ifExists } from "./files.ts";
+import { parseJson } from "./json.ts";
 
 export async function appendLines(path: string, values: readonly unknown[]): Promise<void> {
   if ((await ifExists(Deno.lstat(path)))?.isFile === false) {
