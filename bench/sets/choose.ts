@@ -3,7 +3,7 @@ import { HUMANEVAL_COUNT, humanEvalSets } from "./humaneval.ts";
 import { realFileTasks, RECIPES } from "./real_files.ts";
 import type { Task } from "./task.ts";
 
-export const SETS = ["real", "across", "bugs", "humaneval", "tuning"] as const;
+export const SETS = ["real", "across", "bugs", "humaneval", "tuning", "tuning_bugs"] as const;
 export type SetName = (typeof SETS)[number];
 
 export const SET_TITLES = {
@@ -12,6 +12,7 @@ export const SET_TITLES = {
   bugs: "Real bugs",
   humaneval: "HumanEval",
   tuning: "HumanEval, tuning set",
+  tuning_bugs: "Real bugs, tuning set",
 };
 
 export const sizeOf = (set: SetName): number =>

@@ -4,6 +4,7 @@ import BUGS from "./bugs.json" with { type: "json" };
 import { earlierText, LIBRARIES, type Library } from "./libraries.ts";
 import REAL from "./real.json" with { type: "json" };
 import { cutBlock, type Task } from "./task.ts";
+import TUNING_BUGS from "./tuning_bugs.json" with { type: "json" };
 
 /** How a task is cut from a library. With neither `bug` nor `faultyIn`, the function's body is taken out. */
 interface Recipe {
@@ -27,6 +28,7 @@ export const RECIPES = {
   real: REAL.map((recipe): Recipe => ({ select: `test_${recipe.symbol}`, ...recipe })),
   across: ACROSS as Recipe[],
   bugs: BUGS as Recipe[],
+  tuning_bugs: TUNING_BUGS as Recipe[],
 };
 
 function planted(definition: string, [right, wrong]: string[]): string {
