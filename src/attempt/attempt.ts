@@ -57,7 +57,7 @@ export interface Attempt extends Judged {
   reply: Reply;
   /** Tells whether two attempts came to the same thing. */
   signature: string;
-  /** It failed by its form, its syntax, a name or a type, and not by a wrong answer. */
+  /** It failed by its form, its syntax, a name or a type, and not by a wrong answer or a token that lex forced. */
   isSlip: boolean;
 }
 
@@ -67,6 +67,7 @@ export interface Sampled extends Draft {
   model: string;
   seed: number;
   temperature: number;
+  isFork: boolean;
 }
 
 const MAX_REASON_CHARS = 160;
@@ -109,12 +110,13 @@ function signatureOf(edit: Proposal): string {
 /** Asks the model once, for the attempt with this number. */
 export async function writeSample(
   workbench: Workbench,
+  dialogue: Dialogue,
   asking: Asking,
   number: number,
   last: number,
 ): Promise<Sampled> {
   const { job, run, model, confined, brief } = workbench;
-  const { request, previous, diagnoses } = asking;
+  const { request, previous, diagnoses, fork } = asking;
   job.signal.throwIfAborted();
   await run.write(join(`attempt-${number}`, "prompt.md"), transcriptOf(request.messages));
   using _turn = await takeTurn(job, model.endpoint, workbench.slot);
@@ -123,11 +125,13 @@ export async function writeSample(
   const host = { readGrammar, emit: job.emit };
   const written = await confined.run<typeof draft>(
     "draft",
-    { model, request, brief, previous, diagnoses },
+    { model, request, brief, previous, diagnoses, fork },
     host,
     job.signal,
   );
-  return { ...written, number, model: model.name, seed: request.seed, temperature: request.temperature };
+  dialogue.offer(written.forks);
+  const { seed, temperature } = request;
+  return { ...written, number, model: model.name, seed, temperature, isFork: !!fork };
 }
 
 /** After a name or attribute error, the feedback says which names there are. */
@@ -176,7 +180,7 @@ export async function judgeSample(
     ? showsSlip(judged.feedback, workbench.brief.failures)
     : edit.kind === "no_code" ||
       (edit.kind === "unchanged" && edit.warnings.length > 0);
-  return { ...judged, attempt: number, reply, signature, isSlip };
+  return { ...judged, attempt: number, reply, signature, isSlip: isSlip && !sample.isFork };
 }
 
 /** One whole attempt, for a caller that does not write the next while this one is tested. */
@@ -187,5 +191,9 @@ export async function makeAttempt(
   last: number,
 ): Promise<Attempt> {
   const number = workbench.run.record.attempts.length + 1;
-  return await judgeSample(workbench, await writeSample(workbench, dialogue.next(), number, last), earlier);
+  return await judgeSample(
+    workbench,
+    await writeSample(workbench, dialogue, dialogue.next(), number, last),
+    earlier,
+  );
 }

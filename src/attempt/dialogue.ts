@@ -5,6 +5,7 @@ import { fits, outputCap } from "../context/budget.ts";
 import type { Brief, Framing } from "../context/gather.worker.ts";
 import { withoutReasoning } from "../edit/reply/reasoning.ts";
 import { openingFor, replyInstructions } from "../context/prompt.ts";
+import type { Fork } from "./forks.ts";
 
 const FRESH_TEMPERATURE = 0.7;
 /** Each answer that repeats an earlier one raises the temperature by a step. */
@@ -12,10 +13,11 @@ const TEMPERATURE_STEP = 0.15;
 const MAX_TEMPERATURE = 1.2;
 /** So many wrong answers are taken to one way of asking, before the next has its turn. */
 const ANSWERS_TO_A_TURN = 2;
+const FORKS_TO_A_TURN = 12;
 
 /** One request for a change. */
 export interface Asking {
-  request: Pick<ChatRequest, "messages" | "maxOutputTokens" | "opening"> & {
+  request: Pick<ChatRequest, "messages" | "maxOutputTokens" | "opening" | "weighs"> & {
     temperature: number;
     seed: number;
   };
@@ -23,6 +25,7 @@ export interface Asking {
   previous: FileChange[];
   isCorrection: boolean;
   diagnoses?: boolean;
+  fork?: Fork;
 }
 
 /** A reply without the reasoning before it and the prose after it, which the model need not read again. */
@@ -43,6 +46,9 @@ export class Dialogue {
   #question: Framing;
   #restarts = 0;
   #answersThisTurn = 0;
+  /** The likeliest first. */
+  #forks: Fork[] = [];
+  #forksLeft = FORKS_TO_A_TURN;
   #repeats = 0;
   #stretch = 1;
 
@@ -63,12 +69,29 @@ export class Dialogue {
     return { request: { ...request, opening }, previous: this.#previous, isCorrection: true };
   }
 
-  /** A request that holds none of the model's replies. */
+  /** A request that holds no feedback on the model's replies: the likeliest fork, or else a new start. */
   fresh(samplesFreely = true): Asking {
     const { messages } = this.#question;
     const content = [messages.at(-1)!.content, this.standing].filter(Boolean).join("\n\n");
-    const request = this.#request(messages.with(-1, { role: "user", content }), samplesFreely);
-    return { request, previous: [], isCorrection: false, diagnoses: this.#question.diagnoses };
+    const fork = this.#forks.shift();
+    const request = {
+      ...this.#request(messages.with(-1, { role: "user", content }), samplesFreely && !fork),
+      weighs: this.#mayFork,
+    };
+    const asking = { request, previous: [], isCorrection: false };
+    if (!fork) return { ...asking, diagnoses: this.#question.diagnoses };
+    this.#forksLeft--;
+    return { ...asking, request: { ...request, opening: fork.opening }, fork };
+  }
+
+  get #mayFork(): boolean {
+    const { isFaulty, targets: [only, ...others] } = this.brief;
+    return isFaulty && isSmall(this.model) && only?.form === "definitions" && others.length === 0;
+  }
+
+  /** Takes in the forks of a reply, as soon as it is written. */
+  offer(forks: readonly Fork[]): void {
+    this.#forks = [...this.#forks, ...forks].sort((a, b) => b.chance - a.chance).slice(0, this.#forksLeft);
   }
 
   #request(messages: Message[], samplesFreely: boolean): Asking["request"] {
@@ -97,7 +120,7 @@ export class Dialogue {
 
   /**
    * Drops the model's earlier replies, which it would only copy, and samples more freely. A small model that copies
-   * the faulty code, or keeps getting it wrong, is asked in the next way.
+   * the faulty code, or keeps getting it wrong, is asked in the next way once no fork is left.
    */
   restart({ longer = false, repeated = false } = {}): void {
     this.#previous = [];
@@ -105,11 +128,13 @@ export class Dialogue {
     this.#followUp = [];
     this.#restarts++;
     if (longer) this.#stretch *= 2;
+    if (this.#forks.length > 0) return;
     if (repeated) this.#repeats++;
     if (!isSmall(this.model) || !(repeated || ++this.#answersThisTurn >= ANSWERS_TO_A_TURN)) return;
     const ways = [this.brief, ...this.brief.alternatives];
     this.#question = ways[(ways.indexOf(this.#question) + 1) % ways.length]!;
     this.#answersThisTurn = 0;
+    this.#forksLeft = FORKS_TO_A_TURN;
   }
 
   get isFirstPrompt(): boolean {

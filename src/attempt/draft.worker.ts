@@ -15,14 +15,16 @@ import { openCodeIndex } from "../context/related/code_index.ts";
 import { ImportFinder } from "../edit/code/find_import.ts";
 import { followImports } from "../edit/code/follow_imports.ts";
 import { intentOf } from "../packet/intent.ts";
+import { languageOf } from "../syntax/languages/registry.ts";
 import { isSmall } from "../model/choice/size.ts";
 import { chatAfterDiagnosis } from "./diagnosis.ts";
 import type { Asking } from "./dialogue.ts";
+import { type Fork, forksOf, rejoined } from "./forks.ts";
 import { arguesInComments, hasClosedBlock, hasTalkedOn } from "./reply_end.ts";
 
 const PROGRESS_INTERVAL_MS = 250;
 
-export interface DraftInput extends Pick<Asking, "request" | "previous" | "diagnoses"> {
+export interface DraftInput extends Pick<Asking, "request" | "previous" | "diagnoses" | "fork"> {
   model: Model;
   brief: Pick<Brief, "wishes" | "originals" | "targets" | "sources">;
 }
@@ -36,6 +38,7 @@ export type Proposal =
 export interface Draft {
   reply: Reply;
   edit: Proposal;
+  forks: Fork[];
 }
 
 interface DraftHost extends GrammarHost {
@@ -114,7 +117,7 @@ async function editFrom(
 
 /** Asks the model once, and turns its reply into a change to the listed files. */
 const draft: Task<DraftInput, Draft, DraftHost> = async (input, host, signal) => {
-  const { model, request, brief } = input;
+  const { model, request, brief, fork } = input;
   const names = brief.targets.flatMap((target) => target.names);
   const startedAt = performance.now();
   let outputTokens = 0;
@@ -127,24 +130,26 @@ const draft: Task<DraftInput, Draft, DraftHost> = async (input, host, signal) =>
     isSmall(model) && !intentOf(brief.wishes).changesDocs && arguesInComments(content, brief.originals[0]!);
   const isComplete = (content: string): boolean =>
     answerIsComplete(content, brief.originals, names) || hasTalkedOn(content) || argues(content) ||
-    (isSmall(model) && closesItsBlock(content, input));
+    (isSmall(model) && closesItsBlock(content, input)) || (!!fork && !!rejoined(content, fork));
   const heard = await (input.diagnoses ? chatAfterDiagnosis : chat)(model, {
     ...request,
     onDelta: () => outputTokens++,
     isComplete,
   }, signal).finally(() => clearInterval(progress));
-  const reply = { ...heard, content: replyText(heard) };
+  const whole = { ...heard, content: (fork && rejoined(heard.content, fork)) ?? heard.content };
+  const forks = forksOf(whole, languageOf(brief.originals[0]!.path).comment, fork);
+  const reply = { ...whole, content: replyText(whole), alternatives: undefined };
   if (reply.stopReason === "stop" && argues(reply.content)) reply.stopReason = "loop";
 
   // A reply that was cut off can still parse, and the tests may not reach the missing part.
   if (reply.stopReason !== "stop") {
-    return { reply, edit: { kind: "no_code", problem: reply.fault ?? CUT_SHORT[reply.stopReason] } };
+    return { reply, forks, edit: { kind: "no_code", problem: reply.fault ?? CUT_SHORT[reply.stopReason] } };
   }
   try {
-    return { reply, edit: await editFrom(workerSyntax(host), reply, input) };
+    return { reply, forks, edit: await editFrom(workerSyntax(host), reply, input) };
   } catch (error) {
     if (!(error instanceof LexError)) throw error;
-    return { reply, edit: { kind: "no_code", problem: explain(error) } };
+    return { reply, forks, edit: { kind: "no_code", problem: explain(error) } };
   }
 };
 

@@ -38,7 +38,7 @@ export class Sampler implements AsyncDisposable {
       slot: workbench.slot + index % this.width,
     };
     const write = (asking: Asking): Promise<Sampled> =>
-      writeSample(own, asking, this.#firstNumber + index, this.#firstNumber + this.limit - 1);
+      writeSample(own, dialogue, asking, this.#firstNumber + index, this.#firstNumber + this.limit - 1);
     const sample = Promise.allSettled([this.#started[index - this.width]]).then(() => write(asking))
       .catch((error) => {
         if (!asking.isCorrection || !hasCode(error, "context_overflow")) throw error;

@@ -1,11 +1,12 @@
 import { invalid } from "../core/errors.ts";
 import type { Task } from "../core/confined.ts";
-import { clip, decodeDocument } from "../core/text.ts";
+import { decodeDocument } from "../core/text.ts";
 import { conventionsFor } from "./conventions.ts";
 import { embeddedTests } from "../syntax/inline_tests.ts";
 import type { SourceFile } from "../syntax/scope.ts";
 import { decodeSource } from "../text/encoding.ts";
 import type { Syntax } from "../syntax/parsers.ts";
+import { failingLine, firstFailure } from "./view_failure.ts";
 import { viewFile } from "./view_target.ts";
 import { viewContext } from "./view_read.ts";
 import { takesAtMost } from "./view_lines.ts";
@@ -31,14 +32,6 @@ import { type GrammarHost, workerSyntax } from "../syntax/worker_syntax.ts";
 
 /** In tokens. On a CPU, reading the prompt is most of an attempt, so these do not grow with the context. */
 const BUDGET = { target: 1000, read: 1200, tests: 260 };
-const MAX_FAILURE_CHARS = 500;
-
-/** The start of one failure says more than the ends of two. A short output keeps its end, where a traceback's cause is. */
-function firstFailure(failures: string): string {
-  const end = failures.lastIndexOf("\n", MAX_FAILURE_CHARS);
-  const isMany = failures.length > 3 * MAX_FAILURE_CHARS || leavesOutFailures(failures);
-  return isMany && end > MAX_FAILURE_CHARS / 2 ? failures.slice(0, end) : clip(failures, MAX_FAILURE_CHARS);
-}
 
 export interface GatherInput {
   root: string;
@@ -70,6 +63,8 @@ export interface Brief extends Framing {
   originals: Original[];
   /** For faulty code, which a small model tends to copy: other ways to ask, with the body hidden or a diagnosis first. */
   alternatives: Framing[];
+  /** The code to change is one that exists, and the tests fail on it. */
+  isFaulty: boolean;
   /** How the tests failed before the change. */
   failures: string;
   sources: Sources;
@@ -226,7 +221,8 @@ const gather: Task<GatherInput, Brief, GrammarHost> = async (input, host) => {
     ...names,
     ...asked,
   ]);
-  const failuresHelp = tests.length === 0 || targets.every(({ isWritten }) => isWritten);
+  const failures = baseline?.failures ?? "";
+  const isFaulty = baseline?.result === "failed" && targets.every(({ isWritten }) => isWritten);
   const shownRead = await gatherer.context(read, [...names, ...intentOf(packet).words], found.holdout);
   const isShown = ({ path, outline, item }: Definition): boolean =>
     [...shownRead, ...tests].some((file) =>
@@ -239,30 +235,35 @@ const gather: Task<GatherInput, Brief, GrammarHost> = async (input, host) => {
     related: await relatedCode(codebase, { goal: packet.goal, targets, tests, isShown }),
     targets,
     tests,
-    failures: failuresHelp ? firstFailure(baseline?.failures ?? "") : "",
+    failures: isFaulty || tests.length === 0 ? firstFailure(failures) : "",
+    fault: isFaulty
+      ? { line: failingLine(failures, originals, targets.map(({ editable }) => editable)) }
+      : undefined,
   };
   const fitsWith = (parts: Part[]): boolean => fits(firstMessages(parts), targets, contextTokens);
   if (!fitsWith(promptParts(packet, material))) material.related = [];
   const parts = promptParts(packet, material);
   if (!fitsWith(parts)) throw tooBig(parts, targets, contextTokens);
   const messages = firstMessages(parts);
-  const isFaulty = baseline?.result === "failed" && targets.every(({ isWritten }) => isWritten);
   const hidden = isFaulty ? withBodyHidden(targets) : undefined;
   const anew = hidden &&
-    { targets: hidden, messages: firstMessages(promptParts(packet, { ...material, targets: hidden })) };
+    {
+      targets: hidden,
+      messages: firstMessages(promptParts(packet, { ...material, targets: hidden, fault: {} })),
+    };
   const watched = await hashFiles(
     root,
     [...found.watched, ...pathsOf(read)].filter((path) => !paths.includes(path)),
   );
   const wishes = { goal: packet.goal, remove: packet.remove, rewrite: packet.rewrite };
   const sources = { root, fixtures, granted: input.granted, closed: found.holdout };
-  const failures = baseline?.failures ?? "";
   return {
     wishes,
     originals,
     targets,
     messages,
     alternatives: [...anew ? [anew] : [], ...isFaulty ? [{ targets, messages, diagnoses: true }] : []],
+    isFaulty,
     failures,
     sources,
     watched,

@@ -21,6 +21,8 @@ export interface Material {
   targets: TargetView[];
   /** How the tests fail now, or "". */
   failures: string;
+  /** Set when the tests fail on code that exists, with its line in their traceback if it has one. */
+  fault?: { line?: string };
 }
 
 /** A piece of the prompt, named so that an oversized packet can be told which pieces are big. */
@@ -79,11 +81,30 @@ export function openingFor([only, ...others]: readonly TargetView[], isSmall: bo
   return `${marker(only.path)}\n${start ? `${start}\n` : ""}`;
 }
 
-/** What several requests share comes first, so that the server's cache serves it; the code and the task come last. */
+/**
+ * What several requests share comes first, so that the server's cache serves it. A small model heeds what it read last,
+ * so that is the code to write, or for faulty code, how it fails.
+ */
 export function promptParts(packet: Packet, material: Material): Part[] {
   const remarks = packet.files.filter(({ note }) => note).map((target) =>
     `- ${targetText(target)}: ${target.note}`
   );
+  const { tests, failures, fault } = material;
+  const evidence = [
+    ...tests.map(({ path, text }) => ({
+      name: path,
+      text: `Tests that must pass, from ${path}:\n${code(path, text)}`,
+    })),
+    {
+      name: "the test output",
+      text: failures && `The tests now fail:\n${fenced(failures)}` +
+          (fault?.line ? `\nThe error comes from this line: \`${fault.line}\`` : ""),
+    },
+  ];
+  const work = [
+    { name: "the packet's notes", text: packet.notes ?? "" },
+    ...material.targets.map((target) => ({ name: target.path, text: shownTarget(target) })),
+  ];
   return [
     { name: "the conventions", text: material.conventions.join("\n") },
     ...material.read.map(({ path, text }) => ({
@@ -94,16 +115,7 @@ export function promptParts(packet: Packet, material: Material): Part[] {
       name: `what ${path} defines`,
       text: `Already in ${path}:\n${code(path, text)}`,
     })),
-    ...material.tests.map(({ path, text }) => ({
-      name: path,
-      text: `Tests that must pass, from ${path}:\n${code(path, text)}`,
-    })),
-    {
-      name: "the test output",
-      text: material.failures && `The tests now fail:\n${fenced(material.failures)}`,
-    },
-    { name: "the packet's notes", text: packet.notes ?? "" },
-    ...material.targets.map((target) => ({ name: target.path, text: shownTarget(target) })),
+    ...fault ? [...work, ...evidence] : [...evidence, ...work],
     { name: "the goal", text: [`Task: ${packet.goal}`, ...remarks].join("\n") },
     { name: "the instructions", text: replyInstructions(material.targets) },
   ].filter(({ text }) => text);

@@ -4,8 +4,8 @@ import { estimateTokens } from "../core/text.ts";
 import { hasCode, serverError } from "./errors.ts";
 import { SEE_LOG, streamCut } from "./servers/failures.ts";
 import { apiOf, unloadModel } from "./servers/registry.ts";
-import type { ChatRequest, Message, Model, Reply, ToolCall, Usage } from "./model.ts";
-import { withOpening } from "./opening.ts";
+import type { Alternative, ChatRequest, Message, Model, Reply, ToolCall, Usage } from "./model.ts";
+import { shifted, withOpening } from "./opening.ts";
 import { repeatingTail, withoutCounting } from "./repetition.ts";
 import { Watchdog } from "./watchdog.ts";
 
@@ -96,6 +96,7 @@ async function streamReply(model: Model, request: ChatRequest, signal?: AbortSig
   const startedAt = performance.now();
   const [content, thinking] = [new Transcript(), new Transcript()];
   const toolCalls: ToolCall[] = [];
+  const alternatives: Alternative[] = [];
   let replyChars = 0;
   let firstTokenAt: number | undefined;
   const reply = (stopReason: Reply["stopReason"], counted?: Usage): Reply => ({
@@ -103,6 +104,7 @@ async function streamReply(model: Model, request: ChatRequest, signal?: AbortSig
     thinking: thinking.text,
     toolCalls,
     stopReason,
+    ...alternatives.length > 0 && { alternatives },
     tokens: {
       prompt: counted?.prompt || estimatePrompt(request.messages),
       output: counted?.output || estimateTokens(thinking.text + content.text),
@@ -114,6 +116,7 @@ async function streamReply(model: Model, request: ChatRequest, signal?: AbortSig
   try {
     for await (const part of apiOf(model.endpoint).streamChat(model, request, watchdog.signal)) {
       const delta = { content: part.content ?? "", thinking: part.thinking ?? "" };
+      alternatives.push(...shifted(part.alternatives, content.text.length));
       content.text += delta.content;
       thinking.text += delta.thinking;
       for (const { id, name, arguments: given } of part.toolCalls ?? []) {

@@ -66,6 +66,8 @@ export interface ChatRequest {
   seed?: number;
   /** How the reply starts, on a server that can go on from there. The reply's content then begins with it. */
   opening?: string;
+  /** Asks for the reply's `alternatives`, which only some servers give. */
+  weighs?: boolean;
   onDelta?(delta: { content: string; thinking: string }): void;
   /** Asked at each line end; true ends the reply there, as finished. */
   isComplete?(content: string): boolean;
@@ -74,6 +76,13 @@ export interface ChatRequest {
 export interface Usage {
   prompt: number;
   output: number;
+}
+
+/** A token that the model might have written in place of the one that stands `at` so many characters in. */
+export interface Alternative {
+  at: number;
+  text: string;
+  chance: number;
 }
 
 export interface Reply {
@@ -89,6 +98,7 @@ export interface Reply {
   fault?: string;
   /** The server went on from the request's `opening`. */
   wasOpened?: true;
+  alternatives?: Alternative[];
   /** The server's counts, or estimates where the reply was ended early. */
   tokens: Usage;
   seconds: number;
@@ -119,6 +129,8 @@ export interface ReplyPart {
   toolCalls?: ToolCall[];
   /** The length of the pieces of tool calls that are not yet whole. */
   pendingChars?: number;
+  /** Counted from the start of this piece's content. */
+  alternatives?: Alternative[];
   /** Set by the closing record. */
   end?: "stop" | "length";
   tokens?: Usage;

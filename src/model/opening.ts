@@ -1,4 +1,4 @@
-import type { ChatRequest, Message, Model, Reply } from "./model.ts";
+import type { Alternative, ChatRequest, Message, Model, Reply } from "./model.ts";
 import { apiOf } from "./servers/registry.ts";
 
 const QUESTION: Message = { role: "user", content: "Go on." };
@@ -30,6 +30,10 @@ async function prefaceFor(model: Model, signal?: AbortSignal): Promise<string | 
 export const canBeOpened = async (model: Model, signal?: AbortSignal): Promise<boolean> =>
   await prefaceFor(model, signal) !== undefined;
 
+/** The alternatives of a text, once `by` characters have been put before it. */
+export const shifted = (alternatives: readonly Alternative[] | undefined, by: number): Alternative[] =>
+  alternatives?.map((each) => ({ ...each, at: each.at + by })) ?? [];
+
 /** Asks with the reply started as `request.opening`, where that works. The reply's content then begins with it. */
 export async function withOpening(
   model: Model,
@@ -40,7 +44,7 @@ export async function withOpening(
   const { opening, messages, isComplete } = request;
   if (!opening) return await ask(request);
   const preface = await prefaceFor(model, signal);
-  if (preface === undefined) return await ask(request);
+  if (preface === undefined) return await ask({ ...request, weighs: false });
   // Some servers send the start back before they go on with it.
   const whole = (content: string): string =>
     content.includes(opening.trim()) && /^\s*(```\w|<)/.test(content) ? content : opening + content;
@@ -49,5 +53,7 @@ export async function withOpening(
     messages: [...messages, { role: "assistant", content: preface + opening }],
     isComplete: isComplete && ((content) => isComplete(whole(content))),
   });
-  return { ...reply, content: whole(reply.content), wasOpened: true };
+  const content = whole(reply.content);
+  const alternatives = shifted(reply.alternatives, content.length - reply.content.length);
+  return { ...reply, content, wasOpened: true, ...alternatives.length > 0 && { alternatives } };
 }

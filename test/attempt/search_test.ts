@@ -98,6 +98,48 @@ Deno.test(
   },
 );
 
+/** A reply of these tokens. A list is a token, another that the model weighed, and the chance of that. */
+const weighed = (...tokens: (string | [string, string, number])[]) => ({
+  raw: tokens.map((each) => {
+    const [token, other = token, chance = 1] = [each].flat();
+    const logprobs = [{ token, top_logprobs: [{ token: other, logprob: Math.log(chance) }] }];
+    return `${JSON.stringify({ message: { content: token }, logprobs })}\n`;
+  }).join("") + '{"done": true}\n',
+});
+
+Deno.test(
+  "a small model that copies a fault goes on from where it hesitated, likeliest first",
+  python,
+  async () => {
+    const faulty = "def add(a, b):\n    c = a * b\n    c = int(c)\n    return c\n";
+    const copy = weighed(
+      "def add(a, b):\n    c =",
+      [" a", " d", 0.3],
+      [" *", " +", 0.1],
+      " b\n    c = int(c)\n    return c\n```",
+    );
+    const rest = { content: " b\n    c = int(c)\n", end: "stall" };
+    await using s = await scene([copy, { ...rest, content: ` *${rest.content}` }, rest], {
+      "calc.py": faulty,
+    }, {
+      leavesOpen: true,
+    });
+    s.server.otherwise = { end: "stall" };
+    const { record } = await s.exec(PACKET, { apply: true });
+    assert.deepEqual(record.attempts.map(({ status }) => status), ["unchanged", "failed", "verified"]);
+    assert.equal(await s.project.read("calc.py"), faulty.replace("*", "+"));
+    const [first, , third] = s.server.chats;
+    assert.equal(first.logprobs, true);
+    assert.deepEqual(
+      third.messages,
+      first.messages.with(-1, {
+        role: "assistant",
+        content: "<think/>```python path=calc.py\ndef add(a, b):\n    c = a +",
+      }),
+    );
+  },
+);
+
 Deno.test("the next samples are written while one is tested, in the server's spare slots", async () => {
   await using s = await scene([addReply("a + b")]);
   s.server.otherwise = { end: "stall" };

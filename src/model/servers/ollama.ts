@@ -4,12 +4,22 @@ import { sizeIn } from "../choice/size.ts";
 import { hasCode } from "../errors.ts";
 import { nonsense } from "./failures.ts";
 import { askJson, getJsonIfServed, jsonLines, NO_TIMEOUT_MS, send } from "./http.ts";
-import type { Api, ChatRequest, Endpoint, Message, Model, ModelInfo, ReplyPart } from "../model.ts";
+import type {
+  Alternative,
+  Api,
+  ChatRequest,
+  Endpoint,
+  Message,
+  Model,
+  ModelInfo,
+  ReplyPart,
+} from "../model.ts";
 
 const EMBED_TIMEOUT_MS = 300_000;
 /** What Ollama silently leaves an import with when it recognises no template. From 0.30 it runs the model's own. */
 const BARE_TEMPLATE = "{{ .Prompt }}";
 const JINJA_OLLAMA = "0.30.0";
+const TOKENS_WEIGHED = 5;
 
 interface Described {
   remote_host?: string;
@@ -28,6 +38,7 @@ interface ChatRecord {
     thinking?: string;
     tool_calls?: { id?: string; function: { name: string; arguments: unknown } }[];
   };
+  logprobs?: { token: string; top_logprobs?: { token: string; logprob: number }[] }[];
   done?: boolean;
   done_reason?: string;
   prompt_eval_count?: number;
@@ -96,6 +107,7 @@ function chatBody(model: Model, request: ChatRequest): Record<string, unknown> {
     stream: true,
     think: model.think,
     format: request.format,
+    ...request.weighs && { logprobs: true, top_logprobs: TOKENS_WEIGHED },
     tools: request.tools?.map((tool) => ({ type: "function", function: tool })),
     options: {
       num_ctx: model.contextTokens,
@@ -112,6 +124,14 @@ function chatBody(model: Model, request: ChatRequest): Record<string, unknown> {
   };
 }
 
+/** A record may hold several tokens, or part of one. Only one that is exactly a token is read. */
+function alternativesIn({ message, logprobs }: ChatRecord): Alternative[] | undefined {
+  const [only] = logprobs ?? [];
+  if (!only || only.token !== message?.content) return undefined;
+  return only.top_logprobs?.filter(({ token }) => token.trim() !== only.token.trim())
+    .map(({ token, logprob }) => ({ at: 0, text: token, chance: Math.exp(logprob) }));
+}
+
 async function* streamChat(
   model: Model,
   request: ChatRequest,
@@ -121,7 +141,8 @@ async function* streamChat(
   for await (const record of jsonLines<ChatRecord>(model.endpoint, response, signal, { midReply: true })) {
     const { content, thinking, tool_calls: calls } = record.message ?? {};
     if (typeof (content ?? "") !== "string") throw nonsense(model.endpoint, JSON.stringify(record));
-    yield { content, thinking, toolCalls: calls?.map((call) => ({ id: call.id ?? "", ...call.function })) };
+    const toolCalls = calls?.map((call) => ({ id: call.id ?? "", ...call.function }));
+    yield { content, thinking, toolCalls, alternatives: alternativesIn(record) };
     if (!record.done) continue;
     const tokens = { prompt: Number(record.prompt_eval_count) || 0, output: Number(record.eval_count) || 0 };
     return yield { end: record.done_reason === "length" ? "length" : "stop", tokens };

@@ -36,7 +36,7 @@ export const isBareRunner = (command: string): boolean =>
   !/[|>;]/.test(command) && anyRunner("command", command);
 
 /** Keeps lines from both ends: some tools give the cause first, and others last. */
-function fit(lines: readonly string[], maxTokens: number): string[] {
+export function fit(lines: readonly string[], maxTokens: number): string[] {
   const head: string[] = [];
   const tail: string[] = [];
   for (let left = maxTokens; head.length + tail.length < lines.length;) {
