@@ -14,14 +14,14 @@ export function coverTable(written: Row<"covers">[], kills: Row<"kills">[]): str
     kills.find((row) => row.subject === id && row.way === way && (way === "own" || row.model === model));
   const done = SCORED.filter(({ id }) => WAYS.every((way) => scoreOf(id, way)));
   if (done.length === 0) return "Not scored.";
-  const timed = written.filter(({ subject }) => done.some(({ id }) => id === subject));
+  const timed = written.filter(({ subject, way }) => way === "lex" && done.some(({ id }) => id === subject));
   const summary = WAYS.map((way) => {
     const scores = done.map(({ id }) => scoreOf(id, way)!);
     const [killed, all] = [sumOf(scores, (row) => row.killed), sumOf(scores, (row) => row.mutants)];
     const ofNewTests = way === "own" ? ["", "", ""] : [
       `${scores.filter(({ kept }) => kept).length} of ${done.length}`,
       sumOf(scores, (row) => row.failedReruns!),
-      whole(median(timed.filter((row) => row.way === way).map(({ seconds }) => seconds))),
+      way === "lex" ? whole(median(timed.map(({ seconds }) => seconds))) : "",
     ];
     return [TITLES[way], `${killed} of ${all} (${whole(100 * killed / all)}%)`, ...ofNewTests];
   });
