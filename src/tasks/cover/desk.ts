@@ -35,6 +35,15 @@ export const authoringOf = ({ runner }: Pick<TestDesk, "runner">): Authoring => 
 const isNamesake = (test: string, source: string): boolean =>
   TEST_NAME.exec(posix.parse(test).name)![2]!.replace(/^_+/, "") === moduleName(source).replace(/^_+/, "");
 
+/** Whether a test imports an index file, which it may do without its name, as in `from "../src"`. */
+function importsIndex(test: string, text: string, source: string): boolean {
+  const { dir, name } = posix.parse(source);
+  return name === "index" &&
+    [...text.matchAll(/(?:from|require\(|import\()\s*["'](\.\.?(?:\/[^"']*)?)["']/g)].some(([, path]) =>
+      posix.join("/", test, "..", path!.replace(/\/index(?:\.\w+)?$/, ""), "/") === posix.join("/", dir, "/")
+    );
+}
+
 /** The tests in a language, best first: those that the command names, the source's namesake, those that speak of it. */
 async function neighboursOf(
   files: Snapshot,
@@ -50,12 +59,17 @@ async function neighboursOf(
   const paths = (await testPaths(files)).filter((path) =>
     holdsTests(path) && languageOf(path).tests === languageOf(source).tests && !holdout.includes(path)
   ).sort((a, b) => nearness(b) - nearness(a)).slice(0, MAX_READ);
-  const scored = await Promise.all(paths.map(async (path) => {
-    const text = await files.text(path);
-    const speaks = names.some((name) => mentions(text, name)) && mentions(text, moduleName(source));
+  const tests = await Promise.all(paths.map(async (path) => ({ path, text: await files.text(path) })));
+  const importers = tests.filter(({ path, text }) => importsIndex(path, text, source)).map(({ path }) =>
+    path
+  );
+  const scored = tests.map(({ path, text }) => {
+    const speaks = names.some((name) => mentions(text, name))
+      ? importers.includes(path) || mentions(text, moduleName(source))
+      : importers.length === 1 && importers[0] === path;
     const isHome = speaks || isNamesake(path, source) || reach.get(path) === REACH.byPath;
     return { path, text, isHome, score: nearness(path) + (speaks ? 50 : 0) };
-  }));
+  });
   return scored.sort((a, b) => b.score - a.score);
 }
 

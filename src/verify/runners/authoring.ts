@@ -1,3 +1,5 @@
+import { parse as parseJsonc } from "jsonc-parser";
+
 /** What shows which runner a project uses. */
 export interface Clues {
   /** A file in the folder where commands run; undefined if there is none. */
@@ -66,15 +68,29 @@ export async function pythonProgram({ read }: Clues): Promise<string> {
   return isWindows ? "python" : "python3";
 }
 
-/** `npm test` if that starts the tool; else the tool itself, if the package depends on it. */
+/** A step of a script that judges the source, and makes nothing that the tests need. */
+const CHECK_STEP =
+  /^(?:(?:npx|(?:npm|pnpm|yarn|bun)(?: run(?:-script)?)?) )?(?:(?:test:)?(?:lint|types|type-?check)(?::\S+)?|eslint|oxlint|biome|prettier|standard|xo|tsd|tsc\b.* --noEmit)(?: |$)/;
+/** These fail a run for something other than a test, and slow it. */
+const CHECK_FLAGS = / --(?:coverage|typecheck)(?:[.=]\S+)?(?= -|$)/g;
+
+/**
+ * `npm test` if that starts the tool; else the tool itself, if the package depends on it. A script's linters and
+ * coverage limits are left out where that is safe, since a mutant that fails them would count as killed.
+ */
 export async function npmCommand(
   { read }: Clues,
   starts: RegExp,
   direct?: string,
 ): Promise<string | undefined> {
   const manifest = await read("package.json") ?? "";
-  if (starts.test(/"test"\s*:\s*"(.*)"/.exec(manifest)?.[1] ?? "")) return "npm test";
-  return direct && manifest.includes(`"${direct.split(" ")[0]}":`) ? `npx ${direct}` : undefined;
+  const { pretest = "", test = "", posttest = "" } = parseJsonc(manifest)?.scripts ?? {};
+  const program = direct?.split(" ")[0];
+  if (!starts.test(test)) return program && manifest.includes(`"${program}":`) ? `npx ${direct}` : undefined;
+  const steps = [pretest, test, posttest].join("&&").split("&&").map((step) => step.trim()).filter(Boolean);
+  const bare = steps.filter((step) => !CHECK_STEP.test(step)).join(" && ").replace(CHECK_FLAGS, "");
+  const isOneCall = bare.split(" ")[0] === (program ?? "node") && !/[|&;$]/.test(bare);
+  return !isOneCall || bare === steps.join(" && ") ? "npm test" : program ? `npx ${bare}` : bare;
 }
 
 /** What Jest and Vitest have in common. */
