@@ -32,16 +32,23 @@ async function within<T>(context: string, work: Promise<T>): Promise<T> {
   }
 }
 
-async function resolveTarget<T extends Target | PastedFile>(guard: PathGuard, entry: T): Promise<T> {
+async function resolveTarget<T extends Target | PastedFile>(
+  guard: PathGuard,
+  key: string,
+  entry: T,
+): Promise<T> {
+  const oneByOne = key === "into"
+    ? "Name one test file."
+    : `Name the files one by one${key === "files" ? ", or use `each` with a glob" : ""}.`;
   const path = await guard.resolve(await spellAsOnDisk(guard.root, await guard.resolve(entry.path)));
   const info = await ifExists(Deno.stat(join(guard.root, path)));
   if (info?.isDirectory || /[\\/]$/.test(entry.path)) {
-    throw invalid(`${entry.path} is a folder`, "Name its files one by one, or use `each` with a glob.");
+    throw invalid(`${entry.path} is a folder`, oneByOne);
   }
   const listed = info ? undefined : await pathsRunTogether(guard.root, path);
   if (listed) throw invalid(`${entry.path} is several paths`, `Write a list: [${listed.join(", ")}].`);
   if (!info && /[*?]/.test(path)) {
-    throw invalid(`${entry.path} is a glob`, "Name the files one by one, or use `each`.");
+    throw invalid(`${entry.path} is a glob`, oneByOne);
   }
   for (let folder = posix.dirname(path); !info && folder !== "."; folder = posix.dirname(folder)) {
     if ((await ifExists(Deno.stat(join(guard.root, folder))))?.isFile) {
@@ -54,7 +61,10 @@ async function resolveTarget<T extends Target | PastedFile>(guard: PathGuard, en
 /** The packet with every path through the guard, and spelled as the guard spells it. */
 async function resolvePaths(guard: PathGuard, packet: Packet, source: string): Promise<Packet> {
   const all = <T extends Target | PastedFile>(key: string, entries: T[]): Promise<T[]> =>
-    within(`${source}: ${key}`, Promise.all(entries.map((entry) => resolveTarget(guard, entry))));
+    within(
+      source === `lex ${key}` ? key : `${source}: ${key}`,
+      Promise.all(entries.map((entry) => resolveTarget(guard, key, entry))),
+    );
   const cwd = await within(`${source}: cwd`, guard.resolve(packet.checks.cwd));
   if (!(await ifExists(Deno.stat(join(guard.root, cwd))))?.isDirectory) {
     throw invalid(

@@ -102,6 +102,7 @@ Deno.test("refuses what it cannot cover, and says what to do", python, async () 
   const refusals: [Record<string, string>, RegExp][] = [
     [{ cover: "calc.py#adolt" }, /Did you mean adult/],
     [{ cover: "none.py" }, /does not exist/],
+    [{ cover: "lib/" }, /is a folder Name the files one by one\.$/],
     [{ cover: "a.rb" }, /use `lex exec`/],
     [{ cover: "a.js#a" }, /does not export a/],
     [{ cover: "a.js#b" }, /Give --test/],
