@@ -109,7 +109,12 @@ export class SuspectSearch {
     lead.talk ??= await this.#open(desk, lead);
     if (!lead.talk) return;
     const { workbench, dialogue } = lead.talk;
-    const attempt = await makeAttempt(workbench, dialogue, lead.made, desk.run.record.attempts.length + left);
+    const open = this.#leads.reduce(
+      (sum, { made, dropped }) => sum + (dropped ? 0 : this.attempts - made.length),
+      0,
+    );
+    const last = desk.run.record.attempts.length + Math.min(left, open);
+    const attempt = await makeAttempt(workbench, dialogue, lead.made, last);
     prepareNext(dialogue, attempt, lead.made);
     lead.made.push(attempt);
     if (attempt.status === "cannot") lead.dropped = "the model declined";

@@ -74,6 +74,13 @@ Deno.test("two faults are mended in turn, each shown its own failure", python, a
   assert.match(commands[0], /-k \S*test_many/);
 });
 
+Deno.test("progress promises no more attempts than the places allow", python, async () => {
+  await using s = await scene(shop({ label: WRONG.label }), knowing({ label: WRONG.label }));
+  await s.fix("attempts: 2");
+  const started = s.project.events.filter(({ type }) => type === "attempt_started");
+  assert.deepEqual(started.map(({ of }) => of), started.map(() => started.length));
+});
+
 Deno.test("one fault of two is `partial`, and the other's places are listed", python, async () => {
   await using s = await scene(shop(WRONG), knowing({ label: RIGHT.label }));
   const { status, applied, sites, text } = await s.fix();
