@@ -19,6 +19,7 @@ import { ranCount, readReport } from "../output/report.ts";
 import { lineToRun } from "../rig.ts";
 import { anyRunner, testSummaries } from "../runners/registry.ts";
 import { type Step, stepsOf } from "../tests/reach.ts";
+import { isSource } from "../tests/test_paths.ts";
 import { describeFailure, type Trial } from "../trial.ts";
 import type { ToolFinding } from "./finding.ts";
 import { echoedSteps, fixerCalls } from "./fixers.ts";
@@ -107,7 +108,10 @@ export class Inspector implements AsyncDisposable {
         "Give it fewer rules or folders, and run lex once for each part.",
       );
     }
-    if (!trial) return inspection;
+    if (!trial) {
+      await this.#refuseRewriting(inspection);
+      return inspection;
+    }
     if (trial.timedOut) throw invalid(inspection.failure!, "If it is only slow, raise --test-timeout.");
     const blames = await blameSandbox(job, this.candidate, {
       output: trial.text,
@@ -129,6 +133,19 @@ export class Inspector implements AsyncDisposable {
     throw invalid(
       `The output names no place to mend. ${inspection.failure}`,
       "Have the tool print `path:line: message` or SARIF, or name the files yourself with `lex exec`.",
+    );
+  }
+
+  /** A command that mends the copy reports lines that the repository does not have, or passes with nothing to apply. */
+  async #refuseRewriting({ passed, findings }: Inspection): Promise<void> {
+    if (passed && (this.hasStages || (await fixerCalls(this.files, this.steps, false)).length === 0)) return;
+    const reported = new Set(findings.map(({ path }) => path));
+    const changes = await this.candidate.diff((path) => passed ? isSource(path) : reported.has(path));
+    const rewritten = changes.find(({ before }) => before);
+    if (!rewritten) return;
+    throw invalid(
+      `The command itself changes ${rewritten.path}, so what it reports is not about your files`,
+      "Give a command that only checks: leave out --fix or --write, or add --no-fix where ruff has `fix = true`. lex runs the fixer for you.",
     );
   }
 

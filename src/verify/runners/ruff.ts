@@ -38,7 +38,10 @@ export const ruff: Runner = {
       UP031: "Use an f-string in place of the `%` operator.",
     },
     fixer: (words, unsafe) =>
-      withFlags(words, "ruff", ["check"], ["--fix", ...unsafe ? ["--unsafe-fixes"] : []]),
+      withFlags(words.filter((word) => word !== "--no-fix"), "ruff", ["check"], [
+        "--fix",
+        ...unsafe ? ["--unsafe-fixes"] : [],
+      ]),
     sources: PYTHON_SOURCES,
     silences: /#.*\b(?:ruff|isort|fmt): ?\w/,
     settings: /^(?:\.?ruff|pyproject)\.toml$/,

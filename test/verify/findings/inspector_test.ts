@@ -115,3 +115,19 @@ Deno.test("finds the fixer behind a variable in a Makefile", await needs("ruff",
   const fixed = await s.inspector.fix([], { tools: ["ruff"], paths: ["a.py"], unsafe: false });
   assert.equal(fixed?.texts.get("a.py"), "\nprint(1)\n");
 });
+
+const SELF_FIXING = { "ruff.toml": "fix = true\n", "a.py": "import os\n\nprint(missing)\n" };
+
+Deno.test("refuses a command that rewrites what it checks", await needs("ruff"), async () => {
+  for (const rules of ["F401", "F401,F821"]) {
+    await using s = await inspecting(`ruff check --select ${rules} a.py`, SELF_FIXING);
+    await assert.rejects(s.inspector.first(), { status: "invalid", message: /itself changes a\.py/ });
+  }
+});
+
+Deno.test("runs the fixer of a command that has --no-fix", await needs("ruff"), async () => {
+  await using s = await inspecting("ruff check --no-fix --select F401 a.py", SELF_FIXING);
+  await s.inspector.first();
+  const fixed = await s.inspector.fix([], { tools: ["ruff"], paths: ["a.py"], unsafe: false });
+  assert.equal(fixed?.texts.get("a.py"), "\nprint(missing)\n");
+});
