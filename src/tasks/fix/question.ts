@@ -5,7 +5,7 @@ import type { SiteQuestion, SiteScene } from "../sites/hunt.ts";
 import { rewriteQuestion } from "../sites/question.ts";
 import { declarationOf } from "./declaration.ts";
 import { silencing, unusedDefinition } from "./objection.ts";
-import type { FindingSite } from "./site.ts";
+import { type FindingSite, markedCode } from "./site.ts";
 import { typesInvolved } from "./types.ts";
 
 const MAX_MESSAGE_TOKENS = 90;
@@ -17,7 +17,7 @@ type FindingScene = SiteScene & { site: FindingSite };
 /** The tool's own words, and where they point. */
 function problemOf({ site, file }: FindingScene): string {
   const { rule, message, hint = "" } = site.finding;
-  const marked = site.span ? slice(file.text, site.span) : "";
+  const marked = site.span ? markedCode(site.finding, file.text, site.span) : "";
   const place = /^.+$/.test(marked) && marked.length <= MAX_MARKED_CHARS ? ` at \`${marked}\`` : "";
   const name = /[a-z]{3}/.test(rule) ? ` (${rule})` : "";
   // A tool's advice on how to silence it would be followed.

@@ -1,4 +1,4 @@
-import type { Span } from "../../text/spans.ts";
+import { slice, type Span } from "../../text/spans.ts";
 import type { ToolFinding } from "../../verify/findings/finding.ts";
 import type { Site } from "../sites/site.ts";
 import type { WovenFile } from "../sites/weave.ts";
@@ -30,4 +30,17 @@ export function spanOfFinding(finding: ToolFinding, file: WovenFile): Span | und
   if (end > start) return { start, end };
   const word = /^(?:[\p{L}\p{N}_$]+|\S)/u.exec(text.slice(column - 1));
   return word ? { start, end: start + word[0].length } : undefined;
+}
+
+/** What leads from a name to an element, or to the result of a call that is used further. */
+const ACCESS = /^(?:\??\.[\w$]+)*(?:\[[^[\]\n]*\]|\([^()\n]*\)(?=[.[]))/;
+
+/** The code that a finding points at. A type error with only a column is about `items[0]`, and not about `items`. */
+export function markedCode(
+  { isAboutTypes, marked, endColumn }: ToolFinding,
+  text: string,
+  span: Span,
+): string {
+  const isGuessed = isAboutTypes && !marked && !endColumn;
+  return slice(text, span) + (isGuessed ? ACCESS.exec(text.slice(span.end))?.[0] ?? "" : "");
 }
