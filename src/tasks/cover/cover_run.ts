@@ -90,16 +90,26 @@ export class CoverRun implements AsyncDisposable {
     let stand: Stand | undefined;
     for (const subject of subjects) {
       if (Date.now() > this.#deadline) return;
+      // Slow tests must leave the model some of the time.
+      const halfTime = (Date.now() + this.#deadline) / 2;
       job.emit({ type: "covering", subject: subject.symbol, kept: this.#cover.kept });
       const source = (await textIn(this.#scene, desk.source))!;
       const broken = await brokenText(syntax, source, [subject]);
       const reaching = await testsReaching(this.#scene, all, [[desk.source, broken]]);
-      const { killed, alive } = await tryMutants(
+      const { killed, alive, untried } = await tryMutants(
         this.#scene,
         reaching,
         await faultsOf(syntax, source, subject),
         this.#deadline,
+        halfTime,
       );
+      if (untried > 0) {
+        this.run.warn(
+          `There was no time to run the existing tests on ${
+            plural(untried, "more mutant")
+          } of ${subject.symbol}. Give a quicker --test, or raise --max-seconds.`,
+        );
+      }
       this.#mutants.killed_before += killed.length;
       const hasWork = alive.length + subject.cases.length > 0 ||
         (subject.isChanged && this.plan.head.get(desk.source));

@@ -72,19 +72,25 @@ export async function testsReaching(
   return again === "failed" ? narrow : all;
 }
 
-/** Sorts mutants by whether the tests notice them. Those that do not compile, or find no time, are in neither list. */
+/**
+ * Sorts mutants by whether the tests notice them. Those that do not compile, or find no time, are in neither list.
+ * After `enoughAt`, it goes on only until one is alive.
+ */
 export async function tryMutants(
   scene: MutantScene,
   tests: Testbed | undefined,
   mutants: readonly Mutant[],
   deadline = Infinity,
-): Promise<{ killed: Mutant[]; alive: Mutant[] }> {
-  if (!tests) return { killed: [], alive: [...mutants] };
+  enoughAt = deadline,
+): Promise<{ killed: Mutant[]; alive: Mutant[]; untried: number }> {
+  if (!tests) return { killed: [], alive: [...mutants], untried: 0 };
+  let untried = mutants.length;
   const sorted: Record<"killed" | "alive", Mutant[]> = { killed: [], alive: [] };
   for (const mutant of mutants) {
-    if (Date.now() > deadline) break;
+    if (Date.now() > (sorted.alive.length > 0 ? enoughAt : deadline)) break;
+    untried--;
     const { result } = await tests.sample(await withMutant(scene, mutant));
     if (result !== "unloaded") sorted[result === "passed" ? "alive" : "killed"].push(mutant);
   }
-  return sorted;
+  return { ...sorted, untried };
 }
