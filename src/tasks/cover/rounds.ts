@@ -216,7 +216,9 @@ export class CoverRounds {
         );
         return others;
       }
-      const canFail = failingIn([draft], await lab.run([draft], { source: input.broken })).length > 0;
+      // A repeated run has only the new tests. In Go, an older test would panic first and end the process.
+      const onBroken = await lab.run([draft], { source: input.broken, repeated: true });
+      const canFail = failingIn([draft], onBroken).length > 0;
       if (!canFail || (await this.#keeper.offer([draft], [draft])).length === 0) continue;
       this.#cases.add(draft);
       return others;

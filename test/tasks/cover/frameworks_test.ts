@@ -263,3 +263,16 @@ for (
     assert.deepEqual(record.mutants!.survivors, []);
   });
 }
+
+Deno.test("cover keeps a case for a Go function that already has a test", await needs("go"), async () => {
+  const test = (name: string, call: string, want: number) =>
+    `func Test${name}(t *testing.T) {\n\tif got := ${call}; got != ${want} {\n\t\tt.Errorf("got %v", got)\n\t}\n}\n`;
+  await using s = await scene({
+    ...FRAMEWORKS.Go.files,
+    "shapes_test.go": `package shapes\n\nimport "testing"\n\n${test("Old", "area(2, 3)", 6)}`,
+  }, [test("Flat", "area(4, 0)", 0)]);
+  await warmGoCache(s.project);
+  const { record, text } = await s.run({ cover: "shapes.go#area", cases: ["4 by 0 is 0"], attempts: 1 });
+  assert.equal(record.status, "verified", text);
+  assert.match(await s.project.read("shapes_test.go"), /area\(4, 0\)/);
+});
