@@ -49,4 +49,5 @@ Deno.test("diff, status, apply and undo take the last run, and runs shows that i
   assert.equal((await project.lex("undo")).code, 0);
   assert.equal(await project.read("a.txt"), "old\n");
   assert.match((await project.lex("runs")).stdout, /verified, undone/);
+  assert.match((await project.lex("status")).stdout, /applied, and then undone/);
 });

@@ -82,13 +82,14 @@ function batchText(batch: RunRecord, members: readonly RunRecord[]): string {
 export async function presentRun(run: Run): Promise<Presented> {
   const { record } = run;
   const receipt = receiptOf(record);
+  const undone = record.undone ? "This run was applied, and then undone.\n" : "";
   if (record.kind !== "batch") {
     const text = record.sites
       ? sitesText(record, record.sites)
       : record.cover
       ? coverText(record, record.cover, nextStep(receipt, false))
       : receiptText(receipt, mayRepair(record));
-    return { json: receipt, text, exitCode: EXIT_CODES[record.status] };
+    return { json: receipt, text: undone + text, exitCode: EXIT_CODES[record.status] };
   }
   const members = (await membersOf(run)).map((member) => member.record);
   const { status } = ["running", "cancelled"].includes(record.status)
@@ -98,7 +99,7 @@ export async function presentRun(run: Run): Promise<Presented> {
   const combined = { status: record.status, files, tests, message };
   return {
     json: { batch: run.id, status, runs: members.map(receiptOf), applied, combined, seconds, warnings },
-    text: batchText(record, members),
+    text: undone + batchText(record, members),
     exitCode: EXIT_CODES[status],
   };
 }

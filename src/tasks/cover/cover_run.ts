@@ -194,7 +194,8 @@ export class CoverRun implements AsyncDisposable {
     if (changes.length === 0) {
       const isClean = !isLate && this.#mutants.survivors.length === 0 &&
         plan.subjects.every(({ cases }) => cases.length === 0);
-      return recordEnding(run, { status: isClean ? "clean" : "failed", message: stopped || "" });
+      const message = stopped ? `${stopped} Raise --max-seconds.` : "";
+      return recordEnding(run, { status: isClean ? "clean" : "failed", message });
     }
     const verdict = await judge.verify(changes, guardCase(plan.checks, changes));
     const { tally } = readReport(verdict.log, job.root);

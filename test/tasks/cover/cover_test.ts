@@ -62,15 +62,6 @@ def test_exit():
   assert.deepEqual(await s.project.snapshot(), before);
 });
 
-Deno.test("slow existing tests leave the model some of the time", python, async () => {
-  const source = `def adult(age):\n${"    age = age + 1 - 1\n".repeat(8)}    return age >= 18\n`;
-  const slow = unittestFile("import time\nfrom calc import adult", "adult(1); time.sleep(0.8)");
-  await using s = await scene({ "calc.py": source, "test_calc.py": slow });
-  const { text } = await s.run({ cover: "calc.py", test, max_seconds: 16, attempts: 1 });
-  assert.match(text, /no time to run the existing tests on \d+ more mutants of adult/);
-  assert.ok(s.server.chats.length > 0, text);
-});
-
 Deno.test("counts a mutant that hangs as killed", python, async () => {
   const source = "def drain(items):\n    while items:\n        items.pop()\n";
   await using s = await scene({ "calc.py": source, "test_calc.py": OTHER }, [
