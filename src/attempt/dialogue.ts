@@ -137,6 +137,10 @@ export class Dialogue {
     this.#forksLeft = FORKS_TO_A_TURN;
   }
 
+  get isForkNext(): boolean {
+    return this.isFirstPrompt && this.#forks.length > 0;
+  }
+
   get isFirstPrompt(): boolean {
     return this.#followUp.length === 0;
   }

@@ -4,7 +4,7 @@ import { repairRun } from "../../src/tasks/exec/repair.ts";
 import { eventually, needs } from "../support/needs.ts";
 import { Project } from "../support/project.ts";
 import { addReply, CALC, packetOf, written } from "../support/samples.ts";
-import { block, type Script, ScriptedServer } from "../support/scripted_server.ts";
+import { block, type Script, ScriptedServer, weighed } from "../support/scripted_server.ts";
 
 const python = await needs("python3");
 const CHECK = "from calc import add\nassert add(2, 3) == 5\n";
@@ -97,15 +97,6 @@ Deno.test(
     );
   },
 );
-
-/** A reply of these tokens. A list is a token, another that the model weighed, and the chance of that. */
-const weighed = (...tokens: (string | [string, string, number])[]) => ({
-  raw: tokens.map((each) => {
-    const [token, other = token, chance = 1] = [each].flat();
-    const logprobs = [{ token, top_logprobs: [{ token: other, logprob: Math.log(chance) }] }];
-    return `${JSON.stringify({ message: { content: token }, logprobs })}\n`;
-  }).join("") + '{"done": true}\n',
-});
 
 Deno.test(
   "a small model that copies a fault goes on from where it hesitated, likeliest first",

@@ -167,3 +167,12 @@ export class ScriptedServer implements AsyncDisposable {
 /** A reply in the format that the model is asked for. */
 export const block = (path: string, code: string): string =>
   `\`\`\`python path=${path}\n${code.trimEnd()}\n\`\`\`\n`;
+
+/** A reply of these tokens. A list is a token, another that the model weighed, and the chance of that. */
+export const weighed = (...tokens: (string | [string, string, number])[]) => ({
+  raw: tokens.map((each) => {
+    const [token, other = token, chance = 1] = [each].flat();
+    const logprobs = [{ token, top_logprobs: [{ token: other, logprob: Math.log(chance) }] }];
+    return `${JSON.stringify({ message: { content: token }, logprobs })}\n`;
+  }).join("") + '{"done": true}\n',
+});

@@ -29,10 +29,16 @@ export interface Cure extends Mend {
 interface Lead {
   suspect: Suspect;
   made: Attempt[];
+  /** The attempts that count against the limit. */
+  tries: number;
   talk?: { workbench: Workbench; dialogue: Dialogue };
   /** Why it is not tried again. */
   dropped?: string;
 }
+
+/** The forks of a first reply do not count as tries: they cost a few tokens each, and another suspect a whole prompt. */
+const forksFreely = ({ tries, dropped, talk }: Lead): boolean =>
+  tries === 1 && !dropped && !!talk?.dialogue.isForkNext;
 
 const endsOf = (names: Iterable<string>): string[] =>
   [...names].map((name) => name.split(/::|\./).at(-1)!).filter(Boolean);
@@ -73,6 +79,7 @@ export class SuspectSearch {
     this.#leads = suspects.filter(({ closed }) => !closed).slice(0, MAX_TRIED).map((suspect) => ({
       suspect,
       made: [],
+      tries: 0,
     }));
   }
 
@@ -84,10 +91,13 @@ export class SuspectSearch {
 
   async run(openDesk: () => Promise<Desk>): Promise<void> {
     for (let left = LIKELIEST * this.attempts; left > 0 && !(this.cure && isSettled(this.cure));) {
-      const lead = this.#next();
+      const forking = this.#leads.find(forksFreely);
+      const lead = forking ?? this.#next();
       if (!lead) return;
       try {
         await this.#attempt(await openDesk(), lead, left);
+        if (forking) continue;
+        lead.tries++;
         left--;
       } catch (error) {
         if (!hasCode(error, "context_overflow")) throw error;
@@ -100,9 +110,9 @@ export class SuspectSearch {
   /** Each failure halves the odds that a place is the one, so the likeliest gets a second try before the third gets one. */
   #next(): Lead | undefined {
     const odds = (lead: Lead): number =>
-      lead.suspect.score / (this.#leads.indexOf(lead) + 1) / 2 ** lead.made.length;
-    return this.#leads.filter(({ made, dropped }) => !dropped && made.length < this.attempts)
-      .sort((a, b) => odds(b) - odds(a) || a.made.length - b.made.length)[0];
+      lead.suspect.score / (this.#leads.indexOf(lead) + 1) / 2 ** lead.tries;
+    return this.#leads.filter(({ tries, dropped }) => !dropped && tries < this.attempts)
+      .sort((a, b) => odds(b) - odds(a) || a.tries - b.tries)[0];
   }
 
   async #attempt(desk: Desk, lead: Lead, left: number): Promise<void> {
@@ -110,10 +120,10 @@ export class SuspectSearch {
     if (!lead.talk) return;
     const { workbench, dialogue } = lead.talk;
     const open = this.#leads.reduce(
-      (sum, { made, dropped }) => sum + (dropped ? 0 : this.attempts - made.length),
+      (sum, { tries, dropped }) => sum + (dropped ? 0 : this.attempts - tries),
       0,
     );
-    const last = desk.run.record.attempts.length + Math.min(left, open);
+    const last = desk.run.record.attempts.length + Math.min(left, open) + Number(forksFreely(lead));
     const attempt = await makeAttempt(workbench, dialogue, lead.made, last);
     prepareNext(dialogue, attempt, lead.made);
     lead.made.push(attempt);

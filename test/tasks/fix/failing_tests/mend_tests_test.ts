@@ -7,7 +7,7 @@ import { execPackets } from "../../../../src/tasks/exec/exec.ts";
 import { needs } from "../../../support/needs.ts";
 import { Project } from "../../../support/project.ts";
 import { written } from "../../../support/samples.ts";
-import { type Script, ScriptedServer } from "../../../support/scripted_server.ts";
+import { type Script, ScriptedServer, weighed } from "../../../support/scripted_server.ts";
 
 const python = await needs("python3");
 
@@ -79,6 +79,18 @@ Deno.test("progress promises no more attempts than the places allow", python, as
   await s.fix("attempts: 2");
   const started = s.project.events.filter(({ type }) => type === "attempt_started");
   assert.deepEqual(started.map(({ of }) => of), started.map(() => started.length));
+});
+
+Deno.test("the forks of a small model's first reply do not use up its tries", python, async () => {
+  await using s = await scene(shop({ label: WRONG.label }), { end: "stall" });
+  Object.assign(s.server.models[0], { parameters: 3e9, leavesOpen: true });
+  s.server.script.push(
+    weighed("def label(name):\n    return name", [".lower", ".upper", 0.2], "()\n```"),
+    "()\n```",
+  );
+  const { status, attempts, text } = await s.fix("attempts: 1");
+  assert.deepEqual([status, attempts.length], ["verified", 2], text);
+  assert.equal(await s.project.read("shop.py"), shop({}));
 });
 
 Deno.test("one fault of two is `partial`, and the other's places are listed", python, async () => {
