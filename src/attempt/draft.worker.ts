@@ -20,7 +20,7 @@ import { isSmall } from "../model/choice/size.ts";
 import { chatAfterDiagnosis } from "./diagnosis.ts";
 import type { Asking } from "./dialogue.ts";
 import { type Fork, forksOf, rejoined } from "./forks.ts";
-import { arguesInComments, hasClosedBlock, hasTalkedOn } from "./reply_end.ts";
+import { arguesInComments, beforeReinvention, hasClosedBlock, hasTalkedOn } from "./reply_end.ts";
 
 const PROGRESS_INTERVAL_MS = 250;
 
@@ -51,14 +51,25 @@ const CUT_SHORT = {
   fault: "The reply ended in an error.",
 };
 
-/** A reply that was started as one definition's block has no use for a second. */
-function closesItsBlock(
+/** The reply from its block on, if that was started for a small model as one definition's. */
+function loneBlock(
   reply: string,
-  { request: { opening = "" }, brief: { targets } }: DraftInput,
-): boolean {
-  const at = opening.includes("\n") ? reply.indexOf(opening) : -1;
-  return at >= 0 && targets[0]!.form === "definitions" && targets[0]!.names.length === 1 &&
-    hasClosedBlock(reply.slice(at));
+  { model, request: { opening = "" }, brief: { targets } }: DraftInput,
+): string | undefined {
+  const at = isSmall(model) && opening.includes("\n") ? reply.indexOf(opening) : -1;
+  return at >= 0 && targets[0]!.form === "definitions" && targets[0]!.names.length === 1
+    ? reply.slice(at)
+    : undefined;
+}
+
+/** The whole reply, once it is plain that the model need not write the rest of its block. */
+function settled(reply: string, input: DraftInput): string | undefined {
+  const { fork, brief: { targets, originals } } = input;
+  const rest = fork && rejoined(reply, fork);
+  if (rest) return rest;
+  const block = loneBlock(reply, input);
+  const cut = block && beforeReinvention(block, targets[0]!.names[0]!, originals[0]!.text ?? "");
+  return cut && reply.slice(0, -block.length) + cut;
 }
 
 /** A small model forgets imports, and cannot write any in a reply that was started inside its function. */
@@ -130,13 +141,13 @@ const draft: Task<DraftInput, Draft, DraftHost> = async (input, host, signal) =>
     isSmall(model) && !intentOf(brief.wishes).changesDocs && arguesInComments(content, brief.originals[0]!);
   const isComplete = (content: string): boolean =>
     answerIsComplete(content, brief.originals, names) || hasTalkedOn(content) || argues(content) ||
-    (isSmall(model) && closesItsBlock(content, input)) || (!!fork && !!rejoined(content, fork));
+    hasClosedBlock(loneBlock(content, input) ?? "") || !!settled(content, input);
   const heard = await (input.diagnoses ? chatAfterDiagnosis : chat)(model, {
     ...request,
     onDelta: () => outputTokens++,
     isComplete,
   }, signal).finally(() => clearInterval(progress));
-  const whole = { ...heard, content: (fork && rejoined(heard.content, fork)) ?? heard.content };
+  const whole = { ...heard, content: settled(heard.content, input) ?? heard.content };
   const forks = forksOf(whole, languageOf(brief.originals[0]!.path).comment, fork);
   const reply = { ...whole, content: replyText(whole), alternatives: undefined };
   if (reply.stopReason === "stop" && argues(reply.content)) reply.stopReason = "loop";

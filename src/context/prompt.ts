@@ -64,8 +64,10 @@ function wanted({ path, form, names, apart, isWritten }: TargetView): string {
     case "lines":
       return `Write the lines that replace the code to change, and no others, ${block}`;
     case "replace":
+      // Without the last sentence, a 3B model quotes the function from its first line to its last.
       return `Write each change to ${path} ${block}, like this:\n` +
-        `${SEARCH}\nthe exact lines to replace\n=======\nthe new lines\n>>>>>>> REPLACE`;
+        `${SEARCH}\nthe exact lines to replace\n=======\nthe new lines\n>>>>>>> REPLACE\n` +
+        "Quote only the line or two that must change, and not the whole function.";
   }
 }
 

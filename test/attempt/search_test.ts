@@ -131,6 +131,19 @@ Deno.test(
   },
 );
 
+Deno.test("a small model is stopped when it goes on to invent what the file has", python, async () => {
+  const plus = "def plus(a, b):\n    return a + b\n";
+  const content =
+    "def add(a, b):\n    return same(plus(a, b))\n\ndef same(x):\n    return x\n\n# Sums.\ndef plus(a, b):\n    return";
+  await using s = await scene([{ content, end: "stall" }], {
+    "calc.py": `${plus}\n\ndef add(a, b):\n    return a\n`,
+  }, { leavesOpen: true });
+  const { record } = await s.exec(PACKET, { apply: true });
+  assert.deepEqual(record.attempts.map(({ status }) => status), ["verified"]);
+  const text = await s.project.read("calc.py");
+  assert.ok(text.startsWith(plus) && text.includes("def same(x)") && !text.includes("Sums"), text);
+});
+
 Deno.test("the next samples are written while one is tested, in the server's spare slots", async () => {
   await using s = await scene([addReply("a + b")]);
   s.server.otherwise = { end: "stall" };
