@@ -83,8 +83,8 @@ export interface TestSyntax {
 
 /**
  * Makes a test report what its assertions see, where it would have judged it. Each report is a line on stderr:
- * `lex-value NUMBER same|differs plain|opaque|raised TEXT lex-type NOTE lex-end`, with `%`, `#`, `\` and line ends in
- * TEXT percent-encoded, since some runners escape those.
+ * `lex-value NUMBER same|differs plain|opaque|lazy|raised TEXT lex-type NOTE lex-end`, with `%`, `#`, `\` and line ends in
+ * TEXT percent-encoded, since some runners escape those. A lazy value is an iterator.
  */
 export interface ValueProbe {
   /** Definitions that the probes call, and the imports that those need. */
@@ -96,6 +96,8 @@ export interface ValueProbe {
   call(number: number, actual: string, expected: string | undefined): string;
   /** A reported value as code, with the import that it needs. Undefined if it cannot be written. */
   literal?(text: string, note: string): { code: string; needs?: string } | undefined;
+  /** The items of a lazy value, as a list. */
+  listed?(actual: string): string;
   /** An assertion that compares lists and objects by their content. */
   byContent?(assertion: string): string;
 }

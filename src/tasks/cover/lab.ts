@@ -2,13 +2,20 @@ import { posix } from "node:path";
 import type { Remote } from "../../core/confined.ts";
 import type { Sample } from "../../verify/mutants/testbed.ts";
 import type { CodeVersion, CoverHost, CoverInput } from "./host.ts";
-import { probed, type Readings, readingsIn } from "./mend.ts";
+import { probed, type Readings, readingsIn, unrolled } from "./mend.ts";
 import { draftNamed, NAME_HOLE, type TestDraft, type TestFile } from "./test_file.ts";
 
 /** Beside the run that first showed it to pass, and one by itself. */
 const REPEATS = 3;
 
 type How = Omit<CodeVersion, "source" | "into"> & { source?: string; probing?: boolean; final?: boolean };
+
+interface Probed {
+  drafts: readonly TestDraft[];
+  readings: Readings;
+  /** Those that ran to their end. */
+  ran: TestDraft[];
+}
 
 /** The drafts among `drafts` that a run names as failing. */
 export const failingIn = (drafts: readonly TestDraft[], { broke }: Sample): TestDraft[] =>
@@ -44,14 +51,20 @@ export class Lab {
     });
   }
 
-  /** What the drafts' assertions see, and the drafts that run to their end. */
-  async probe(drafts: readonly TestDraft[]): Promise<{ readings: Readings; ran: TestDraft[] }> {
+  /** Runs drafts to learn what their assertions see. One that takes an iterator for a list is put right first. */
+  async probe(given: readonly TestDraft[]): Promise<Probed> {
+    const first = await this.#probe(given);
+    const drafts = given.map((draft) => unrolled(this.file, draft, first.readings));
+    return drafts.every((draft) => given.includes(draft)) ? first : await this.#probe(drafts);
+  }
+
+  async #probe(drafts: readonly TestDraft[]): Promise<Probed> {
     const readings: Readings = new Map();
     const probes = drafts.map((draft) => probed(this.file, draft));
     const ran = await this.passing(probes, { probing: true }, ({ text }) => {
       for (const [number, seen] of readingsIn(text)) readings.set(number, seen);
     });
-    return { readings, ran: drafts.filter(({ id }) => ran.some((probe) => probe.id === id)) };
+    return { drafts, readings, ran: drafts.filter(({ id }) => ran.some((probe) => probe.id === id)) };
   }
 
   /** The drafts that pass. One that does not compile, hangs or ends the process takes no other with it. */

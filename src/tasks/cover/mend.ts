@@ -8,7 +8,7 @@ const MAX_LITERAL_CHARS = 200;
 const CLAIMS_PER_DRAFT = 1000;
 const LONG_NUMBER = /\d\.\d{10,}/;
 const NUMBER = /^-?[\d.]+(?:e[-+]?\d+)?$/;
-const REPORT = /lex-value (\d+) (same|differs) (plain|opaque|raised) (.*?) lex-type (.*?) ?lex-end/g;
+const REPORT = /lex-value (\d+) (same|differs) (plain|opaque|lazy|raised) (.*?) lex-type (.*?) ?lex-end/g;
 /** The part of a name which says that the code throws. */
 const SAYS_THROWS = /[_ ]?(?:should[_ ]?)?(?:raises?|throws?).*$/i;
 
@@ -42,6 +42,17 @@ export function probed({ kit }: TestFile, draft: TestDraft): TestDraft {
     text: kit.tests.probe.call(numberOf(draft, index), actual, raises ? undefined : expected),
   }));
   return { ...draft, code: applyEdits(draft.code, edits) };
+}
+
+/** The draft with each iterator read to its end, where the model expects a list of it. Else the draft itself. */
+export function unrolled({ kit }: TestFile, draft: TestDraft, readings: Readings): TestDraft {
+  const { listed } = kit.tests.probe;
+  const edits = claimsIn(kit, draft.code).flatMap(({ statement, actual, written }, index) =>
+    listed && written?.text.startsWith("[") && readings.get(numberOf(draft, index))?.[0]?.kind === "lazy"
+      ? { ...statement, text: statement.text.replace(actual, () => listed(actual)) }
+      : []
+  );
+  return edits.length > 0 ? { ...draft, code: applyEdits(draft.code, edits) } : draft;
 }
 
 export function readingsIn(output: string): Readings {
@@ -97,8 +108,9 @@ function isMet({ raises, expected }: ValueClaim, { isSame, kind, text }: Seen): 
     : isSame;
 }
 
-/** A miss that says nothing about the code: a rounding, or a value that is true or false enough. */
+/** A miss that says nothing about the code: a rounding, an unread iterator, or a value that is true or false enough. */
 function isNearMiss({ written, expected, raises }: ValueClaim, { kind, text }: Seen): boolean {
+  if (kind === "lazy") return true;
   if (kind === "raised" || raises) return false;
   if (!written) {
     return /^(?:true|false)$/i.test(expected) && !/^(?:true|false)$/i.test(text) &&

@@ -145,8 +145,7 @@ export class CoverRounds {
     const { file } = this;
     const isNew = ({ code }: TestDraft): boolean =>
       !this.#tried.has(withoutSpace(code)) && !!this.#tried.add(withoutSpace(code));
-    const drafts = all.filter(isNew);
-    const { readings, ran } = await this.#lab.probe(drafts);
+    const { drafts, readings, ran } = await this.#lab.probe(all.filter(isNew));
     const missed = new Map(drafts.map((draft) => [draft, missesOf(file, draft, readings)]));
     // A probe reports only the type of an error.
     await this.#lab.passing(drafts.filter((draft) => missed.get(draft)!.some(metUnknownName)));
@@ -202,11 +201,12 @@ export class CoverRounds {
       const [best, ...others] = drafts.toSorted((a, b) => fit(b) - fit(a));
       if (!best) continue;
       const name = file.kit.tests.name([file.kit.item.name, ...text.split(/\s+/).slice(0, MAX_NAME_WORDS)]);
-      const draft = best.isBare ? { ...best, name } : best;
+      const probed = await lab.probe([best.isBare ? { ...best, name } : best]);
+      const draft = probed.drafts[0]!;
       const [passed] = await lab.passing([draft]);
       if (!passed) {
         const error = lab.errors.get(draft.id) ?? "";
-        const misses = missesOfCode(missesOf(file, draft, (await lab.probe([draft])).readings), draft, error);
+        const misses = missesOfCode(missesOf(file, draft, probed.readings), draft, error);
         if (misses.length === 0 && !isFailedAssertion(error)) continue;
         for (const { call } of misses) this.#disputed.add(call);
         this.#suspect(

@@ -62,6 +62,37 @@ def test_exit():
   assert.deepEqual(await s.project.snapshot(), before);
 });
 
+Deno.test("reads a generator into a list, in a case too, and suspects only wrong items", python, async () => {
+  const source = "def doubled(items):\n    for item in items:\n        yield item * 2\n";
+  await using s = await scene({ "calc.py": source, "test_calc.py": OTHER }, [
+    "assert doubled([0]) == [0]",
+    "assert doubled([3]) == [7]",
+  ]);
+  s.server.otherwise = "assert doubled([0]) == [0]";
+  const { record, text } = await s.run({ cover: "calc.py", test, cases: ["0 stays 0"] });
+  assert.deepEqual(
+    [record.status, record.cover!.suspects.map(({ got }) => got)],
+    ["verified", ["[6]"]],
+    text,
+  );
+  const written = await s.project.read("test_calc.py");
+  assert.ok(
+    ["list(doubled([0])), [0]", "list(doubled([3])), [6]"].every((each) => written.includes(each)),
+    written,
+  );
+});
+
+Deno.test("reads a JavaScript generator into an array", await needs("node"), async () => {
+  const source = "export function* doubled(items) {\n  for (const item of items) yield item * 2;\n}\n";
+  await using s = await scene({ "calc.js": source, "package.json": '{"type": "module"}' }, [
+    "assert.deepStrictEqual(doubled([3]), [7]);",
+  ]);
+  s.server.otherwise = "assert.deepStrictEqual(doubled([3]), [7]);";
+  const { record, text } = await s.run({ cover: "calc.js", test: "node --test", into: "calc.test.js" });
+  assert.equal(record.status, "verified", text);
+  assert.match(await s.project.read("calc.test.js"), /Array\.from\(doubled\(\[3\]\)\), \[6\]/);
+});
+
 Deno.test("counts a mutant that hangs as killed", python, async () => {
   const source = "def drain(items):\n    while items:\n        items.pop()\n";
   await using s = await scene({ "calc.py": source, "test_calc.py": OTHER }, [

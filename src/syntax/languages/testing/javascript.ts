@@ -28,7 +28,8 @@ function lexProbe(number, value, want) {
     same = false;
     same = lexLiteral(value, true) === lexLiteral(want(), true);
   } catch {}
-  lexReport(number, same, text === undefined ? "opaque" : "plain", text);
+  const isLazy = text === undefined && value.next && value[Symbol.iterator];
+  lexReport(number, same && !isLazy, isLazy ? "lazy" : text === undefined ? "opaque" : "plain", text);
 }`;
 
 const IMPLIED: Record<string, string> = {
@@ -160,6 +161,7 @@ export const javascriptTests: TestSyntax = {
     call: (number, actual, expected = "lexProbe") =>
       `try { lexProbe(${number}, (${actual}), () => (${expected})); } ` +
       `catch (error) { lexReport(${number}, false, "raised", error && error.constructor.name); }`,
+    listed: (actual) => `Array.from(${actual})`,
     byContent: (code) =>
       code.replace(/\)\s*\.toBe\(/, ").toEqual(").replace(").to.equal(", ").to.deep.equal(")
         .replace(/^((?:t\.)?assert\.)(?:strictE|e)qual\(/, "$1deepStrictEqual(")

@@ -25,7 +25,7 @@ const PRELUDE = `class _LexProbe:
         self.value, kind, text = value, type(value), repr(value)
         if kind is set and value:
             text = "{" + ", ".join(sorted(map(repr, value))) + "}"
-        self.report = ("opaque", text, "")
+        self.report = ("lazy" if hasattr(kind, "__next__") else "opaque", text, "")
         for code, known in ((text, {}), (re.sub(r"^(\\w+\\.)+", "", text), {kind.__name__: kind})):
             try:
                 if (eval(code, {**globals(), **known}) == value) is True:
@@ -144,6 +144,7 @@ export const pythonTests: TestSyntax = {
       `with _LexProbe(${number}) as _lex: _lex.got((${actual}))${
         expected ? `; _lex.want((${expected}))` : ""
       }`,
+    listed: (actual) => `list(${actual})`,
     literal: (code, note) => ({ code, needs: note ? `from ${note.replace(" ", " import ")}` : undefined }),
   },
 };
