@@ -17,6 +17,7 @@ import { followImports } from "../edit/code/follow_imports.ts";
 import { intentOf } from "../packet/intent.ts";
 import { languageOf } from "../syntax/languages/registry.ts";
 import { isSmall } from "../model/choice/size.ts";
+import { chatWithoutDetour } from "./detour.ts";
 import { chatAfterDiagnosis } from "./diagnosis.ts";
 import type { Asking } from "./dialogue.ts";
 import { type Fork, forksOf, rejoined } from "./forks.ts";
@@ -142,11 +143,14 @@ const draft: Task<DraftInput, Draft, DraftHost> = async (input, host, signal) =>
   const isComplete = (content: string): boolean =>
     answerIsComplete(content, brief.originals, names) || hasTalkedOn(content) || argues(content) ||
     hasClosedBlock(loneBlock(content, input) ?? "") || !!settled(content, input);
-  const heard = await (input.diagnoses ? chatAfterDiagnosis : chat)(model, {
-    ...request,
-    onDelta: () => outputTokens++,
-    isComplete,
-  }, signal).finally(() => clearInterval(progress));
+  const asked = { ...request, onDelta: () => outputTokens++, isComplete };
+  const mendsAfresh = request.weighs && !fork;
+  const heard =
+    await (input.diagnoses
+      ? chatAfterDiagnosis(model, asked, signal)
+      : mendsAfresh
+      ? chatWithoutDetour(model, asked, brief.targets[0]!, signal)
+      : chat(model, asked, signal)).finally(() => clearInterval(progress));
   const whole = { ...heard, content: settled(heard.content, input) ?? heard.content };
   const forks = forksOf(whole, languageOf(brief.originals[0]!.path).comment, fork);
   const reply = { ...whole, content: replyText(whole), alternatives: undefined };

@@ -144,6 +144,22 @@ Deno.test("a small model is stopped when it goes on to invent what the file has"
   assert.ok(text.startsWith(plus) && text.includes("def same(x)") && !text.includes("Sums"), text);
 });
 
+Deno.test(
+  "a small model that starts by retyping its context is started at the function",
+  python,
+  async () => {
+    const faulty = {
+      "calc.py": "import functools\n\n\n@functools.cache\ndef add(a, b):\n    return a * b\n",
+    };
+    const detour = { content: "# Sums.\nimport functools\n", end: "stall" };
+    await using s = await scene([detour, "(a, b):\n    return a + b\n```"], faulty, { leavesOpen: true });
+    const { record } = await s.exec(PACKET, { apply: true });
+    assert.deepEqual(record.attempts.map(({ status }) => status), ["verified"]);
+    assert.match(s.server.chats[1].messages.at(-1).content, /path=calc.py\n@functools.cache\ndef add$/);
+    assert.equal(await s.project.read("calc.py"), faulty["calc.py"].replace("*", "+"));
+  },
+);
+
 Deno.test("the next samples are written while one is tested, in the server's spare slots", async () => {
   await using s = await scene([addReply("a + b")]);
   s.server.otherwise = { end: "stall" };
