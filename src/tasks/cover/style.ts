@@ -59,7 +59,7 @@ export interface HouseStyle extends Pick<Authoring, "equal" | "close" | "raises"
   /** The first line of a group of tests, if they are kept in groups. */
   suite?: string;
   indent: string;
-  /** A short test of the project's that needs something besides its subject, such as a fixture. */
+  /** A short test of the project's that asserts a value and needs something besides its subject, such as a fixture. */
   example?: string;
   /** A text with its quotes and semicolons. */
   sample: string;
@@ -116,6 +116,7 @@ export function learnStyle({ desk, outline, item, language, tests, parse, parseT
   const [example] =
     found.filter((each) =>
       isAbout(each) && each[0].text.length <= MAX_EXAMPLE_CHARS && each[1].marks.length === 0 &&
+      findAll(each[0], tests.assertion).length > 0 &&
       (each[1].parameters.length > 0 || each[1].statements.some((statement) => !tests.assertion(statement)))
     ).sort(([a], [b]) => a.text.length - b.text.length)[0] ?? [];
   const equal = equalityIn(assertions, authoring.equal("a", "b"));

@@ -93,6 +93,13 @@ Deno.test("reads a JavaScript generator into an array", await needs("node"), asy
   assert.match(await s.project.read("calc.test.js"), /Array\.from\(doubled\(\[3\]\)\), \[6\]/);
 });
 
+Deno.test("shows the model no test that asserts nothing, such as a benchmark", python, async () => {
+  const timing = testsOf("list(map(adult, range(99)))");
+  await using s = await scene({ "calc.py": ADULT, "test_calc.py": timing }, ["assert adult(18) == True"]);
+  assert.equal((await s.run({ cover: "calc.py", test })).record.status, "verified");
+  assert.doesNotMatch(s.server.prompt(), /range\(99\)/);
+});
+
 Deno.test("counts a mutant that hangs as killed", python, async () => {
   const source = "def drain(items):\n    while items:\n        items.pop()\n";
   await using s = await scene({ "calc.py": source, "test_calc.py": OTHER }, [
