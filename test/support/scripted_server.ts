@@ -171,7 +171,7 @@ export const block = (path: string, code: string): string =>
 /** A reply of these tokens. A list is a token, another that the model weighed, and the chance of that. */
 export const weighed = (...tokens: (string | [string, string, number])[]) => ({
   raw: tokens.map((each) => {
-    const [token, other = token, chance = 1] = [each].flat();
+    const [token, other, chance] = typeof each === "string" ? [each, each, 1] : each;
     const logprobs = [{ token, top_logprobs: [{ token: other, logprob: Math.log(chance) }] }];
     return `${JSON.stringify({ message: { content: token }, logprobs })}\n`;
   }).join("") + '{"done": true}\n',
