@@ -1,6 +1,6 @@
 import type { SourceFile } from "../syntax/scope.ts";
 import { framesOf } from "../verify/output/frames.ts";
-import { fit, leavesOutFailures } from "../verify/output/report.ts";
+import { leavesOutFailures, linesWithin } from "../verify/output/report.ts";
 import { takesAtMost } from "./view_lines.ts";
 
 const MAX_TOKENS = 150;
@@ -11,7 +11,7 @@ const IDLE = /^`.*` failed \(.*\):$|^\S+:\d+:(?: (?:in )?\w+)?$|^\s*(?:at|❯) .
 export function firstFailure(failures: string): string {
   const lines = failures.split("\n").filter((line) => !IDLE.test(line));
   if (takesAtMost(failures, 3 * MAX_TOKENS) && !leavesOutFailures(failures)) {
-    return fit(lines, MAX_TOKENS).join("\n");
+    return linesWithin(lines, MAX_TOKENS).join("\n");
   }
   const end = lines.findIndex((_, at) => !takesAtMost(lines.slice(0, at + 1).join("\n"), MAX_TOKENS));
   return (end < 0 ? lines : lines.slice(0, end || 1)).join("\n");

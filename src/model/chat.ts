@@ -5,7 +5,7 @@ import { hasCode, serverError } from "./errors.ts";
 import { SEE_LOG, streamCut } from "./servers/failures.ts";
 import { apiOf, unloadModel } from "./servers/registry.ts";
 import type { Alternative, ChatRequest, Message, Model, Reply, ToolCall, Usage } from "./model.ts";
-import { shifted, withOpening } from "./opening.ts";
+import { movedOn, withOpening } from "./opening.ts";
 import { repeatingTail, withoutCounting } from "./repetition.ts";
 import { Watchdog } from "./watchdog.ts";
 
@@ -116,7 +116,7 @@ async function streamReply(model: Model, request: ChatRequest, signal?: AbortSig
   try {
     for await (const part of apiOf(model.endpoint).streamChat(model, request, watchdog.signal)) {
       const delta = { content: part.content ?? "", thinking: part.thinking ?? "" };
-      alternatives.push(...shifted(part.alternatives, content.text.length));
+      alternatives.push(...movedOn(part.alternatives, content.text.length));
       content.text += delta.content;
       thinking.text += delta.thinking;
       for (const { id, name, arguments: given } of part.toolCalls ?? []) {

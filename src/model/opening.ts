@@ -31,7 +31,7 @@ export const canBeOpened = async (model: Model, signal?: AbortSignal): Promise<b
   await prefaceFor(model, signal) !== undefined;
 
 /** The alternatives of a text, once `by` characters have been put before it. */
-export const shifted = (alternatives: readonly Alternative[] | undefined, by: number): Alternative[] =>
+export const movedOn = (alternatives: readonly Alternative[] | undefined, by: number): Alternative[] =>
   alternatives?.map((each) => ({ ...each, at: each.at + by })) ?? [];
 
 /** Asks with the reply started as `request.opening`, where that works. The reply's content then begins with it. */
@@ -54,6 +54,6 @@ export async function withOpening(
     isComplete: isComplete && ((content) => isComplete(whole(content))),
   });
   const content = whole(reply.content);
-  const alternatives = shifted(reply.alternatives, content.length - reply.content.length);
+  const alternatives = movedOn(reply.alternatives, content.length - reply.content.length);
   return { ...reply, content, wasOpened: true, ...alternatives.length > 0 && { alternatives } };
 }

@@ -74,7 +74,7 @@ const BEFORE: [RegExp, (project: Project) => Promise<unknown>][] = [
 /** These need a person at a terminal, or never end. chat_screen_test.ts and agent_test.ts run them. */
 const ATTENDED = /^lex (chat(?!.* -p ).*|logs -f --events)$/;
 /** These ask before they act. */
-const ASKS = /^lex (setup|uninstall)$/;
+const ASKS = /^lex (setup( --skip-pull)?|uninstall)$/;
 /** This one would compile with every toolchain. */
 const SLOW = /^lex doctor$/;
 

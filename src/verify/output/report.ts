@@ -36,7 +36,7 @@ export const isBareRunner = (command: string): boolean =>
   !/[|>;]/.test(command) && anyRunner("command", command);
 
 /** Keeps lines from both ends: some tools give the cause first, and others last. */
-export function fit(lines: readonly string[], maxTokens: number): string[] {
+export function linesWithin(lines: readonly string[], maxTokens: number): string[] {
   const head: string[] = [];
   const tail: string[] = [];
   for (let left = maxTokens; head.length + tail.length < lines.length;) {
@@ -82,7 +82,7 @@ export function excerptOf(failures: readonly string[]): string {
   const shown: string[] = [];
   let left = MAX_EXCERPT_TOKENS;
   for (const failure of failures) {
-    const text = fit(failure.split("\n"), failures.length > 1 ? MAX_FAILURE_TOKENS : left).join("\n");
+    const text = linesWithin(failure.split("\n"), failures.length > 1 ? MAX_FAILURE_TOKENS : left).join("\n");
     left -= estimateTokens(text);
     if (left < 0 && shown.length > 0) break;
     shown.push(text);
@@ -106,6 +106,6 @@ export function readReport(output: string, root: string): CommandReport {
     outcomes: RUNNERS.flatMap((runner) => runner.outcomes?.(lines) ?? []),
     partial,
     cutShort: RUNNERS.some((runner) => runner.cutShort?.(text)),
-    excerpt: excerptOf(failuresIn(text)) || fit(troubleIn(lines), MAX_EXCERPT_TOKENS).join("\n"),
+    excerpt: excerptOf(failuresIn(text)) || linesWithin(troubleIn(lines), MAX_EXCERPT_TOKENS).join("\n"),
   };
 }
