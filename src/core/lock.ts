@@ -7,9 +7,15 @@ const POLL_MS = 50;
 export async function tryLock(path: string): Promise<Disposable | null> {
   await Deno.mkdir(dirname(path), { recursive: true });
   const file = await Deno.open(path, { create: true, write: true });
-  if (await file.tryLock(true)) return file;
-  file.close();
-  return null;
+  if (!await file.tryLock(true)) {
+    file.close();
+    return null;
+  }
+  const held = new DisposableStack();
+  held.use(file);
+  // Closing is not enough: a process that is just being started has a copy of the descriptor, which holds the lock too.
+  held.defer(() => file.unlockSync());
+  return held;
 }
 
 /** Waits for the lock. `onWait` is called once, if it is held. */
