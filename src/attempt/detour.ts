@@ -2,7 +2,7 @@
 // all. It is not simply started at the function, because the change may come before the name, as `async` does.
 import type { TargetView } from "../context/prompt.ts";
 import { definedNames } from "../edit/reply/paths.ts";
-import { chat } from "../model/chat.ts";
+import { chat, withCostOf } from "../model/chat.ts";
 import type { ChatRequest, Model, Reply } from "../model/model.ts";
 import { canBeOpened } from "../model/opening.ts";
 import { languageOf } from "../syntax/languages/registry.ts";
@@ -44,7 +44,5 @@ export async function chatWithoutDetour(
     },
   }, signal);
   if (!strays) return first;
-  const reply = await chat(model, { ...request, opening: opening + start }, signal);
-  const tokens = { ...reply.tokens, output: first.tokens.output + reply.tokens.output };
-  return { ...reply, tokens, seconds: first.seconds + reply.seconds };
+  return withCostOf(first, await chat(model, { ...request, opening: opening + start }, signal));
 }

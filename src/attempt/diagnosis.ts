@@ -1,4 +1,4 @@
-import { chat } from "../model/chat.ts";
+import { chat, withCostOf } from "../model/chat.ts";
 import type { ChatRequest, Model, Reply } from "../model/model.ts";
 import { canBeOpened } from "../model/opening.ts";
 
@@ -21,7 +21,5 @@ export async function chatAfterDiagnosis(
     signal,
   );
   const opening = `${said.content.split(END)[0]!.trim()}\n\n${request.opening ?? ""}`;
-  const reply = await chat(model, { ...request, opening }, signal);
-  const tokens = { ...reply.tokens, output: said.tokens.output + reply.tokens.output };
-  return { ...reply, tokens, seconds: said.seconds + reply.seconds };
+  return withCostOf(said, await chat(model, { ...request, opening }, signal));
 }

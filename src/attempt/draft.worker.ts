@@ -7,7 +7,7 @@ import { applyReply } from "../edit/apply_reply.ts";
 import { decodeSource, encodeSource } from "../text/encoding.ts";
 import type { Syntax } from "../syntax/parsers.ts";
 import { chat } from "../model/chat.ts";
-import type { Model, Reply } from "../model/model.ts";
+import type { ChatRequest, Model, Reply } from "../model/model.ts";
 import { type FileChange, fingerprint } from "../workspace/change.ts";
 import type { Brief } from "../context/gather.worker.ts";
 import { type GrammarHost, workerSyntax } from "../syntax/worker_syntax.ts";
@@ -127,6 +127,18 @@ async function editFrom(
     : { kind: "unchanged", warnings: [] };
 }
 
+function ask(
+  { model, brief, diagnoses, fork }: DraftInput,
+  request: ChatRequest,
+  signal: AbortSignal,
+): Promise<Reply> {
+  if (diagnoses) return chatAfterDiagnosis(model, request, signal);
+  const mendsAfresh = request.weighs && !fork;
+  return mendsAfresh
+    ? chatWithoutDetour(model, request, brief.targets[0]!, signal)
+    : chat(model, request, signal);
+}
+
 /** Asks the model once, and turns its reply into a change to the listed files. */
 const draft: Task<DraftInput, Draft, DraftHost> = async (input, host, signal) => {
   const { model, request, brief, fork } = input;
@@ -143,14 +155,9 @@ const draft: Task<DraftInput, Draft, DraftHost> = async (input, host, signal) =>
   const isComplete = (content: string): boolean =>
     answerIsComplete(content, brief.originals, names) || hasTalkedOn(content) || argues(content) ||
     hasClosedBlock(loneBlock(content, input) ?? "") || !!settled(content, input);
-  const asked = { ...request, onDelta: () => outputTokens++, isComplete };
-  const mendsAfresh = request.weighs && !fork;
-  const heard =
-    await (input.diagnoses
-      ? chatAfterDiagnosis(model, asked, signal)
-      : mendsAfresh
-      ? chatWithoutDetour(model, asked, brief.targets[0]!, signal)
-      : chat(model, asked, signal)).finally(() => clearInterval(progress));
+  const heard = await ask(input, { ...request, onDelta: () => outputTokens++, isComplete }, signal).finally(
+    () => clearInterval(progress),
+  );
   const whole = { ...heard, content: settled(heard.content, input) ?? heard.content };
   const forks = forksOf(whole, languageOf(brief.originals[0]!.path).comment, fork);
   const reply = { ...whole, content: replyText(whole), alternatives: undefined };

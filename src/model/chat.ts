@@ -158,3 +158,10 @@ export async function loadModel(model: Model, signal?: AbortSignal): Promise<Mod
   });
   return tokens && tokens < model.contextTokens ? { ...model, contextTokens: tokens } : model;
 }
+
+/** A reply, charged with the output and the time of the one that led up to it. */
+export const withCostOf = (earlier: Reply, reply: Reply): Reply => ({
+  ...reply,
+  tokens: { ...reply.tokens, output: earlier.tokens.output + reply.tokens.output },
+  seconds: earlier.seconds + reply.seconds,
+});
